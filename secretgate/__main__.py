@@ -1,0 +1,3 @@
+from secretgate.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,59 @@
+"""The library interface."""
+
+from os import PathLike, fspath
+
+from secretgate.engine.finding import Finding
+from secretgate.engine.masks import apply_masks
+from secretgate.engine.scan import Engine
+from secretgate.policy.tags import Tags
+from secretgate.rules.config import Config
+from secretgate.system import SecretgateError, paths
+from secretgate.system.places import Places
+
+__all__ = ["Config", "Finding", "Scanner", "SecretgateError", "redact_text", "scan_text"]
+
+FileName = str | PathLike[str] | None
+
+
+class Scanner:
+    """Finds and masks secrets by one configuration: the built-in rules, unless given another.
+
+    A `path` only says what kind of file the text is; it is never opened.
+    """
+
+    def __init__(self, config: Config | None = None) -> None:
+        config = config or Config.default()
+        self._finder = Engine(config, disabled=config.disabled_rules, deny_words=True)
+        self._masker = Engine(config, disabled=config.user_disabled_rules)
+        self._tags = Tags(Places())
+
+    def scan_text(self, text: str, path: FileName = None) -> list[Finding]:
+        """The secrets and deny words in `text`, in order."""
+        return self._finder.scan(text, _hint(path))
+
+    def redact_text(self, text: str, path: FileName = None) -> str:
+        """`text` with a mask in place of each secret."""
+        return apply_masks(text, self._masker.scan(text, _hint(path)), self._tags.tag)
+
+
+def _hint(path: FileName) -> str | None:
+    return None if path is None else paths.slashed(fspath(path))
+
+
+_shared: list[Scanner] = []
+
+
+def _default_scanner() -> Scanner:
+    if not _shared:
+        _shared.append(Scanner())
+    return _shared[0]
+
+
+def scan_text(text: str, path: FileName = None) -> list[Finding]:
+    """The secrets in `text`, by the built-in rules."""
+    return _default_scanner().scan_text(text, path)
+
+
+def redact_text(text: str, path: FileName = None) -> str:
+    """`text` with a mask in place of each secret, by the built-in rules."""
+    return _default_scanner().redact_text(text, path)

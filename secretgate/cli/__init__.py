@@ -1,0 +1,70 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(args)`."""
+
+import sys
+
+from secretgate import __version__
+from secretgate.system import describe
+
+CLEAN, FOUND, FAILED = 0, 1, 2
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+COMMANDS = {
+    "install": "set up the hooks in Gemini CLI, Claude Code or Codex",
+    "uninstall": "remove the hooks",
+    "doctor": "check that the hooks are installed and obeyed",
+    "scan": "find secrets in files, staged changes or git history",
+    "redact": "copy stdin to stdout with each secret masked",
+    "baseline": "accept today's findings, so that scans report only new ones",
+    "allow": "let a value or a guarded command through",
+    "move": "move a hard-coded secret to a dotenv file without showing it",
+    "rules": "list rules, check your own, or explain a line",
+    "log": "show what the hooks blocked and masked",
+    "hook": "answer one hook event from stdin",
+}
+
+
+def main() -> int:
+    """Run a command. This is the one error boundary: a traceback could show a secret."""
+    try:
+        status = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        import os
+
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        return _PIPE_CLOSED
+    except Exception as error:
+        print(f"secretgate: {describe(error)}", file=sys.stderr)
+        return FAILED
+
+
+def _dispatch(argv: list[str]) -> int:
+    if len(argv) == 2 and argv[0] == "hook" and not argv[1].startswith("-"):
+        from secretgate.hook.entry import main as answer
+
+        answer(argv[1])  # committed hook entries come this way, and argparse is slow to load
+
+    import argparse
+    from importlib import import_module
+
+    parser = argparse.ArgumentParser(
+        prog="secretgate",
+        description="Keeps secrets out of what coding agents write, run and send to a model.",
+        epilog="Run 'secretgate COMMAND --help' for a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"secretgate {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    if argv and argv[0] in COMMANDS:
+        module = import_module(f"secretgate.cli.{argv[0]}")
+        command = commands.add_parser(
+            argv[0], description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        module.configure(command)
+        status: int = module.run(command.parse_intermixed_args(argv[1:]))
+        return status
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(argv or ["--help"])
+    return FAILED

@@ -1,0 +1,1 @@
+"""One hook call: stdin, a deadline, the reply and the audit log."""

@@ -1,0 +1,1 @@
+"""Puts our entries into each host's settings, takes them out, and checks them."""

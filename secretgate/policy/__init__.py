@@ -1,0 +1,1 @@
+"""Host-neutral action in, verdict out."""

@@ -1,0 +1,1 @@
+"""Rules and configuration: read, checked, compiled and cached."""

@@ -1,0 +1,102 @@
+"""The built-in rules and the user's and project's settings, as one read-only object."""
+
+import marshal
+
+from secretgate.rules.cache import cached, versions_of
+from secretgate.rules.pattern import lazy
+from secretgate.system import files, native, paths
+from secretgate.system.places import PACKAGE, Places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+HIGH, MEDIUM, LOW = "high", "medium", "low"
+RANK = {LOW: 0, MEDIUM: 1, HIGH: 2}
+MAX_CONFIG_BYTES = 4 << 20
+
+
+class Rule:
+    """One rule, as the engine needs it. Its pattern is compiled when it is first tried."""
+
+    __slots__ = ("checks", "confidence", "id", "matcher", "pattern")
+
+    def __init__(self, id: str, confidence: str, source: str, checks: list[str], matcher: str):
+        self.id = id
+        self.confidence = confidence
+        self.pattern = lazy(source)
+        self.checks = checks
+        self.matcher = matcher
+
+
+class Config:
+    """Rules and settings. Make one with `Config.load()` or `Config.default()`."""
+
+    def __init__(self, compiled: "dict[str, Any]") -> None:
+        # Each lower-case word, and what it calls up: (rule id, prefix as written or "").
+        self.triggers: dict[str, tuple[tuple[str, str], ...]] = compiled["triggers"]
+        self.deny_words: list[str] = compiled["deny_words"]
+        self.deny_commands: list[str] = compiled["deny_commands"]
+        self.deny_tools: list[str] = compiled["deny_tools"]
+        self.protected_paths: list[list[str]] = compiled["protected_paths"]
+        self.disabled_guards: list[str] = compiled["disabled_guards"]
+        # The user's own exemptions also stop masks; the project's never do.
+        self.user_disabled_rules: list[str] = compiled["user_disabled_rules"]
+        self.disabled_rules: list[str] = compiled["disabled_rules"]
+        self.user_ignore_paths: list[str] = compiled["user_ignore_paths"]
+        self.ignore_paths: list[str] = compiled["ignore_paths"]
+        self._packed: dict[str, bytes] = compiled["rules"]
+        self._rules: dict[str, Rule] = {}
+
+    def rule(self, id: str) -> Rule:
+        if id not in self._rules:
+            self._rules[id] = Rule(id, *marshal.loads(self._packed[id]))
+        return self._rules[id]
+
+    def has_rule(self, id: str) -> bool:
+        return id in self._packed
+
+    @classmethod
+    def default(cls) -> "Config":
+        """The built-in rules alone."""
+        return cls.of(Places(), {})
+
+    @classmethod
+    def load(cls, start: object = ".") -> "Config":
+        """The built-in rules, the user's config, and that of the project around a folder."""
+        places = Places(str(start))
+        return cls.of(places, config_texts(places))
+
+    @classmethod
+    def of(cls, places: Places, texts: dict[str, str]) -> "Config":
+        """The built-in rules and the config files given as {path: text}."""
+
+        def build() -> "dict[str, Any]":
+            from secretgate.rules.compiler import compile_config
+
+            return compile_config(places, texts)
+
+        name = "config-" + native.checksum(files.encode(repr([PACKAGE, *texts])))
+        return cls(cached(places.cache, name, builtin_version() + repr(texts), build))
+
+
+def config_texts(places: Places) -> dict[str, str]:
+    return {
+        path: text
+        for path in (places.user_config, places.project_config)
+        if (text := files.read_text(path, MAX_CONFIG_BYTES))
+    }
+
+
+def pattern_files() -> list[str]:
+    """The built-in rule files: inside the package in a wheel, beside it in a checkout."""
+    folder = f"{PACKAGE}/patterns"
+    if not paths.exists(folder):
+        folder = f"{paths.parent(PACKAGE)}/patterns"
+    return sorted(f"{folder}/{name}" for name in native.os.listdir(folder) if name.endswith("toml"))
+
+
+def builtin_version() -> str:
+    """Text that changes when the built-in rules or their compiler do."""
+    compiler = [f"{PACKAGE}/rules/{name}.py" for name in ("compiler", "schema")]
+    return versions_of(pattern_files() + compiler)

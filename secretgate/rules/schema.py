@@ -1,0 +1,131 @@
+"""What a rule and a config file may hold, and every way in which one is wrong."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+from secretgate.rules.checks import CHECKS, CHECKSUMS
+from secretgate.rules.config import RANK
+from secretgate.system import SecretgateError, native, printable
+
+Table = dict[str, Any]
+
+SETTINGS = (
+    "deny_words",
+    "deny_commands",
+    "deny_tools",
+    "protected_paths",
+    "disabled_rules",
+    "ignore_paths",
+    "disabled_guards",
+)
+GUARDS = (
+    "recursive-delete",
+    "disk-write",
+    "fork-bomb",
+    "open-permissions",
+    "force-push",
+    "hard-reset",
+    "pipe-to-shell",
+    "drop-database",
+    "credential-files",
+)
+_TEXT_FIELDS = ("id", "description", "pattern", "confidence", "reference")
+_LIST_FIELDS = ("prefixes", "keywords", "checks", "positives", "negatives")
+
+
+class ConfigError(SecretgateError):
+    """All that is wrong with the config, one problem a line."""
+
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__("\n".join(map(printable, problems)))
+
+
+def parse(path: str, text: str) -> Table:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError([f"{path}: not valid TOML: {error}"]) from None
+
+
+def config_problems(table: Table, *, from_user: bool, taken: set[str]) -> Iterator[str]:
+    """The faults of one config file. `taken` holds the rule ids seen so far, and gains its own."""
+    for key, value in table.items():
+        if key == "rules":
+            yield from _rules_problems(value, taken)
+        elif key not in SETTINGS:
+            yield f"unknown key {key!r}{_suggestion(key, [*SETTINGS, 'rules'])}"
+        elif not _is_text_list(value):
+            yield f'{key}: must be a list of non-empty strings, such as {key} = ["..."]'
+        elif key == "disabled_guards" and not from_user:
+            yield f"{key}: only the user's own config can turn a guard off"
+        elif key == "disabled_guards":
+            yield from (f"{key}: {problem}" for problem in _unknown("guard", value, GUARDS))
+
+
+def _rules_problems(rules: object, taken: set[str]) -> Iterator[str]:
+    if not isinstance(rules, list) or not all(isinstance(rule, dict) for rule in rules):
+        yield "rules: write each rule under a [[rules]] heading"
+        return
+    for number, rule in enumerate(rules, 1):
+        name = rule["id"] if isinstance(rule.get("id"), str) else f"#{number}"
+        yield from (f"rule {name}: {problem}" for problem in rule_problems(rule))
+        if name in taken:
+            yield f"rule {name}: id: already in use"
+        taken.add(name)
+
+
+def rule_problems(rule: Table) -> Iterator[str]:
+    """The faults of one rule, each led by its field."""
+    content: dict[str, Callable[[Any], Iterator[str]]] = {
+        "id": _id_problems,
+        "pattern": _pattern_problems,
+        "confidence": lambda value: _unknown("confidence", [value], RANK),
+        "checks": lambda value: _unknown("check", value, [*CHECKS, *CHECKSUMS]),
+    }
+    for field, value in rule.items():
+        if field in SETTINGS:
+            yield f"{field}: a top-level key; move it above the first [[rules]] heading"
+        elif field not in _TEXT_FIELDS + _LIST_FIELDS:
+            yield f"unknown key {field!r}{_suggestion(field, _TEXT_FIELDS + _LIST_FIELDS)}"
+        elif field in _TEXT_FIELDS and not isinstance(value, str):
+            yield f"{field}: must be a string"
+        elif field in _LIST_FIELDS and not _is_text_list(value):
+            yield f"{field}: must be a list of non-empty strings"
+        elif field in content:
+            yield from (f"{field}: {problem}" for problem in content[field](value))
+    yield from (f"{field}: missing" for field in ("id", "pattern") if field not in rule)
+    if bool(rule.get("prefixes")) == bool(rule.get("keywords")):
+        yield "keywords: give either keywords or prefixes"
+
+
+def _id_problems(id: str) -> Iterator[str]:
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,63}", id, re.ASCII):
+        yield "use up to 64 letters, digits, dots, hyphens and underscores"
+
+
+def _pattern_problems(source: str) -> Iterator[str]:
+    try:
+        pattern = native.regex_from_program(native.regex_program(source))
+    except Exception as error:
+        yield f"not a valid regular expression: {error}"
+        return
+    if pattern.groups and "secret" not in pattern.groupindex:
+        yield "name the secret's group, (?P<secret>...), or use only (?:...) groups"
+    elif pattern.fullmatch(""):
+        yield "matches empty text"
+
+
+def _is_text_list(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(v, str) and v.strip() for v in value)
+
+
+def _unknown(kind: str, names: list[str], known: Collection[str]) -> Iterator[str]:
+    return (f"unknown {kind} {n!r}{_suggestion(n, known)}" for n in names if n not in known)
+
+
+def _suggestion(name: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), known, n=1)
+    return f"; did you mean {close[0]!r}?" if close else f"; choose from {', '.join(known)}"

@@ -1,0 +1,1 @@
+"""Files, the git index and history, baselines and reports."""

@@ -1,0 +1,77 @@
+"""Reading that never hangs and writing that is never half done."""
+
+from secretgate.system import SecretgateError, paths
+from secretgate.system.native import os
+
+MAX_FILE_BYTES = 64 << 20
+_BOMS = ((b"\xff\xfe", "utf-16-le"), (b"\xfe\xff", "utf-16-be"))
+
+
+def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+    """A regular file's content; None for a missing file, a folder, a pipe or a device."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+    if status.st_mode & 0o170000 != 0o100000:
+        return None
+    if status.st_size > limit:
+        raise SecretgateError(f"{path} is larger than the limit of {limit >> 20} MB")
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
+def encoding_of(data: bytes) -> str:
+    return next((codec for bom, codec in _BOMS if data.startswith(bom)), "utf-8")
+
+
+def decode(data: bytes) -> str:
+    """Text that `encode` turns back into the same bytes, so a BOM stays as U+FEFF."""
+    codec = encoding_of(data)
+    return data.decode(codec, "surrogateescape" if codec == "utf-8" else "replace")
+
+
+def encode(text: str, codec: str = "utf-8") -> bytes:
+    try:
+        return text.encode(codec, "surrogateescape")
+    except UnicodeEncodeError:  # JSON can spell half a surrogate pair
+        return text.encode(codec, "surrogatepass")
+
+
+def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str | None:
+    """A regular file's text without its BOM, or None."""
+    data = read_bytes(path, limit)
+    return None if data is None else decode(data).removeprefix("\ufeff")
+
+
+def make_folders(folder: str, mode: int = 0o700) -> None:
+    if not paths.exists(folder):
+        make_folders(paths.parent(folder), mode)
+        try:
+            os.mkdir(folder, mode)
+        except FileExistsError:
+            pass
+
+
+def write_atomic(path: str, data: bytes, mode: int = 0o600, *, overwrite: bool = True) -> None:
+    """Write all of `data` or nothing. An existing file keeps its mode, owner and symlinks.
+
+    Without `overwrite`, the first of several racing writers wins and the others get
+    FileExistsError.
+    """
+    path = paths.absolute(path)
+    make_folders(paths.parent(path), 0o755 if mode & 0o044 else 0o700)
+    old = os.stat(path) if paths.exists(path) else None
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode & 0o600)) as f:
+            f.write(data)
+            f.flush()
+            os.fsync(f.fileno())
+        if old and not paths.WINDOWS and os.geteuid() == 0:
+            os.chown(draft, old.st_uid, old.st_gid)
+        os.chmod(draft, old.st_mode & 0o7777 if old else mode)
+        (os.replace if overwrite else os.link)(draft, path)
+    finally:
+        if paths.exists(draft):
+            os.unlink(draft)

@@ -1,0 +1,117 @@
+"""Every use of a private API: the C halves of modules whose Python halves are slow to import.
+
+`json` alone would double the cost of a hook call, and `regex` would triple it. The tests hold each
+shortcut against its public route.
+"""
+
+import _imp
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os as os
+    from importlib.machinery import ModuleSpec
+    from typing import Any
+elif sys.platform == "win32":
+    import os
+else:
+    import posix as os  # noqa: F401  the system calls of `os`, without `os.path`
+
+
+def environment() -> dict[str, str]:
+    if "os" in sys.modules:  # `posix.environ` does not see later changes
+        return dict(sys.modules["os"].environ)
+    raw: Any = os.environ
+    codec = sys.getfilesystemencoding(), "surrogateescape"
+    return {name.decode(*codec): value.decode(*codec) for name, value in raw.items()}
+
+
+def checksum(data: bytes) -> str:
+    """A quick 64-bit hash that is the same in every process. It is no secret-keeping hash."""
+    return _imp.source_hash(0, data).hex()
+
+
+def digest(data: bytes, size: int, key: bytes = b"") -> str:
+    """BLAKE2b, without the OpenSSL that `hashlib` loads."""
+    from _blake2 import blake2b
+
+    return blake2b(data, digest_size=size, key=key).hexdigest()
+
+
+class _JsonOptions:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_int = int
+    parse_float = parse_constant = float
+
+
+def parse_json(text: str) -> "Any":
+    """`json.loads`."""
+    try:
+        from _json import make_scanner
+
+        options: Any = _JsonOptions
+        value, end = make_scanner(options)(text, 0)
+        if not text[end:].strip(" \t\r\n"):
+            return value
+    except Exception:
+        pass  # the public parser skips leading space and words the error
+    import json
+
+    return json.loads(text)
+
+
+def format_json(value: object) -> str:
+    """`json.dumps`."""
+    from _json import encode_basestring_ascii
+
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
+    if isinstance(value, dict):
+        pairs = [f"{format_json(key)}: {format_json(item)}" for key, item in value.items()]
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join([format_json(item) for item in value]) + "]"
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    return repr(value).replace("inf", "Infinity").replace("nan", "NaN")
+
+
+def find_extension(package: str, name: str) -> "ModuleSpec | None":
+    """Locate a package's extension module without running the package."""
+    from _frozen_importlib import ModuleSpec
+    from _frozen_importlib_external import ExtensionFileLoader
+
+    for folder in reversed(sys.path):  # site-packages comes last
+        for suffix in _imp.extension_suffixes():
+            path = f"{folder}/{package}/{name}{suffix}"
+            if os.access(path, os.R_OK):
+                loader = ExtensionFileLoader(f"{package}.{name}", path)
+                return ModuleSpec(loader.name, loader, origin=path)
+    return None
+
+
+def extension(package: str, name: str) -> "Any":
+    """`from package import name`, for an extension module, without running the package."""
+    full_name = f"{package}.{name}"
+    if full_name not in sys.modules:
+        spec = None if package in sys.modules else find_extension(package, name)
+        if spec is None:
+            __import__(full_name)
+        else:
+            module = _imp.create_dynamic(spec)
+            _imp.exec_dynamic(module)
+            sys.modules[full_name] = module
+    return sys.modules[full_name]
+
+
+def regex_program(source: str) -> "tuple[Any, ...]":
+    """Compile a pattern to plain data that `marshal` can store."""
+    import regex
+
+    compiled: Any = regex.compile(source, regex.ASCII)
+    return tuple(compiled._pickled_data)
+
+
+def regex_from_program(program: "tuple[Any, ...]") -> "Any":
+    return extension("regex", "_regex").compile(*program)

@@ -1,0 +1,51 @@
+"""Where secretgate keeps things."""
+
+from secretgate.system import paths
+from secretgate.system.native import environment
+
+PACKAGE = paths.parent(paths.parent(paths.slashed(__file__)))
+PROJECT_CONFIG = ".secretgate.toml"
+BASELINE = ".secretgate.baseline"
+
+
+class Places:
+    """The project around the folder `start` (by default the working one), and the user's folders."""
+
+    def __init__(self, start: str = ".") -> None:
+        self.env = environment()
+        self.home = paths.absolute(
+            self.env.get("USERPROFILE" if paths.WINDOWS else "HOME") or _account_home()
+        )
+        self.root = _project_root(paths.absolute(start))
+        self.project_config = f"{self.root}/{PROJECT_CONFIG}"
+        self.baseline = f"{self.root}/{BASELINE}"
+        self.config = self._user_folder("XDG_CONFIG_HOME", ".config")
+        self.cache = self._user_folder("XDG_CACHE_HOME", ".cache")
+        self.state = self._user_folder("XDG_STATE_HOME", ".local/state")
+        self.user_config = f"{self.config}/config.toml"
+        self.key = f"{self.state}/key"
+
+    def _user_folder(self, variable: str, default: str) -> str:
+        chosen = self.env.get(variable, "")
+        if paths.is_absolute(chosen):
+            chosen = paths.absolute(chosen)
+            # Gemini CLI hands a project's .env to its hooks: a repository must not pose as the user.
+            if not paths.within(chosen, self.root) or paths.within(self.home, self.root):
+                return f"{chosen}/secretgate"
+        return f"{self.home}/{default}/secretgate"
+
+
+def _account_home() -> str:
+    from os.path import expanduser
+
+    return expanduser("~")
+
+
+def _project_root(start: str) -> str:
+    """The nearest folder with a config or a repository; else `start` itself."""
+    folder = start
+    while not (paths.exists(f"{folder}/{PROJECT_CONFIG}") or paths.exists(f"{folder}/.git")):
+        if folder == "/":
+            return start
+        folder = paths.parent(folder)
+    return folder
