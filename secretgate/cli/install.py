@@ -1,0 +1,44 @@
+"""Set up the hooks in Gemini CLI, Claude Code or Codex.
+
+Other settings, hooks and comments stay as they are, and a copy of the old file is kept.
+Run it again after you move or upgrade secretgate.
+
+scopes:
+  user     all of your projects
+  project  this project, in a file to commit; it runs the secretgate on each teammate's PATH
+  local    this project, for you alone (Claude Code only)
+
+examples:
+  secretgate install
+  secretgate install claude --scope project
+"""
+
+import argparse
+import compileall
+
+from secretgate.install.probe import probe
+from secretgate.install.registry import add_arguments, for_each
+from secretgate.install.setup import Setup
+from secretgate.system import printable
+from secretgate.system.places import PACKAGE
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return for_each(args, _install)
+
+
+def _install(setup: Setup, scope: str) -> None:
+    changed = setup.install(scope)
+    settings = setup.settings(scope)
+    state = "installed" if changed else "already installed"
+    print(f"{setup.title}: {state} in {printable(str(settings.path))}")
+    if changed and settings.backup.exists():
+        print(f"  The old file is kept as {printable(str(settings.backup))}")
+    compileall.compile_dir(PACKAGE, quiet=2)  # not every installer does, and calls would pay for it
+    if fault := next((each.fault for each in probe(setup, scope) if each.fault), None):
+        print(f"  Warning: a trial call failed: {fault}\n  Run: secretgate doctor {setup.name}")
+    print(f"  {setup.advice(scope)}")

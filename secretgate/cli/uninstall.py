@@ -1,0 +1,33 @@
+"""Remove the hooks from Gemini CLI, Claude Code or Codex.
+
+Only secretgate's entries go. A settings file that has not changed since `install` comes back byte
+for byte. Your config, audit log and allowed values stay.
+
+examples:
+  secretgate uninstall
+  secretgate uninstall claude --scope project
+"""
+
+import argparse
+
+from secretgate.install.registry import add_arguments, for_each
+from secretgate.install.setup import Setup
+from secretgate.system import printable
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return for_each(args, _uninstall)
+
+
+def _uninstall(setup: Setup, scope: str) -> None:
+    path = printable(str(setup.path(scope)))
+    if setup.uninstall(scope):
+        print(f"{setup.title}: removed from {path}\n  Sessions that are running keep the hooks.")
+    else:
+        print(f"{setup.title}: not installed in {path}")
+    for other in setup.installed_scopes():
+        print(f"  Still installed: secretgate uninstall {setup.name} --scope {other}")

@@ -1,0 +1,105 @@
+"""The command lines that hosts run, written for POSIX shells and for PowerShell."""
+
+import json
+import re
+import shlex
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from secretgate.system import SecretgateError, paths
+from secretgate.system.places import PACKAGE
+
+_LIBRARIES = ("ahocorasick", "pathspec", "regex", "tree_sitter", "tree_sitter_bash")
+_TOOL_CACHE = re.compile(
+    r"/(archive|environments|builds)-v\d+/|/\.?caches?/pipx/|/pipx/\.?cache/", re.IGNORECASE
+)
+_ABSENT = json.dumps(
+    {
+        "systemMessage": "This project uses secretgate, which is not on your PATH. Nothing is checked."
+    }
+)
+
+
+def launch_words(host: str) -> list[str]:
+    """The hook of this very installation, as a program and its arguments."""
+    if _is_disposable(Path(sys.prefix)):
+        raise SecretgateError(
+            f"this copy runs from a cache ({sys.prefix}), as with uvx or pipx run, and the hooks "
+            "would break when it is cleaned. Install it with 'uv tool install' or 'pipx install'."
+        )
+    launcher = f"{PACKAGE}/hook/launch.py"
+    return [paths.slashed(sys.executable), "-I", "-S", launcher, _library_folder(), host]
+
+
+def _is_disposable(environment: Path) -> bool:
+    tagged = any((folder / "CACHEDIR.TAG").exists() for folder in environment.parents)
+    return tagged or bool(_TOOL_CACHE.search(environment.as_posix()))
+
+
+def _library_folder() -> str:
+    """The one folder, besides the package's own, that the launcher puts on `sys.path`."""
+    folders = set()
+    for name in _LIBRARIES:
+        spec = find_spec(name)
+        if not spec or not spec.origin:
+            raise SecretgateError(f"the library {name} is missing; install secretgate again")
+        folders.add(Path(spec.origin).parents[bool(spec.submodule_search_locations)].as_posix())
+    others = folders - {paths.parent(PACKAGE)}
+    if len(others) > 1:
+        raise SecretgateError(
+            f"secretgate's libraries are spread over {' and '.join(sorted(others))}; "
+            "give it an environment of its own with 'uv tool install' or 'pipx install'"
+        )
+    return (others or folders).pop()
+
+
+def posix_word(text: str) -> str:
+    # Hosts paste in $NAME even between single quotes, so no name may follow a dollar sign.
+    return shlex.quote(text).replace("$", "$''")
+
+
+def powershell_word(text: str) -> str:
+    quoted = "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"
+    return "(" + quoted.replace("$", "$'+'") + ")" if "$" in text else quoted
+
+
+def posix_watched(words: list[str], complaint: str) -> str:
+    """Run a program, and turn any failure into a refusal."""
+    return f"{' '.join(map(posix_word, words))} || {{ echo {posix_word(complaint)}; exit 2; }}"
+
+
+def posix_replaced(words: list[str], complaint: str) -> str:
+    """Become the launcher, which saves a process where the host itself refuses after a failure."""
+    python, _, _, launcher, *_ = quoted = [posix_word(word) for word in words]
+    present = f"[ -x {python} ] && [ -f {launcher} ]"
+    return f"{present} && exec {' '.join(quoted)}; echo {posix_word(complaint)} >&2; exit 2"
+
+
+def powershell_watched(words: list[str], complaint: str, stream: str) -> str:
+    """`posix_watched` for PowerShell, which leaves $LASTEXITCODE unset if nothing was started."""
+    refusal = f"[Console]::{stream}.WriteLine({powershell_word(complaint)}); exit 2"
+    call = " ".join(map(powershell_word, words))
+    return f"try {{ & {call} }} catch {{}}; if ($LASTEXITCODE -ne 0) {{ {refusal} }}"
+
+
+def posix_if_on_path(command: str, *, warn: bool) -> str:
+    absent = f"{{ echo {posix_word(_ABSENT)}; exit 0; }}" if warn else "exit 0"
+    return f"command -v secretgate >/dev/null || {absent}; {command}"
+
+
+def powershell_if_on_path(command: str, *, warn: bool) -> str:
+    absent = f"{powershell_word(_ABSENT)}; exit 0" if warn else "exit 0"
+    return f"if (-not (Get-Command secretgate -ErrorAction Ignore)) {{ {absent} }}; {command}"
+
+
+def either_shell(posix: str, powershell: str) -> str:
+    """One line for both shells: they end the first string at different quotes, and so each takes
+    the other's half for a comment."""
+    return f'echo "\\" <#" >/dev/null; {posix}; exit #> | Out-Null; {powershell}'
+
+
+def powershell() -> list[str]:
+    program = shutil.which("pwsh") or "powershell"
+    return [program, "-NoProfile", "-NonInteractive", "-Command"]

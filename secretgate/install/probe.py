@@ -1,0 +1,99 @@
+"""Plays the host: sends sample events through the very commands that are installed."""
+
+import json
+import random
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from secretgate.engine.masks import MASK_START
+from secretgate.install.settings import Json
+from secretgate.install.setup import TIMEOUT_SECONDS, Setup
+from secretgate.rules.samples import expand
+from secretgate.system import describe, printable
+
+_REFUSALS = ("deny", "block")
+
+
+class Probe(NamedTuple):
+    name: str
+    milliseconds: float
+    fault: str | None
+
+
+class _Reply(NamedTuple):
+    status: int
+    text: str
+    fields: Json | None  # None unless the output is one JSON object
+    milliseconds: float
+
+    @property
+    def refuses(self) -> bool:
+        if self.fields is None:
+            return self.status == 2 and bool(self.text)
+        specific = self.fields.get("hookSpecificOutput", {})
+        return self.fields.get("decision", specific.get("permissionDecision")) in _REFUSALS
+
+    def judged(self, name: str, passed: bool, expected: str) -> Probe:
+        got = printable(self.text[:400]) or "nothing"
+        fault = f"expected {expected}, got {got} (exit status {self.status})"
+        return Probe(name, self.milliseconds, None if passed else fault)
+
+
+def probe(setup: Setup, scope: str) -> Iterator[Probe]:
+    """An allow, a deny, a mask and a failure. They also fill the cache."""
+    handlers = {entry.event: entry.handler for entry in setup.entries(scope) if entry.is_ours}
+    secret = expand("glpat-{alnum:20}", random.Random(0))
+    # A state folder of their own keeps the samples out of the audit log.
+    with tempfile.TemporaryDirectory() as state:
+
+        def send(event: str, command: str, cut: int | None = None, **fields: object) -> _Reply:
+            payload = {
+                "session_id": "secretgate-doctor",
+                "cwd": setup.places.root,
+                "hook_event_name": event,
+                "tool_name": setup.shell_tool,
+                "tool_input": {"command": command},
+                **fields,
+            }
+            return _run(setup, handlers[event], json.dumps(payload)[:cut], state)
+
+        send(setup.before, "ls")  # the first call may have to compile the rules
+        reply = send(setup.before, "ls")
+        yield reply.judged("allow", reply.fields == {} and reply.status == 0, "no objection")
+        reply = send(setup.before, f"echo {secret} > sample.txt")
+        yield reply.judged("deny", reply.refuses, "a refusal")
+        reply = send(setup.after, "ls", tool_response=setup.shell_result(f"key {secret}\n"))
+        masked = bool(reply.fields) and MASK_START in reply.text and secret not in reply.text
+        yield reply.judged("mask", masked, "masked output")
+        reply = send(setup.before, "ls", cut=-5)
+        yield reply.judged("failure", reply.refuses, "a refusal")
+
+
+def _run(setup: Setup, handler: Json, stdin: str, state: str) -> _Reply:
+    env = {**setup.places.env, **handler.get("env", {}), "XDG_STATE_HOME": state}
+    started = time.perf_counter()
+    try:
+        done = subprocess.run(
+            setup.argv(handler),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            cwd=setup.places.root,
+            env=env,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return _Reply(-1, "a timeout", None, TIMEOUT_SECONDS * 1000)
+    except OSError as error:
+        return _Reply(-1, describe(error), None, 0)
+    milliseconds = (time.perf_counter() - started) * 1000
+    try:
+        fields = json.loads(done.stdout or ("" if done.returncode else "{}"))
+    except ValueError:
+        fields = None
+    text = done.stdout.strip() or done.stderr.strip()
+    return _Reply(done.returncode, text, fields if isinstance(fields, dict) else None, milliseconds)
