@@ -77,6 +77,11 @@ def mixed_case(value: str) -> bool:
     return tail != tail.lower() and tail != tail.upper()
 
 
+def not_zero_padded(value: str) -> bool:
+    """Not binary data in base64, where runs of zero bytes make prefixes such as EAA common."""
+    return "AAAAA" not in value and value.count("A") < 8 + len(value) // 10
+
+
 def not_emulator_key(key: str) -> bool:
     """Not one of the fixed, published keys of Azure's Storage and Cosmos DB emulators."""
     return not key.startswith(("Eby8vdM02xNO", "C2y6yDjf5/R+"))
@@ -126,6 +131,7 @@ CHECKS: "dict[str, Callable[[str], bool]]" = {
     "entropy": high_entropy,
     "mixed-case": mixed_case,
     "not-emulator-key": not_emulator_key,
+    "not-zero-padded": not_zero_padded,
     "private-jwt": private_jwt,
 }
 # Vendors change formats, so a match that fails one of these only drops to medium confidence.
