@@ -7,57 +7,55 @@ if TYPE_CHECKING:
 _DIGITS = "0123456789"
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _BASE62 = _DIGITS + _LETTERS.upper() + _LETTERS
-_SEPARATORS = str.maketrans("-_.:", "    ")
-_BLANKS = ("example", "xxxxxx", "redacted", "placeholder", "changeme")
+_BLANKS = (
+    *("example", "your", "dummy", "fake", "redacted", "placeholder", "changeme"),
+    *("xxxxxx", "000000", "123456", "abcdef"),
+)
+_COUNTING = f"{_DIGITS}0 {_LETTERS} 9a f0"
 # Each letter, then the letters that most often follow it in English words and identifiers.
 _FOLLOWERS = (
-    "abcdgiklmnprstuy baeluy cacehklortu daeio eacdelmnrstvxy faeior geh haeio icdfglmnostv "
-    "ke laeilosuy maeiop nacdegiost ocdfklmnprtuw paeilorut qu raegimnorsty sacehiopstu "
-    "taehiortuy ubelmnprst vaei waehio xt yop ze"
+    "abcdgiklmnprstuy baeluy cacehklortu daeio eacdelmnrstvxy faeior geh haeio icdfglmnostvz "
+    "ke laeilosuy mabeiop nacdegiost ocdfiklmnprtuvw paeilorut qu raegimnorsty sacehiopstuy "
+    "taehiortuy ubelmnprst vaei waehior xpt yop ze"
 )
-_LONGEST_WORD = 10
-_PLAINLY_RANDOM = 22  # surprises; no placeholder has so many
-_SAMPLE = 400  # characters; enough to judge by, and it bounds the work
+_AFTER = {group[0]: group[1:] for group in _FOLLOWERS.split()}
+_SAMPLE = 400  # characters: enough to judge by, and a bound on the work
 
 
-def _expected_pairs() -> set[str]:
-    """Neighbours in what people type: a repeat, a count, the alphabet or part of a word."""
-    counting = f"{_DIGITS}0 {_LETTERS} 9a f0"
-    runs = [c + c for c in _DIGITS + _LETTERS] + list(map(str.__add__, counting, counting[1:]))
-    words = [first + c for first, *rest in _FOLLOWERS.split() for c in rest]
-    pairs = " ".join(runs + words)
-    return set(
-        f"{pairs} {pairs.upper()} {pairs.title()} {' '.join(runs).title().swapcase()}".split()
-    )
-
-
-_EXPECTED = _expected_pairs()
-
-
-def _surprises(text: str) -> int:
-    return len(set(map(str.__add__, text, text[1:])) - _EXPECTED)
-
-
-def _is_word(part: str) -> bool:
-    if len(part) > _LONGEST_WORD:
-        return False
-    stem = part.rstrip(_DIGITS)
-    return len(part) < 4 or (stem.isalpha() and (stem.isupper() or stem[1:].islower()))
+def _surprise(before: str, last: str, char: str) -> float:
+    """How much `char` speaks for a random generator, or, below zero, for a person typing."""
+    if not last.isalnum():
+        return 0.0
+    pair = (last + char).lower()
+    counts = pair in _COUNTING or (before + char).lower() in _COUNTING  # abcd, or a1b2
+    if counts or last == char or not char.isalnum():
+        return -0.5
+    if last.isdigit() or char.isdigit():
+        return 1.0 if pair.isdigit() else 1.5
+    if last.islower() and char.isupper():
+        return 0.5 if before.islower() else 2.0  # camelCase has humps, but not so close
+    if before.isupper() and last.isupper() and char.islower():
+        return 1.0
+    return -0.5 if pair[-1] in _AFTER.get(pair[0], "") else 1.0
 
 
 def not_filler(value: str) -> bool:
     """Not padding, counting or words after a prefix, as documentation and identifiers have.
 
-    Filler is judged by how little randomness is left, so adding some to a token does not hide it.
+    One random stretch is enough, so that filler added to a real token does not hide it. The
+    bar rises with length as far as it can while under 1 in 10,000 random tokens miss it.
     """
     sample = value[:_SAMPLE]
-    body = "".join([part for part in sample.translate(_SEPARATORS).split() if not _is_word(part)])
-    lowered = sample.lower()
-    needed = min(max(2, (len(body) - 9) * 0.36), _PLAINLY_RANDOM)
-    if any(blank in lowered for blank in _BLANKS):
-        needed = _PLAINLY_RANDOM
-    # Reading every other character shows up a1b2c3d4.
-    return _surprises(body) >= needed and _surprises(body[::2] + body[1::2]) >= needed
+    needed = min(max(1.0, (len(sample) - 11) * 0.2), 10.0)
+    if any(map(sample.lower().__contains__, _BLANKS)):
+        needed = min(2 * needed + 3, 18.0)
+    stretch = 0.0
+    # What has been seen before is no surprise: abc123abc123.
+    for before, last, char in dict.fromkeys(zip(sample, sample[1:], sample[2:], strict=False)):
+        stretch = max(0.0, stretch + _surprise(before, last, char))
+        if stretch >= needed:
+            return True
+    return False
 
 
 def high_entropy(value: str) -> bool:
@@ -80,6 +78,11 @@ def mixed_case(value: str) -> bool:
 def not_zero_padded(value: str) -> bool:
     """Not binary data in base64, where runs of zero bytes make prefixes such as EAA common."""
     return "AAAAA" not in value and value.count("A") < 8 + len(value) // 10
+
+
+def not_aws_example(value: str) -> bool:
+    """AWS documentation writes EXAMPLE into values that otherwise look real."""
+    return "EXAMPLE" not in value
 
 
 def not_emulator_key(key: str) -> bool:
@@ -130,6 +133,7 @@ CHECKS: "dict[str, Callable[[str], bool]]" = {
     "not-filler": not_filler,
     "entropy": high_entropy,
     "mixed-case": mixed_case,
+    "not-aws-example": not_aws_example,
     "not-emulator-key": not_emulator_key,
     "not-zero-padded": not_zero_padded,
     "private-jwt": private_jwt,

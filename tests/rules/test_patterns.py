@@ -1,7 +1,6 @@
 """Every vendor rule, held to its own examples through the whole pipeline."""
 
 import random
-import re
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -10,7 +9,7 @@ import pytest
 import regex
 
 from secretgate import scan_text
-from secretgate.rules.checks import CHECKS, not_filler
+from secretgate.rules.checks import CHECKS
 from secretgate.rules.config import pattern_files
 from secretgate.rules.samples import expand
 from secretgate.rules.schema import rule_problems
@@ -29,10 +28,15 @@ SYNTAXES = [
     "export VALUE=%s\r\n",
     '{"items": ["%s", 1]}',
     '"connect(\\"%s\\")\\n"',
-    "<item>%s</item>",
+    '<item value="%s"/>',
     "Use `%s` from now on.",
     "deploy/notes.txt:14:\t%s # ünïcode",
 ]
+# A format without a distinctive prefix ends in a boundary: its length is what keeps it quiet.
+OPEN_ENDED = [
+    rule for rule in RULES if not regex.search(r"(?:\\b\)?|\|\$\)|\(\?![^)]*\))$", rule["pattern"])
+]
+RANDOM_PART = regex.compile(r"\{(?:\w+:(\d+)|uuid)\}")
 every_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule["id"])
 
 
@@ -53,6 +57,10 @@ def secret_span(rule, sample):
     return start, end
 
 
+def padded(template, character):
+    return RANDOM_PART.sub(lambda match: character * int(match[1] or 36), template)
+
+
 def vendor_findings(text):
     return [finding for finding in scan_text(text) if finding.rule in IDS]
 
@@ -70,6 +78,8 @@ def test_rule_is_complete(rule):
     assert rule["description"] and rule["positives"] and rule["negatives"]
     assert rule["reference"].startswith("https://")
     assert regex.compile(rule["pattern"]).groups == rule["pattern"].count("(?P<secret>")
+    for prefix in rule.get("prefixes", []):
+        assert regex.match(rule["pattern"], prefix, partial=True), prefix
 
 
 @every_rule
@@ -87,3 +97,57 @@ def test_positives_are_found_whole(rule):
 def test_negatives_are_missed(rule):
     for sample in samples(rule, "negatives", 3):
         assert vendor_findings(f"see {sample} here") == [], sample
+
+
+@every_rule
+def test_padding_is_not_a_token(rule):
+    # Encoding makes even padding look random.
+    for template in [t for t in rule["positives"] if "{json:" not in t and "{encoded:" not in t]:
+        for padding in ("x", "X", "0"):
+            sample = padded(template, padding)
+            assert vendor_findings(expand(sample, random.Random(0))) == [], sample
+
+
+@every_rule
+def test_random_tokens_pass_the_checks(rule):
+    pattern = regex.compile(rule["pattern"], regex.ASCII)
+    checks = [CHECKS[name] for name in ["not-filler", *rule.get("checks", [])] if name in CHECKS]
+    for sample in samples(rule, "positives", 25):
+        secret = pattern.search(sample)[pattern.groups]
+        assert all(check(secret) for check in checks), sample
+
+
+@pytest.mark.parametrize("rule", OPEN_ENDED, ids=lambda rule: rule["id"])
+def test_a_grown_token_is_found_whole(rule):
+    for sample in samples(rule, "positives", 1):
+        if not sample.endswith(("=", "%3D")):
+            grown = sample + expand("{digits:8}{alnum:300}_{b64url:20}", random.Random(0))
+            [finding] = scan_text(f"see {grown} here")
+            assert (finding.start, finding.end) == (
+                4 + secret_span(rule, sample)[0],
+                4 + len(grown),
+            )
+
+
+@pytest.mark.parametrize(("prefix", "id"), [("ghp_", "github-token"), ("npm_", "npm-token")])
+def test_a_failed_checksum_only_lowers_confidence(prefix, id):
+    [finding] = scan_text(expand(prefix + "{alnum:36}", random.Random(0)))
+    assert (finding.rule, finding.confidence) == (id, "medium")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "pk_live_{alnum:99}",
+        "pk_test_{alnum:24}",
+        "sb_publishable_{b64url:31}",
+        "phc_{alnum:43}",
+        "pk-lf-{uuid}",
+        "{digits:12}-{lower:32}.apps.googleusercontent.com",
+        "https://{hex:32}@o{digits:6}.ingest.sentry.io/{digits:7}",
+        "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{b64:48}",
+        "cs_live_{alnum:58} cus_{alnum:14} re_{alnum:24}",
+    ],
+)
+def test_public_keys_and_object_ids_are_not_findings(template):
+    assert vendor_findings(expand(template, random.Random(0))) == []
