@@ -1,18 +1,31 @@
 """Claude Code."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from secretgate.install import commands
+from secretgate.hosts.claude import PLUGIN_FLAG, SILENT_TOOLS
+from secretgate.hosts.claude.failure import withheld
+from secretgate.install import bundle, commands
 from secretgate.install.settings import Json
 from secretgate.install.setup import LOCAL, PROJECT, SCOPES, TIMEOUT_SECONDS, USER, Problem, Setup
 from secretgate.system import paths
+from secretgate.system.places import PACKAGE
+
+_MANIFEST = ".claude-plugin/plugin.json"
+_WITHOUT_PLUGIN = ("PostToolUseFailure", "PostToolBatch")  # the brake: see hosts/claude/holds.py
 
 
 class Claude(Setup):
     name, title, tested_version = "claude", "Claude Code", "2.1.358"
     scopes = SCOPES
-    other_events = ("UserPromptSubmit", "SessionStart", "ConfigChange")
+    other_events = (
+        "UserPromptSubmit",
+        "SessionStart",
+        "ConfigChange",
+        "PreCompact",
+        *_WITHOUT_PLUGIN,
+    )
 
     @property
     def folder(self) -> Path:
@@ -22,18 +35,53 @@ class Claude(Setup):
         folder = self.folder if scope == USER else self.project_folder
         return folder / ("settings.local.json" if scope == LOCAL else "settings.json")
 
+    def groups(self, scope: str) -> dict[str, Json]:
+        groups = super().groups(scope)
+        groups[self.after] = {"matcher": f"^(?!({'|'.join(SILENT_TOOLS)})$)", **groups[self.after]}
+        return groups
+
     def handler(self, scope: str, event: str) -> Json:
-        start: Json
-        if scope == PROJECT:
-            warn = self.is_first_in_turn(event)
-            start = {"command": commands.posix_if_on_path("secretgate hook claude", warn=warn)}
-        elif paths.WINDOWS:  # where the shell may be either, so use none
-            program, *arguments = commands.launch_words(self.name)
-            start = {"command": program, "args": arguments}
+        if paths.WINDOWS and scope != PROJECT:  # the shell there may be either, so use none
+            program, *arguments = self.words(scope)
+            start: Json = {"command": program, "args": arguments}
         else:
-            words = commands.launch_words(self.name)
-            start = {"command": commands.posix_replaced(words, self.complaint(scope))}
+            start = {"command": self._posix(scope, event)}
         return {"type": "command", **start, "timeout": TIMEOUT_SECONDS, "onFailure": "block"}
+
+    def _posix(self, scope: str, event: str) -> str:
+        words = self.words(scope)
+        if event == self.after:  # here the host sends the output whatever becomes of a hook
+            notice = "Output withheld: secretgate could not run. Try: secretgate doctor"
+            command = commands.posix_backed(words, withheld(notice))
+        elif scope == PROJECT:
+            command = " ".join(words)
+        else:
+            command = commands.posix_replaced(words, self.complaint(scope))
+        if scope == PROJECT:
+            command = commands.posix_if_on_path(command, warn=self.is_first_in_turn(event))
+        return f'[ -z "${PLUGIN_FLAG}" ] || exit 0; ' * (event in _WITHOUT_PLUGIN) + command
+
+    def install(self, scope: str) -> bool:
+        changed = super().install(scope)
+        return bundle.write(*self._plugin(scope)) or changed
+
+    def uninstall(self, scope: str) -> bool:
+        changed = super().uninstall(scope)
+        return bundle.remove(self._plugin_folder(scope), _MANIFEST) or changed
+
+    def _plugin_folder(self, scope: str) -> Path:
+        """The host loads a plugin that it finds among the skills."""
+        return self.path(scope).parent / "skills" / (bundle.NAME + "-local" * (scope == LOCAL))
+
+    def _plugin(self, scope: str) -> tuple[Path, dict[str, str]]:
+        folder = self._plugin_folder(scope)
+        return folder, {
+            ".gitignore": "*\n" if scope == LOCAL else ".claude-plugin/types/\ntsconfig.json\n",
+            "hooks/command.js": f"export const COMMAND = {json.dumps(self.words(scope))};\n",
+            "hooks/plugin.js": Path(PACKAGE, "hosts/claude/plugin.js").read_text("utf-8"),
+            "hooks/hooks.json": bundle.as_json({"modules": ["./plugin.js"]}),
+            _MANIFEST: bundle.manifest(folder.name),
+        }
 
     def argv(self, handler: Json) -> list[str]:
         if "args" in handler:

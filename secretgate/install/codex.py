@@ -21,21 +21,18 @@ class Codex(Setup):
         return (self.folder if scope == USER else self.project_folder) / "hooks.json"
 
     def handler(self, scope: str, event: str) -> Json:
-        complaint = self.complaint(scope)
+        words, complaint = self.words(scope), self.complaint(scope)
+        powershell = commands.powershell_watched(words, complaint, "Error")
         if scope == PROJECT:
-            words, warn = ["secretgate", "hook", self.name], self.is_first_in_turn(event)
-            powershell = commands.powershell_watched(words, complaint, "Error")
+            warn = self.is_first_in_turn(event)
             start = {
                 "command": commands.posix_if_on_path(" ".join(words), warn=warn),
                 "commandWindows": commands.powershell_if_on_path(powershell, warn=warn),
             }
         elif paths.WINDOWS:
-            words = commands.launch_words(self.name)
-            start = {"command": commands.powershell_watched(words, complaint, "Error")}
+            start = {"command": powershell}
         else:
-            start = {
-                "command": commands.posix_replaced(commands.launch_words(self.name), complaint)
-            }
+            start = {"command": commands.posix_replaced(words, complaint)}
         return {"type": "command", **start, "timeout": TIMEOUT_SECONDS, "onFailure": "block"}
 
     def argv(self, handler: Json) -> list[str]:

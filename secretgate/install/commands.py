@@ -70,6 +70,11 @@ def posix_watched(words: list[str], complaint: str) -> str:
     return f"{' '.join(map(posix_word, words))} || {{ echo {posix_word(complaint)}; exit 2; }}"
 
 
+def posix_backed(words: list[str], reply: object) -> str:
+    """Run a program, and give this reply in its place if it fails."""
+    return f"{' '.join(map(posix_word, words))} || printf %s {posix_word(json.dumps(reply))}"
+
+
 def posix_replaced(words: list[str], complaint: str) -> str:
     """Become the launcher, which saves a process where the host itself refuses after a failure."""
     python, _, _, launcher, *_ = quoted = [posix_word(word) for word in words]

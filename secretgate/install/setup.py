@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+from secretgate.install import commands
 from secretgate.install.settings import Entry, Json, SettingsFile, entries_of
 from secretgate.system import SecretgateError
 from secretgate.system.places import Places
@@ -85,6 +86,12 @@ class Setup(ABC):
                 if any(entry.is_ours for entry in self.entries(scope)):
                     found.append(scope)
         return found
+
+    def words(self, scope: str) -> list[str]:
+        """A file that is committed can name no path of this machine."""
+        if scope == PROJECT:
+            return ["secretgate", "hook", self.name]
+        return commands.launch_words(self.name)
 
     def groups(self, scope: str) -> dict[str, Json]:
         events = (self.before, self.after, *self.other_events)

@@ -1,0 +1,110 @@
+"""Claude Code's events other than those before and after a tool."""
+
+from secretgate.hosts import field
+from secretgate.hosts.claude import call_of, has_plugin, holds
+from secretgate.policy.action import Hit, Verdict
+from secretgate.system import SecretgateError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from secretgate.hosts import Json
+    from secretgate.policy.gate import Gate
+
+
+def answer_rare(event: str, payload: "Json", gate: "Gate") -> "Json":
+    handler = _HANDLERS.get(event)
+    return handler(payload, gate) if handler else {}
+
+
+def block(message: str | None) -> "Json":
+    return {"decision": "block", "reason": message} if message else {}
+
+
+def block_prompt(message: str) -> "Json":
+    specific = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
+    return {**block(message), "hookSpecificOutput": specific}
+
+
+def _session_start(payload: "Json", gate: "Gate") -> "Json":
+    from secretgate.hosts.claude import instructions, trap
+
+    trap.arm(gate.places)
+    if payload.get("source") == "fork":
+        holds.inherit(payload, gate.places)
+    verdict = gate.instructions(instructions.at_start(payload, gate))
+    return {"systemMessage": verdict.message} if verdict else {}
+
+
+def _prompt(payload: "Json", gate: "Gate") -> "Json":
+    from secretgate.hosts.claude import instructions
+
+    text = field(payload, "prompt", str)
+    if has_plugin(gate) and text.startswith("<task-notification>"):
+        return {}  # a background task's output, which is better masked than dropped
+    verdict = gate.prompt(text, instructions.mentioned(text, payload.get("cwd") or ".", gate))
+    if not verdict and not has_plugin(gate):
+        verdict = gate.instructions(instructions.at_start(payload, gate))
+    message = verdict.message if verdict else holds.standing(payload, gate.places)
+    return block_prompt(message) if message else {}
+
+
+def _tool_failed(payload: "Json", gate: "Gate") -> "Json":
+    if not has_plugin(gate):
+        verdict = gate.after(call_of(payload, gate), field(payload, "error", str))
+        if verdict:
+            verdict.kind = Verdict.BLOCK  # for the log: nothing is masked here
+            holds.place(payload, gate.places, verdict.hits)
+    return {}
+
+
+def _about_to_send(payload: "Json", gate: "Gate") -> "Json":
+    return block(holds.standing(payload, gate.places))
+
+
+def _config_changed(payload: "Json", gate: "Gate") -> "Json":
+    from secretgate.hosts.claude.switches import turns_us_off
+
+    path = payload.get("file_path")
+    if not isinstance(path, str) or not turns_us_off(path, gate.places):
+        return {}
+    text = (
+        f"secretgate kept its hooks on for this session, although {path} now turns them off. "
+        "The next session starts without them: if you did not make that change, undo it."
+    )
+    gate.record(Verdict(Verdict.BLOCK, text, text, [Hit("hooks-off", path=path)]))
+    return {**block(text), "systemMessage": text}
+
+
+def _command_failed(payload: "Json", gate: "Gate") -> "Json":
+    from secretgate.hosts.claude import trap
+
+    trap.mask_output(gate)
+    return {}
+
+
+def _model_text(payload: "Json", gate: "Gate") -> "Json":
+    texts = field(payload, "texts", list)
+    text = texts[0] if len(texts) == 1 else texts
+    try:
+        call = call_of(payload, gate)
+    except SecretgateError:  # no tool made the text, or the model's arguments were invalid
+        verdict = gate.mask(text)
+    else:
+        verdict = gate.after(call, text)
+    if not verdict:
+        return {}
+    masked = [verdict.output] if len(texts) == 1 else verdict.output
+    return {"texts": masked, "note": verdict.reason, "message": verdict.message}
+
+
+_HANDLERS = {
+    "SessionStart": _session_start,
+    "UserPromptSubmit": _prompt,
+    "PostToolUseFailure": _tool_failed,
+    "PostToolBatch": _about_to_send,
+    "PreCompact": _about_to_send,
+    "ConfigChange": _config_changed,
+    # These two are our own: trap.sh sends the first and plugin.js the second.
+    "CommandFailed": _command_failed,
+    "ModelText": _model_text,
+}

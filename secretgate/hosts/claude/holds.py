@@ -1,0 +1,65 @@
+"""The last resort without our plugin: a conversation that holds an unmasked secret is stopped.
+
+No reply can change a tool's error, but a hook can end the turn before the error is sent. It then
+stays in the conversation, so each later prompt is refused as well.
+"""
+
+import time
+
+from secretgate.system import files, native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from secretgate.hosts import Json
+    from secretgate.policy.action import Hit
+    from secretgate.system.places import Places
+
+UNCHECKED = "unchecked"  # in place of a tag: nobody can allow it
+_CLOCK_SLACK = 60  # seconds: a tool can start, and fail, before its response has ended
+
+
+def place(payload: "Json", places: "Places", hits: "Sequence[Hit]") -> None:
+    _append(payload, places, " ".join([hit.tag or UNCHECKED for hit in hits]))
+
+
+def inherit(payload: "Json", places: "Places") -> None:
+    """A fork is not told of its parent, so it takes on each hold placed since its last response."""
+    folder = f"{places.state}/held"
+    since = time.time() - payload.get("seconds_since_last_response", time.time()) - _CLOCK_SLACK
+    for name in native.os.listdir(folder) if files.is_folder(folder) else ():
+        if native.os.stat(f"{folder}/{name}").st_mtime >= since:
+            _append(payload, places, files.read_text(f"{folder}/{name}") or "")
+
+
+def _append(payload: "Json", places: "Places", tags: str) -> None:
+    files.make_folders(f"{places.state}/held")
+    with open(_path(payload, places), "ab", buffering=0) as record:  # tools fail in parallel
+        record.write(f"{tags}\n".encode())
+
+
+def standing(payload: "Json", places: "Places") -> str | None:
+    """Why this conversation must not be sent, if it must not."""
+    held = (files.read_text(_path(payload, places)) or "").split()
+    if not held:
+        return None
+    from secretgate.policy.tags import Tags
+
+    allowed = Tags(places).allowed()
+    tags = [tag for tag in dict.fromkeys(held) if tag not in allowed]
+    if not tags:
+        return None
+    stop = "secretgate stopped this conversation: a tool's error in it"
+    way_on = "Nothing was sent. Go on in a new conversation (/clear)"
+    if UNCHECKED in tags:
+        return f"{stop} could not be checked. {way_on}, after running: secretgate doctor"
+    return (
+        f"{stop} holds a secret that Claude Code lets no hook mask. {way_on} or, to send it as it "
+        f"is, run: secretgate allow {' '.join(tags)}"
+    )
+
+
+def _path(payload: "Json", places: "Places") -> str:
+    conversation = repr([payload.get("session_id"), payload.get("agent_id")])
+    return f"{places.state}/held/{native.digest(files.encode(conversation), 12)}"

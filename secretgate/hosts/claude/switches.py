@@ -1,0 +1,24 @@
+"""Claude Code reloads its settings as they change, so a script could turn our hooks off."""
+
+from secretgate.policy.host_settings import switches_off
+from secretgate.system import files, jsonc, paths
+from secretgate.system.places import Places
+
+
+def turns_us_off(changed: str, places: Places) -> bool:
+    if not changed.endswith(".json"):  # a skill
+        return False
+    if switches_off(files.read_text(changed) or ""):
+        return True
+    user = places.env.get("CLAUDE_CONFIG_DIR") or f"{places.home}/.claude"
+    project = f"{places.env.get('CLAUDE_PROJECT_DIR') or places.root}/.claude"
+    sources = f"{user}/settings.json", f"{project}/settings.json", f"{project}/settings.local.json"
+    return not any(map(_has_our_hooks, filter(paths.exists, (changed, *sources))))
+
+
+def _has_our_hooks(path: str) -> bool:
+    try:
+        hooks = jsonc.loads(files.read_text(path) or "")["hooks"]
+        return all("secretgate" in repr(hooks[event]) for event in ("PreToolUse", "PostToolUse"))
+    except (ValueError, LookupError, TypeError):
+        return False

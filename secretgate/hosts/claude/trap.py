@@ -1,0 +1,78 @@
+"""Masks the output of a failed command, which no reply to a hook can change.
+
+The host sends a command's output to a file, which it reads once the shell has ended. So just
+before a shell ends in failure, trap.sh hands us that file as descriptor 3, and we rewrite it.
+"""
+
+import sys
+
+from secretgate.policy.action import Call
+from secretgate.system import files, paths
+from secretgate.system.native import os
+from secretgate.system.places import PACKAGE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from secretgate.policy.gate import Gate
+    from secretgate.system.places import Places
+
+_OUTPUT = 3
+# A command may have changed these, and they say whose config and key apply.
+_PINNED = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
+_RUN_APART = (
+    'if [ -n "${__secretgate_rest-}" ]; then (eval "$__secretgate_rest"); exit; fi #secretgate-end'
+)
+
+
+def arm(places: "Places") -> None:
+    """Add trap.sh to the script that the host runs before each command of this session."""
+    script = places.env.get("CLAUDE_ENV_FILE")
+    if not script or paths.WINDOWS:
+        return
+    from shlex import join, quote
+
+    variables = {name: places.env.get(name, "") for name in _PINNED}
+    variables["CLAUDE_PROJECT_DIR"] = places.root
+    pins = " ".join(f"{name}={quote(value)}" for name, value in variables.items())
+    again = join([sys.executable, *sys.orig_argv[1:]])
+    source = quote(f"{PACKAGE}/hosts/claude/trap.sh")
+    lines = f"\n__secretgate_hook() {{ {pins} {again}; }}; . {source}\n{_RUN_APART}\n"
+    if lines not in (files.read_text(script) or ""):
+        with open(script, "ab") as file:
+            file.write(files.encode(lines))
+
+
+def mask_output(gate: "Gate") -> None:
+    try:
+        data = files.read_bytes(_output_path())
+    except OSError:
+        return  # a sandbox hides the file: the error is checked again when the host reports it
+    if not data:
+        return
+    call = Call("Bash", {}, gate.places.root, command=_command(gate.places.env))
+    verdict = gate.after(call, files.decode(data))
+    if verdict:
+        text = verdict.output.removesuffix("\n")
+        replace_output(files.encode(f"{text}\n\n{verdict.reason}\n", files.encoding_of(data)))
+
+
+def replace_output(data: bytes) -> None:
+    os.ftruncate(_OUTPUT, 0)
+    with open(_OUTPUT, "wb", closefd=False) as output:
+        output.seek(0)
+        output.write(data)
+
+
+def _output_path() -> str:
+    """The descriptor is open for writing alone."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        return files.decode(fcntl.fcntl(_OUTPUT, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+    return f"/proc/self/fd/{_OUTPUT}"
+
+
+def _command(env: dict[str, str]) -> str | None:
+    """The agent's own command, which the host quotes at the end of the shell's script."""
+    quoted = env.get("FAILED_SCRIPT", "").partition(" && eval '")[2]
+    return quoted[: quoted.rfind("' ")].replace("'\"'\"'", "'") or None
