@@ -4,22 +4,27 @@ from secretgate.rules.config import RANK
 
 DENY_WORD = "deny-word"
 KNOWN_VALUE = "known-value"
+HIGH_ENTROPY = "high-entropy"
 
 
 class Finding:
     """`text[start:end]` is, or encodes, a secret. The secret itself is not kept here.
 
     `parts` are the spans to mask, none of which crosses a line: a private key has one a line.
+    Of two equally confident findings in one place, the one of greater `specificity` names it.
     """
 
-    __slots__ = ("confidence", "end", "parts", "rule", "start")
+    __slots__ = ("confidence", "end", "parts", "rule", "specificity", "start")
 
-    def __init__(self, parts: "tuple[tuple[int, int], ...]", rule: str, confidence: str) -> None:
+    def __init__(
+        self, parts: "tuple[tuple[int, int], ...]", rule: str, confidence: str, specificity: int = 0
+    ) -> None:
         self.parts = parts
         self.start = parts[0][0]
         self.end = parts[-1][1]
         self.rule = rule
         self.confidence = confidence
+        self.specificity = specificity
 
     def value(self, text: str) -> str:
         """The secret as `text` spells it, which is its identity for tags and baselines."""
@@ -40,16 +45,29 @@ class Finding:
 
 def settle(findings: list[Finding]) -> list[Finding]:
     """Sort findings and merge those that overlap, under the rule of the most confident."""
-    settled: list[Finding] = []
+    groups: list[list[Finding]] = []
+    end = -1
     for finding in sorted(findings, key=lambda f: (f.start, -f.end, f.rule)):
-        if not settled or finding.start >= settled[-1].end:
-            settled.append(finding)
-            continue
-        last = settled[-1]
-        best = max(last, finding, key=lambda f: RANK[f.confidence])
-        tail = [(max(start, last.end), end) for start, end in finding.parts if end > last.end]
-        parts = list(last.parts)
-        if tail and tail[0][0] == last.end:
-            parts[-1] = parts[-1][0], tail.pop(0)[1]
-        settled[-1] = Finding((*parts, *tail), best.rule, best.confidence)
-    return settled
+        if finding.start >= end:
+            groups.append([])
+        groups[-1].append(finding)
+        end = max(end, finding.end)
+    return [_merge(group) if len(group) > 1 else group[0] for group in groups]
+
+
+def _merge(group: list[Finding]) -> Finding:
+    best = max(group, key=lambda f: (f.rule != DENY_WORD, RANK[f.confidence], f.specificity))
+    confidence = max([finding.confidence for finding in group], key=RANK.__getitem__)
+    parts = merge_spans(sorted([part for finding in group for part in finding.parts]))
+    return Finding(tuple(parts), best.rule, confidence, best.specificity)
+
+
+def merge_spans(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Join those of the sorted `spans` that overlap or touch."""
+    merged: list[tuple[int, int]] = []
+    for start, end in spans:
+        if not merged or start > merged[-1][1]:
+            merged.append((start, end))
+        elif end > merged[-1][1]:
+            merged[-1] = merged[-1][0], end
+    return merged

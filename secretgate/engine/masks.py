@@ -1,14 +1,17 @@
 """Writes masks, and recognises them."""
 
-from secretgate.engine.finding import Finding
+from secretgate.engine.finding import DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, Finding
 from secretgate.rules.pattern import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
+    from secretgate.rules.config import Config
+
 MASK_START = "[REDACTED:"
 MASK = lazy(r"\[REDACTED:(?P<rule>[\w.-]{1,64}):(?P<tag>[0-9a-f]{8})\]")
+_OTHER_RULES = (KNOWN_VALUE, DENY_WORD, HIGH_ENTROPY, "secret-output")
 
 
 def apply_masks(text: str, findings: "Iterable[Finding]", tag: "Callable[[str], str]") -> str:
@@ -20,3 +23,16 @@ def apply_masks(text: str, findings: "Iterable[Finding]", tag: "Callable[[str], 
             pieces += text[position:start], mask
             position = end
     return "".join([*pieces, text[position:]])
+
+
+def outside_masks(findings: list[Finding], text: str, config: "Config") -> list[Finding]:
+    """Cut our own masks out of `findings`. One that names no rule of ours could hide a token."""
+    masked = bytearray(len(text))
+    for mask in MASK.finditer(text):
+        if mask["rule"] in _OTHER_RULES or config.has_rule(mask["rule"]):
+            masked[mask.start() : mask.end()] = b"\1" * len(mask[0])
+    kept = []
+    for finding in findings:
+        if parts := tuple([part for part in finding.parts if masked.find(1, *part) < 0]):
+            kept.append(Finding(parts, finding.rule, finding.confidence, finding.specificity))
+    return kept

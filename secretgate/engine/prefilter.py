@@ -1,11 +1,17 @@
-"""Finds the words that make a rule worth trying."""
+"""Finds the words that make a rule worth trying, and the runs that may be encoded text."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
     from typing import Any
 
-_SHORT_TEXT = 512  # below this, searching word by word beats loading and building the automaton
+# Rough costs in nanoseconds, to choose between searching word by word and an automaton.
+_SEARCH_CALL, _SEARCH_CHARACTER = 40, 0.5
+_LOAD, _ADD_WORD, _STEP = 150_000, 600, 10
+
+MIN_RUN = 20
+_RUN = b"a" * MIN_RUN
+_ALPHANUMERIC = bytes([97 if byte < 128 and chr(byte).isalnum() else 32 for byte in range(256)])
 
 
 def fold(text: str) -> str:
@@ -14,30 +20,47 @@ def fold(text: str) -> str:
 
 
 class Prefilter:
-    """Every occurrence of a set of lower-case words, as (index of last character, word)."""
+    """Every occurrence of a set of words, as (index of last character, word), in order."""
 
     def __init__(self, words: "Collection[str]") -> None:
         self._words = words
         self._automaton: Any = None
+        self._build_cost: float = _LOAD + _ADD_WORD * len(words)
 
-    def hits(self, folded: str) -> "Iterable[tuple[int, str]]":
+    def hits(self, text: str) -> "Iterable[tuple[int, str]]":
+        size = len(text)
+        saving = len(self._words) * (_SEARCH_CALL + _SEARCH_CHARACTER * size) - _STEP * size
+        if saving <= 0:
+            return every_hit(self._words, text)
         if self._automaton is None:
-            if len(folded) < _SHORT_TEXT:
-                return every_hit(self._words, folded)
+            self._build_cost -= saving
+            if self._build_cost > 0:
+                return every_hit(self._words, text)
             import ahocorasick
 
             self._automaton = ahocorasick.Automaton()
+            add = self._automaton.add_word
             for word in self._words:
-                self._automaton.add_word(word, word)
+                add(word, word)
             self._automaton.make_automaton()
-        hits: Iterable[tuple[int, str]] = self._automaton.iter(folded)
+        hits: Iterable[tuple[int, str]] = self._automaton.iter(text)
         return hits
 
 
-def every_hit(words: "Iterable[str]", folded: str) -> list[tuple[int, str]]:
+def every_hit(words: "Iterable[str]", text: str) -> list[tuple[int, str]]:
     hits = []
-    for word in [word for word in words if word in folded]:
+    for word in [word for word in words if word in text]:
         start = -1
-        while (start := folded.find(word, start + 1)) >= 0:
+        while (start := text.find(word, start + 1)) >= 0:
             hits.append((start + len(word) - 1, word))
     return sorted(hits)
+
+
+def long_runs(text: str) -> list[tuple[int, int]]:
+    """The spans of MIN_RUN or more letters and digits."""
+    classes = text.encode("ascii", "replace").translate(_ALPHANUMERIC) + b" "
+    runs, end = [], 0
+    while (start := classes.find(_RUN, end)) >= 0:
+        end = classes.find(b" ", start)
+        runs.append((start, end))
+    return runs

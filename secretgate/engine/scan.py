@@ -1,24 +1,44 @@
-"""The engine: the prefilter proposes places, and each rule's matcher decides."""
+"""The engine: the prefilter proposes places, a rule's pattern gates them, its matcher decides."""
 
 from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
-from secretgate.engine.prefilter import Prefilter, every_hit, fold
-from secretgate.rules.config import HIGH, MEDIUM, Config, Rule
+from secretgate.engine.prefilter import Prefilter, fold, long_runs
+from secretgate.rules.config import KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX, Config, Rule
 from secretgate.rules.pattern import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterable
 
     from regex import Match
 
-_REACH = 256
-_TOKEN_TAIL = lazy(r"[\w-]*")
+    Span = tuple[int, int]
+    Hits = dict[int, list[Span]]  # where each rule's words stand, by the rule's number
+    Lead = tuple[int, Match[str]]  # where a keyword starts, and the pattern's match after it
+
+LAYERS = 2
+GATE_REACH = 400  # how far past its keyword a pattern may look
+# Fifteen characters of ASCII in base64, or sixteen in hex. Few identifiers or hashes look so.
+BASE64_TEXT = "(?:[CDI-Za-f][AC-HQS-Xgi-nwyz0-3][014589ABEFIJMNQRUVYZcdghklopstwx][A-Za-z0-9]){5}"
+HEX_TEXT = "(?:[2-7][0-9A-Fa-f]|0[9ADad]){16}"
+ENCODED_TEXT = lazy(f"(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")
+_MASK_START = "[REDACTED:"
+_MATCHER_MODULES = {
+    "named": "named",
+    "private-key": "private_keys",
+    "key-body": "private_keys",
+    "web-key": "private_keys",
+    "kubernetes": "documents",
+    "column": "documents",
+    "pgpass": "documents",
+    "decoder": "layers",
+}
 
 
 class Engine:
     """Finds secrets by the rules of `config`, less those in `disabled`.
 
-    `known` values are found wherever they stand. Deny words are found only on request.
+    `known` values are found wherever they stand. Deny words are found only on request, and so,
+    with `entropy`, are random strings that nothing else marks as secrets.
     """
 
     def __init__(
@@ -28,50 +48,158 @@ class Engine:
         known: "Collection[str]" = (),
         disabled: "Collection[str]" = (),
         deny_words: bool = False,
+        entropy: bool = False,
     ) -> None:
         self.config = config
-        self._known = known
-        self._disabled = disabled
-        self._deny_words = config.deny_words if deny_words else []
-        self._prefilter = Prefilter(config.triggers)
+        self.known = () if KNOWN_VALUE in disabled else known
+        self.disabled = disabled
+        self.deny_words = config.deny_words if deny_words and DENY_WORD not in disabled else []
+        self.entropy = entropy
+        self.notes: list[tuple[int, str, str]] | None = None  # a list here collects explanations
+        self._exact = Prefilter(config.triggers)
+        self._folded = Prefilter(config.folded_triggers)
+        self._known = Prefilter(self.known)
+        self._denied = Prefilter(self.deny_words)
 
     def scan(self, text: str, path: str | None = None) -> list[Finding]:
         """The findings in `text`, in order and without overlaps. `path` hints at its syntax."""
-        folded = fold(text)
-        found = [
-            Finding(((last + 1 - len(word), last + 1),), rule, HIGH)
-            for rule, words, haystack in (
-                (KNOWN_VALUE, self._known, text),
-                (DENY_WORD, self._deny_words, folded),
-            )
-            for last, word in every_hit(words, haystack)
-        ]
-        for last, word in self._prefilter.hits(folded):
-            start = last + 1 - len(word)
-            for id, prefix in self.config.triggers[word]:
-                if id in self._disabled:
-                    continue
-                if not prefix:
-                    rule = self.config.rule(id)
-                    low, high = max(0, start - _REACH), last + _REACH
-                    for match in rule.pattern.finditer(text, low, high):
-                        found += _judge(rule, rule.pattern.match(text, match.start()), text)
-                elif text.startswith(prefix, start) and not text[start - 1 : start].isalnum():
-                    rule = self.config.rule(id)
-                    found += _judge(rule, rule.pattern.match(text, start), text)
+        return Search(self, text, path).findings()
+
+    def hits(self, text: str) -> "Hits":
+        hits: Hits = {}
+        _gather(hits, self._exact.hits(text), self.config.triggers)
+        if self.config.folded_triggers:
+            _gather(hits, self._folded.hits(fold(text)), self.config.folded_triggers)
+        return hits
+
+    def literals(self, text: str) -> list[Finding]:
+        """The known values and deny words in `text`."""
+        known = list(self._known.hits(text)) if self.known else []
+        denied = list(self._denied.hits(fold(text))) if self.deny_words else []
+        if not known and not denied:
+            return []
+        from secretgate.engine.formats import literal_findings
+
+        return literal_findings(KNOWN_VALUE, known) + literal_findings(DENY_WORD, denied)
+
+
+def _gather(
+    hits: "Hits", found: "Iterable[tuple[int, str]]", triggers: dict[str, tuple[int, ...]]
+) -> None:
+    lasts: dict[str, list[int]] = {}
+    for last, word in found:
+        try:
+            lasts[word].append(last)
+        except KeyError:
+            lasts[word] = [last]
+    for word, places in lasts.items():
+        back = len(word) - 1
+        spans = [(last - back, last + 1) for last in places]
+        for number in triggers[word]:
+            hits[number] = sorted(hits[number] + spans) if number in hits else spans
+
+
+class Search:
+    """One pass over one text, or over a layer decoded from it."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        text: str,
+        path: str | None,
+        outer: "Search | None" = None,
+        stripped: bool = False,
+    ) -> None:
+        self.engine = engine
+        self.text = text
+        self.path = path
+        self.stripped = stripped  # it is the outer text without its colour codes
+        # How many more layers may be decoded.
+        self.layers: int = outer.layers - (not stripped) if outer else LAYERS
+        self.notes = None if outer else engine.notes
+
+    def findings(self) -> list[Finding]:
+        engine, text = self.engine, self.text
+        return self.confirm(engine.hits(text), long_runs(text), engine.literals(text))
+
+    def confirm(self, hits: "Hits", runs: "list[Span]", found: list[Finding]) -> list[Finding]:
+        """Add to `found` what the rules find at `hits` and what the `runs` encode."""
+        engine, config = self.engine, self.engine.config
+        by_name = self.path and config.file_triggers.get(self.path.rpartition("/")[2].lower())
+        for number in by_name or ():
+            found += self._match(config.rule_at(number), [])
+        for number, spans in hits.items():
+            rule = config.rule_at(number)
+            if rule.id not in engine.disabled:
+                found += self._try(rule, spans)
+        if self.layers and runs:
+            search = ENCODED_TEXT.search
+            if encoded := [match for span in runs if (match := search(self.text, *span))]:
+                from secretgate.engine.layers import in_encoded_runs
+
+                found += in_encoded_runs(self, encoded)
+        if engine.entropy and self.layers == LAYERS:
+            from secretgate.engine.entropy import random_strings
+
+            found += random_strings(self)
+        if found and _MASK_START in self.text:
+            from secretgate.engine.masks import outside_masks
+
+            found = outside_masks(found, self.text, config)
         return settle(found)
 
+    def note(self, position: int, rule: Rule, remark: str) -> None:
+        if self.notes is not None:
+            self.notes.append((position, rule.id, remark))
 
-def _judge(rule: Rule, match: "Match[str] | None", text: str) -> list[Finding]:
-    if not match:
-        return []
-    from secretgate.rules.checks import CHECKS, CHECKSUMS
+    def _try(self, rule: Rule, spans: "list[Span]") -> list[Finding]:
+        text = self.text
+        if rule.matcher in (PREFIX, USER_PREFIX):
+            starts = [
+                s for s, _ in spans if not text[s - 1 : s].isalnum() or _follows_escape(text, s)
+            ]
+            if not starts or (rule.matcher == PREFIX and not self._may_match(rule, starts)):
+                return []
+            from secretgate.engine.formats import at_prefixes
 
-    start, end = match.span("secret" if "secret" in rule.pattern.groupindex else 0)
-    value = text[start:end]
-    if not all(CHECKS[name](value) for name in rule.checks if name in CHECKS):
-        return []
-    verified = all(CHECKSUMS[name](value) for name in rule.checks if name in CHECKSUMS)
-    tail = _TOKEN_TAIL.match(text, end)
-    end = tail.end() if tail else end
-    return [Finding(((start, end),), rule.id, rule.confidence if verified else MEDIUM)]
+            return at_prefixes(self, rule, starts)
+        if rule.matcher in (KEYWORD, USER_KEYWORD):
+            from secretgate.engine.formats import around_keywords
+
+            return around_keywords(self, rule, spans)
+        gate = rule.pattern.match
+        leads = [(start, m) for start, end in spans if (m := gate(text, end, end + GATE_REACH))]
+        if leads and rule.in_code and self.path:
+            from secretgate.engine.filekind import is_code
+
+            if is_code(self.path):
+                gate = rule.in_code.match
+                leads = [(s, m) for s, m in leads if gate(text, m.pos, m.endpos)]
+        return self._match(rule, leads) if leads else []
+
+    def _may_match(self, rule: Rule, starts: list[int]) -> bool:
+        """A cheap test that spares a clean call an import: no format is this short."""
+        text = self.text
+        return self.notes is not None or any(" " not in text[s : s + 8] for s in starts)
+
+    def _match(self, rule: Rule, leads: "list[Lead]") -> list[Finding]:
+        if rule.id in self.engine.disabled:
+            return []
+        name = _MATCHER_MODULES.get(rule.matcher, "positional")
+        module = __import__(f"secretgate.engine.{name}", fromlist=["MATCHERS"])
+        return list(module.MATCHERS[rule.matcher](self, rule, leads))
+
+
+def _follows_escape(text: str, start: int) -> bool:
+    r"""Whether the letter or digit before `start` only ends an escape: \n, %20, a colour code."""
+    before = text[start - 1]
+    if not before.isascii():
+        return True
+    near = text[max(0, start - 16) : start]
+    if "\\" not in near and "%" not in near and "[" not in near:
+        return False
+    return _ESCAPE_END.search(near) is not None
+
+
+ESCAPE = r"\\[nrtfvb0]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|%(?:25)?[0-9A-Fa-f]{2}|\[[0-9;]*[mK]"
+_ESCAPE_END = lazy(rf"(?:{ESCAPE})\Z")

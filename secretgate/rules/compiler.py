@@ -1,22 +1,38 @@
 """Turns rule files and config files into the plain data that `Config` is made of."""
 
 import marshal
+import re
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from secretgate.rules import schema
 from secretgate.rules.cache import cached
-from secretgate.rules.config import HIGH, builtin_version, pattern_files
+from secretgate.rules.config import (
+    HIGH,
+    KEYWORD,
+    PREFIX,
+    USER_KEYWORD,
+    USER_PREFIX,
+    builtin_version,
+    pattern_files,
+)
 from secretgate.rules.schema import Table
 from secretgate.system import files, native
 from secretgate.system.places import PACKAGE, Places
 
+_FRAGMENT = re.compile(r"<<(\w+)>>")
+_LAYOUT = re.compile(r"\n *")
+
 
 def builtin_rules(places: Places) -> list[Table]:
     """The rules in patterns/, as written. The tests check them, so this need not."""
+    return [rule for table in _builtin_tables(places) for rule in table["rules"]]
 
+
+def _builtin_tables(places: Places) -> list[Table]:
     def read() -> list[Table]:
-        tables = (schema.parse(path, files.read_text(path) or "") for path in pattern_files())
-        return [rule for table in tables for rule in table["rules"]]
+        return [schema.parse(path, files.read_text(path) or "") for path in pattern_files()]
 
     name = "builtin-" + native.checksum(files.encode(PACKAGE))
     return cached(places.cache, name, builtin_version(), read)
@@ -54,30 +70,64 @@ def compile_config(places: Places, texts: dict[str, str]) -> dict[str, Any]:
     compiled["user_disabled_rules"] = user.get("disabled_rules", [])
     compiled["user_ignore_paths"] = user.get("ignore_paths", [])
 
-    rules = [_with_default_checks(rule) for rule in builtin_rules(places)]
-    rules += [rule for table in tables.values() for rule in table.get("rules", [])]
-    compiled["rules"] = {rule["id"]: _pack(rule) for rule in rules}
-    compiled["triggers"] = _triggers(rules)
-    return compiled
+    builtin = _builtin_tables(places)
+    rules = [rule for table in builtin for rule in _builtin_forms(table)]
+    rules += [_user_form(rule) for table in tables.values() for rule in table.get("rules", [])]
+    exact = [[] if rule["matcher"] == USER_KEYWORD else rule["words"] for rule in rules]
+    folded = [rule["words"] if rule["matcher"] == USER_KEYWORD else [] for rule in rules]
+    return compiled | {
+        "rules": [_pack(rule) for rule in rules],
+        "ids": f" {' '.join(rule['id'] for rule in rules)} ",
+        "triggers": _index(exact),
+        "folded_triggers": _index(folded),
+        "file_triggers": _index([rule.get("files", []) for rule in rules]),
+        "words": marshal.dumps({k: v for t in builtin for k, v in t.get("words", {}).items()}),
+    }
 
 
-def _with_default_checks(rule: Table) -> Table:
-    return {**rule, "checks": ["not-filler", *rule.get("checks", [])]}
+def _builtin_forms(table: Table) -> Iterator[Table]:
+    """The rules and decoders of one file, with one entry for each of a rule's `forms`."""
+
+    def expand(source: str) -> str:
+        return _FRAGMENT.sub(lambda m: expand(table["fragments"][m[1]]), _LAYOUT.sub("", source))
+
+    decoders = [{**decoder, "matcher": "decoder"} for decoder in table.get("decoders", [])]
+    for rule in table["rules"] + decoders:
+        if "matcher" in rule:
+            forms = [(words.split(), source) for words, source in rule.get("forms", {}).items()]
+            for words, source in forms or [(rule["keywords"], rule["pattern"])]:
+                patterns = {"pattern": expand(source), "in_code": expand(rule.get("in_code", ""))}
+                yield rule | patterns | {"words": _spellings(words)}
+            continue
+        words = rule.get("prefixes") or rule["keywords"]
+        yield rule | {
+            "matcher": PREFIX if "prefixes" in rule else KEYWORD,
+            "checks": ["not-filler", *rule.get("checks", [])],
+            "words": _spellings(words) if "(?i" in rule["pattern"] else words,
+        }
+
+
+def _spellings(words: list[str]) -> list[str]:
+    """Searching for these spares a pass over folded text. Markers have only one spelling."""
+    spellings = [(w, w.upper(), w.title()) if w.islower() else (w,) for w in words]
+    return list(dict.fromkeys(chain.from_iterable(spellings)))
+
+
+def _user_form(rule: Table) -> Table:
+    if rule.get("prefixes"):
+        return rule | {"matcher": USER_PREFIX, "words": rule["prefixes"]}
+    return rule | {"matcher": USER_KEYWORD, "words": [word.lower() for word in rule["keywords"]]}
 
 
 def _pack(rule: Table) -> bytes:
     """Packed one by one, so that a hook call unpacks only the rules it tries."""
-    matcher = rule.get("matcher", "prefix" if rule.get("prefixes") else "keyword")
-    return marshal.dumps(
-        (rule.get("confidence", HIGH), rule.get("pattern", ""), rule.get("checks", []), matcher)
-    )
+    about = rule["id"], rule["matcher"], rule.get("confidence", HIGH), rule.get("checks", [])
+    return marshal.dumps((*about, rule["words"], rule["pattern"], rule.get("in_code", "")), 2)
 
 
-def _triggers(rules: list[Table]) -> dict[str, tuple[tuple[str, str], ...]]:
-    triggers: dict[str, tuple[tuple[str, str], ...]] = {}
-    for rule in rules:
-        words = [(prefix, prefix) for prefix in rule.get("prefixes", [])]
-        words += [(keyword, "") for keyword in rule.get("keywords", [])]
-        for word, prefix in words:
-            triggers[word.lower()] = (*triggers.get(word.lower(), ()), (rule["id"], prefix))
-    return triggers
+def _index(words_by_rule: list[list[str]]) -> dict[str, tuple[int, ...]]:
+    index: dict[str, tuple[int, ...]] = {}
+    for number, words in enumerate(words_by_rule):
+        for word in words:
+            index[word] = (*index.get(word, ()), number)
+    return index

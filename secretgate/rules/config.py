@@ -13,28 +13,35 @@ if TYPE_CHECKING:
 
 HIGH, MEDIUM, LOW = "high", "medium", "low"
 RANK = {LOW: 0, MEDIUM: 1, HIGH: 2}
+# How a rule with no `matcher` of its own is matched.
+PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix", "user-keyword"
 MAX_CONFIG_BYTES = 4 << 20
 
 
 class Rule:
-    """One rule, as the engine needs it. Its pattern is compiled when it is first tried."""
+    """One rule, as the engine needs it. Its patterns are compiled when they are first tried."""
 
-    __slots__ = ("checks", "confidence", "id", "matcher", "pattern")
+    __slots__ = ("checks", "confidence", "id", "in_code", "matcher", "pattern", "words")
 
-    def __init__(self, id: str, confidence: str, source: str, checks: list[str], matcher: str):
-        self.id = id
-        self.confidence = confidence
-        self.pattern = lazy(source)
-        self.checks = checks
-        self.matcher = matcher
+    def __init__(self, packed: bytes) -> None:
+        fields = marshal.loads(packed)
+        self.id: str = fields[0]
+        self.matcher: str = fields[1]
+        self.confidence: str = fields[2]
+        self.checks: list[str] = fields[3]
+        self.words: list[str] = fields[4]  # its prefixes, or its keywords in each spelling
+        self.pattern = lazy(fields[5])
+        self.in_code = lazy(fields[6]) if fields[6] else None
 
 
 class Config:
     """Rules and settings. Make one with `Config.load()` or `Config.default()`."""
 
     def __init__(self, compiled: "dict[str, Any]") -> None:
-        # Each lower-case word, and what it calls up: (rule id, prefix as written or "").
-        self.triggers: dict[str, tuple[tuple[str, str], ...]] = compiled["triggers"]
+        # Words as written, words in any letter case and file names, each with its rules' numbers.
+        self.triggers: dict[str, tuple[int, ...]] = compiled["triggers"]
+        self.folded_triggers: dict[str, tuple[int, ...]] = compiled["folded_triggers"]
+        self.file_triggers: dict[str, tuple[int, ...]] = compiled["file_triggers"]
         self.deny_words: list[str] = compiled["deny_words"]
         self.deny_commands: list[str] = compiled["deny_commands"]
         self.deny_tools: list[str] = compiled["deny_tools"]
@@ -45,16 +52,32 @@ class Config:
         self.disabled_rules: list[str] = compiled["disabled_rules"]
         self.user_ignore_paths: list[str] = compiled["user_ignore_paths"]
         self.ignore_paths: list[str] = compiled["ignore_paths"]
-        self._packed: dict[str, bytes] = compiled["rules"]
-        self._rules: dict[str, Rule] = {}
+        self._ids: str = compiled["ids"]
+        self._packed: list[bytes] = compiled["rules"]
+        self._rules: dict[int, Rule] = {}
+        self._word_lists: bytes = compiled["words"]
 
     def rule(self, id: str) -> Rule:
-        if id not in self._rules:
-            self._rules[id] = Rule(id, *marshal.loads(self._packed[id]))
-        return self._rules[id]
+        return self.rule_at(self._ids.split().index(id))
+
+    def rule_at(self, number: int) -> Rule:
+        if number not in self._rules:
+            self._rules[number] = Rule(self._packed[number])
+        return self._rules[number]
+
+    def rules(self) -> list[Rule]:
+        return [self.rule_at(number) for number in range(len(self._packed))]
 
     def has_rule(self, id: str) -> bool:
-        return id in self._packed
+        return f" {id} " in self._ids
+
+    def word_lists(self) -> dict[str, str]:
+        lists: dict[str, str] = marshal.loads(self._word_lists)
+        return lists
+
+    def fingerprint(self) -> str:
+        """Text that changes when a rule does."""
+        return native.checksum(b"".join(self._packed))
 
     @classmethod
     def default(cls) -> "Config":

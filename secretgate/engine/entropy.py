@@ -1,0 +1,29 @@
+"""Random strings that no name or format marks as secrets. Found only on request."""
+
+from collections.abc import Iterator
+
+from secretgate.engine.finding import HIGH_ENTROPY, Finding
+from secretgate.engine.judge import FAINT, LOOSE, UUID, judge
+from secretgate.engine.lexicon import lexicon
+from secretgate.engine.scan import Search
+from secretgate.rules.checks import high_entropy
+from secretgate.rules.config import LOW
+from secretgate.rules.pattern import lazy
+
+_STRING = lazy(r"(?:\\[nrt])?+(?P<value>[\w+/-]{20,}+={0,2})")
+_LONGEST = 256  # anything longer is data: an image, a certificate, a source map
+_DIGEST_LABEL = lazy(r"(?i)(?:sha\d*|md5|hash|checksum|digest|integrity|commit|\bh1)\W{1,5}$")
+
+
+def random_strings(search: Search) -> Iterator[Finding]:
+    text, words = search.text, lexicon(search.engine.config)
+    if HIGH_ENTROPY in search.engine.disabled:
+        return
+    for match in _STRING.finditer(text):
+        start, end = match.span("value")
+        value = match["value"]
+        if len(value) > _LONGEST or UUID.match(value) or not high_entropy(value):
+            continue
+        labelled = _DIGEST_LABEL.search(text, max(0, start - 16), start)
+        if not labelled and judge(value, FAINT, LOOSE, words)[0]:
+            yield Finding(((start, end),), HIGH_ENTROPY, LOW, -1)

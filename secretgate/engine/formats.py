@@ -1,0 +1,133 @@
+"""Matches what has a shape of its own: vendors' formats, users' rules and literal words."""
+
+from secretgate.engine.finding import DENY_WORD, Finding, merge_spans
+from secretgate.rules.config import HIGH, MEDIUM, USER_KEYWORD, USER_PREFIX, Rule
+from secretgate.rules.pattern import lazy
+from secretgate.system import SecretgateError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from regex import Match
+
+    from secretgate.engine.scan import Search, Span
+
+BEFORE_KEYWORD, _AFTER_KEYWORD = 256, 512
+_USER_REACH = 4096  # along the keyword's line
+_LONGEST_MATCH = 1 << 16
+_CROWD = 8  # no token holds its own prefix this often
+_SHORTEST_TRY = 64
+_USER_SECONDS, _USER_SECONDS_PER_CHARACTER = 1.0, 1e-6
+_VENDOR = 100  # outranks every generic rule
+_TOKEN_TAIL = lazy(r"[\w-]*")
+
+
+def literal_findings(rule: str, hits: list[tuple[int, str]]) -> list[Finding]:
+    """Findings for words that were searched for as they are, with one part a line."""
+    found = []
+    for last, word in hits:
+        parts = line_parts(word, last + 1 - len(word))
+        found.append(Finding(parts, rule, HIGH, -1 if rule == DENY_WORD else _VENDOR - 1))
+    return [finding for finding in found if finding.parts]
+
+
+def line_parts(value: str, start: int) -> "tuple[Span, ...]":
+    """The spans of the lines of `value`, which stands at `start`."""
+    parts = []
+    for line in value.replace("\r", "\n").split("\n"):
+        if line:
+            parts.append((start, start + len(line)))
+        start += len(line) + 1
+    return tuple(parts) or ((start - 1, start - 1),)
+
+
+def at_prefixes(search: "Search", rule: Rule, starts: list[int]) -> list[Finding]:
+    return _findings(search, rule, _prefix_matches(search, rule, starts))
+
+
+def around_keywords(search: "Search", rule: Rule, spans: "list[Span]") -> list[Finding]:
+    return _findings(search, rule, _keyword_matches(search, rule, spans))
+
+
+def _timeout(rule: Rule, size: int) -> float | None:
+    if rule.matcher in (USER_PREFIX, USER_KEYWORD):
+        return _USER_SECONDS + size * _USER_SECONDS_PER_CHARACTER
+    return None
+
+
+def _prefix_matches(search: "Search", rule: Rule, starts: list[int]) -> "Iterator[Match[str]]":
+    text, match_at, done = search.text, rule.pattern.match, 0
+    timeout = _timeout(rule, 0)
+    # Stopping short of later prefixes keeps a text that is made of them linear.
+    limits = starts[_CROWD:] + [len(text)] * _CROWD
+    for start, limit in zip(starts, limits, strict=False):
+        if start < done:
+            continue
+        limit = min(max(limit, start + _SHORTEST_TRY), start + _LONGEST_MATCH)
+        match = match_at(text, start, limit, timeout=timeout)
+        if match and match.end() == limit:
+            match = match_at(text, start, start + _LONGEST_MATCH, timeout=timeout) or match
+        if match:
+            done = match.end()
+            yield match
+        else:
+            search.note(start, rule, "it has this rule's prefix, but not its format")
+
+
+def _keyword_matches(search: "Search", rule: Rule, spans: "list[Span]") -> "Iterator[Match[str]]":
+    text, pattern, done = search.text, rule.pattern, 0
+    if rule.matcher == USER_KEYWORD:
+        windows = [_line_around(text, start, end) for start, end in spans]
+    else:
+        windows = [(max(0, start - BEFORE_KEYWORD), end + _AFTER_KEYWORD) for start, end in spans]
+    for low, high in merge_spans(windows):
+        timeout = _timeout(rule, high - low)
+        for match in list(pattern.finditer(text, max(low, done), high, timeout=timeout)):
+            if match.end() == high:  # it may go on past the window
+                start = match.start()
+                match = pattern.match(text, start, start + _LONGEST_MATCH, timeout=timeout) or match
+            done = match.end()
+            yield match
+
+
+def _line_around(text: str, start: int, end: int) -> "Span":
+    low = max(0, start - _USER_REACH)
+    low = max(low, text.rfind("\n", low, start) + 1)
+    high = text.find("\n", end, end + _USER_REACH)
+    return low, end + _USER_REACH if high < 0 else high
+
+
+def _findings(search: "Search", rule: Rule, matches: "Iterator[Match[str]]") -> list[Finding]:
+    found: list[Finding] = []
+    try:
+        for match in matches:
+            if not (found and match.start() < found[-1].end) and (
+                finding := _check(search, rule, match)
+            ):
+                found.append(finding)
+    except TimeoutError:
+        raise SecretgateError(
+            f"rule {rule.id}: pattern: too slow on this text; avoid a repeat inside a repeat"
+        ) from None
+    return found
+
+
+def _check(search: "Search", rule: Rule, match: "Match[str]") -> Finding | None:
+    from secretgate.rules.checks import CHECKS, CHECKSUMS
+
+    text = search.text
+    start, end = match.span("secret" if "secret" in rule.pattern.groupindex else 0)
+    value = text[start:end]
+    if not value.strip():
+        return None
+    for name in rule.checks:
+        if name in CHECKS and not CHECKS[name](value):
+            search.note(start, rule, f"it has the format, but fails the check {name}")
+            return None
+    verified = all(CHECKSUMS[name](value) for name in rule.checks if name in CHECKSUMS)
+    confidence = MEDIUM if rule.confidence == HIGH and not verified else rule.confidence
+    if value[-1].isalnum() or value[-1] in "_-":
+        value += _TOKEN_TAIL.match(text, end)[0]  # type: ignore[index]
+    prefix = max([len(word) for word in rule.words if word in match[0]], default=0)
+    return Finding(line_parts(value, start), rule.id, confidence, _VENDOR + prefix)

@@ -1,0 +1,172 @@
+"""Decodes what could hide a secret, searches that, and maps each finding back to the original."""
+
+from secretgate.engine.finding import Finding, merge_spans
+from secretgate.engine.scan import Search
+from secretgate.rules.config import Rule
+from secretgate.rules.pattern import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from regex import Match, Pattern
+
+    from secretgate.engine.scan import Lead, Span
+
+_CONTEXT = 200  # characters around an escape that are decoded with it
+_NAME_REACH = 64  # an escape this far before a value may be what links it to its name
+_MASKED_WHOLE = 2048  # of a longer run, only the characters that spell the secret are masked
+_SHORTEST_WRAP = 40
+_TERMINAL = lazy(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)")
+_ESCAPE = lazy(
+    r"\\\\|(?:%|\\u00|\\x|&#x)(?P<hex>[0-7][0-9A-Fa-f])(?:(?<=#x..);)?|&#(?P<decimal>\d\d);"
+    r"|\\(?P<slash>/)|&(?P<entity>quot|amp|lt|gt|apos);"
+)
+_ENTITIES = {"quot": '"', "amp": "&", "lt": "<", "gt": ">", "apos": "'"}
+_WORD_END = lazy(r"""[^\s"']{0,8192}""")
+_BASE64_BEFORE = lazy(r"(?r)(?:(?<!\\)[\w+/-])*")
+_BASE64_LINE = lazy(r"[\w+/-]*={0,2}")
+_HEX_BEFORE = lazy(r"(?r)[0-9A-Fa-f]*")
+_HEX_LINE = lazy(r"[0-9A-Fa-f]*")
+_WRAP = lazy(r"(?:\r?\n|(?:\\r)?\\n)[ \t]{0,40}(?=[\w+/=-]+(?:[\r\n\\\"']|\Z))")
+_STANDARD_ALPHABET = str.maketrans("-_", "+/", "=")
+
+
+def decode_base64(encoded: str) -> str:
+    """One character for each byte, so that offsets map back."""
+    from binascii import a2b_base64
+
+    data = encoded.translate(_STANDARD_ALPHABET).encode("ascii", "ignore")
+    try:
+        return a2b_base64(data[: len(data) - (len(data) % 4 == 1)] + b"==").decode("latin-1")
+    except ValueError:
+        return ""
+
+
+def _moved(finding: Finding, parts: "list[Span]") -> Finding:
+    return Finding(tuple(parts), finding.rule, finding.confidence, finding.specificity)
+
+
+def in_escaped_text(search: Search, rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+    text = search.text
+    if rule.id == "terminal":  # colours can split anything, and are no layer of encoding
+        if not search.stripped:
+            yield from _unescaped(search, _TERMINAL, 0, len(text))
+    elif search.layers:
+        windows = [(max(0, start - _CONTEXT), start + _CONTEXT) for start, _ in leads]
+        done = 0
+        for low, high in merge_spans(windows):
+            if high > done:
+                start = max(low, done, text.rfind("\n", low, low + _CONTEXT) + 1)
+                done = _WORD_END.match(text, min(high, len(text))).end()  # type: ignore[union-attr]
+                yield from _unescaped(search, _ESCAPE, start, done)
+
+
+def _character(escape: "Match[str]") -> str:
+    if escape.lastgroup is None:
+        return "\\" if escape[0] == "\\\\" else ""
+    if escape["entity"]:
+        return _ENTITIES[escape["entity"]]
+    return escape["slash"] or chr(
+        int(escape["hex"], 16) if escape["hex"] else int(escape["decimal"])
+    )
+
+
+def _unescaped(search: Search, escapes: "Pattern[str]", low: int, high: int) -> "Iterator[Finding]":
+    original, stripping = search.text[low:high], escapes is _TERMINAL
+    decoded = escapes.sub("" if stripping else _character, original)
+    if len(decoded) == len(original):
+        return
+    found = Search(search.engine, decoded, search.path, search, stripped=stripping).findings()
+    if not found:
+        return
+    from bisect import bisect_left, bisect_right
+
+    # After each escape: its end in the decoded text, and how much longer the original is by then.
+    ends, shifts = [0], [low]
+    for escape in escapes.finditer(original):
+        shifts.append(shifts[-1] + len(escape[0]) - (not stripping))
+        ends.append(low + escape.end() - shifts[-1])
+    for finding in found:
+        near = bisect_right(ends, finding.end, 1) - bisect_left(
+            ends, finding.start - _NAME_REACH, 1
+        )
+        if near:  # the search of the original, which has more context, has judged the others
+            parts = [
+                (
+                    start + shifts[bisect_right(ends, start) - 1],
+                    end + shifts[bisect_right(ends, end - stripping) - 1],
+                )
+                for start, end in finding.parts
+            ]
+            yield from _if_safe(search.text, finding, parts)
+
+
+def _if_safe(text: str, finding: Finding, parts: "list[Span]") -> "Iterator[Finding]":
+    """A mask may not swallow a real quote, as one could where an escaped quote opened the value."""
+    if not any('"' in text[start:end].replace('\\"', "") for start, end in parts):
+        yield _moved(finding, parts)
+
+
+def in_encoded_runs(search: Search, hints: "list[Match[str]]") -> "Iterator[Finding]":
+    """Findings in the base64 or hex around each stretch that looks like encoded text."""
+    text, done = search.text, 0
+    for hint in hints:
+        if hint.start() < done:
+            continue
+        is_hex = bool(hint["hex"])
+        before, line = (_HEX_BEFORE, _HEX_LINE) if is_hex else (_BASE64_BEFORE, _BASE64_LINE)
+        group, size = (2, 1) if is_hex else (4, 3)  # so many characters spell so many bytes
+        start = before.match(text, done, hint.start()).start()  # type: ignore[union-attr]
+        aligned = start if is_hex else start + (hint.start() - start) % group
+        lines = _wrapped_lines(text, line, aligned)
+        done = lines[-1][1]
+        encoded = "".join([text[first:last] for first, last in lines])
+        if is_hex:
+            decoded = bytes.fromhex(encoded[len(encoded) % 2 :]).decode("latin-1")
+        else:
+            decoded = decode_base64(encoded)
+        found = Search(search.engine, decoded, None, search).findings()
+        if len(encoded) <= _MASKED_WHOLE:
+            yield from [_moved(finding, lines) for finding in found]
+        elif found:
+            spans = [(f.start // size * group, -(-f.end // size) * group + is_hex) for f in found]
+            yield from map(_moved, found, _across(lines, spans))
+
+
+def _wrapped_lines(text: str, line: "Pattern[str]", start: int) -> "list[Span]":
+    """A run, and the lines that go on with it, as `base64` and `xxd -p` wrap them."""
+    lines = [line.match(text, start).span()]  # type: ignore[union-attr]
+    while lines[-1][1] - lines[-1][0] >= _SHORTEST_WRAP and text[lines[-1][1] - 1] != "=":
+        wrap = _WRAP.match(text, lines[-1][1])
+        following = wrap and line.match(text, wrap.end())
+        width = lines[-1][1] - lines[-1][0]
+        if (
+            not following
+            or not following[0]
+            or width % 4
+            or text[following.end() : following.end() + 1].isalnum()
+        ):
+            break
+        lines.append(following.span())
+    return lines
+
+
+def _across(lines: "list[Span]", spans: "list[Span]") -> "Iterator[list[Span]]":
+    """Where each of the ordered `spans` of the joined `lines` lies in the text."""
+    index = offset = 0
+    for start, end in spans:
+        while index + 1 < len(lines) and offset + lines[index][1] - lines[index][0] <= start:
+            offset += lines[index][1] - lines[index][0]
+            index += 1
+        parts, position = [], offset
+        for number in range(index, len(lines)):
+            first, last = lines[number]
+            if position >= end:
+                break
+            parts.append((first + max(0, start - position), min(last, first + end - position)))
+            position += last - first
+        yield parts
+
+
+MATCHERS = {"decoder": in_escaped_text}

@@ -1,0 +1,62 @@
+"""The word lists of patterns/generic.toml, and a measure of how much a value reads like words."""
+
+from secretgate.rules.config import Config
+from secretgate.rules.pattern import lazy
+
+PIECES = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_LETTERS = 27  # with the edge of a word
+_RANDOM_BITS = 5.0  # a character; words take fewer under the table, and random text more
+_DIGIT_BITS, _NUMBER_BITS = 3.5, 5.0
+_LONGEST_WORD = 14
+_SAMPLE = 96  # characters; enough to judge by, and it bounds the work
+_loaded: "list[Lexicon]" = []
+
+
+class Lexicon:
+    def __init__(self, lists: dict[str, str]) -> None:
+        self._pair_bits = list(map(int, lists.pop("letter_pairs").split()))
+        words = {name: frozenset(text.split()) for name, text in lists.items()}
+        self.password, self.secret = words["password"], words["secret"]
+        self.token, self.faint = words["token"], words["faint"]
+        self.strong, self.harmless, self.never = words["strong"], words["harmless"], words["never"]
+        self.qualifiers, self.about = words["qualifiers"], words["about"]
+        self.placeholder, self.ordinary = words["placeholder"], words["ordinary"]
+        self.stock = words["stock"]
+        self.made_up = self.stock | self.placeholder
+        self.credential = self.password | self.secret | self.token
+
+    def surprise(self, value: str) -> float:
+        """How many more bits `value` takes as words and numbers than as random characters."""
+        bits, table = 0.0, self._pair_bits
+        for piece in PIECES.findall(value[:_SAMPLE]):
+            bits -= _RANDOM_BITS * len(piece)
+            if piece.isdigit():
+                bits += _NUMBER_BITS + _DIGIT_BITS * len(piece)
+                continue
+            previous = 0
+            for byte in piece.encode():
+                bits += table[previous * _LETTERS + (previous := byte & 31)]
+            bits += table[previous * _LETTERS]
+        return bits
+
+    def is_made_up(self, letters: str) -> bool:
+        """Whether lower-case `letters` are stock and placeholder words, run together."""
+        reached = [0]
+        for end in range(1, min(len(letters), _SAMPLE) + 1):
+            if end - reached[-1] > _LONGEST_WORD:
+                return False
+            if any(letters[start:end] in self.made_up for start in reached[-_LONGEST_WORD:]):
+                reached.append(end)
+        return reached[-1] == len(letters)
+
+
+def lexicon(config: Config) -> Lexicon:
+    """The built-in lists, which are the same in every configuration."""
+    if not _loaded:
+        _loaded.append(Lexicon(config.word_lists()))
+    return _loaded[0]
+
+
+def words_of(name: str) -> list[str]:
+    """The lower-case words of an identifier, without its numbers."""
+    return [piece.lower() for piece in PIECES.findall(name) if not piece.isdigit()]

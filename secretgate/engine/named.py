@@ -1,0 +1,311 @@
+"""A name and its value: the one model behind assignments, settings, flags, headers and elements.
+
+The rule's pattern has linked a keyword to the start of a value. What is left is to read the whole
+name, find the value's end, and see how surely the value is a string that belongs to the name.
+"""
+
+from secretgate.engine import filekind, values
+from secretgate.engine.finding import Finding
+from secretgate.engine.judge import (
+    FAINT,
+    LITERAL,
+    LOOSE,
+    PASSWORD,
+    SECRET,
+    SETTING,
+    TOKEN,
+    UUID,
+    judged,
+)
+from secretgate.engine.lexicon import Lexicon, lexicon, words_of
+from secretgate.rules.config import Rule
+from secretgate.rules.pattern import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from regex import Match, Pattern
+
+    from secretgate.engine.scan import Lead, Search
+
+_LOOK_BACK = 160
+_NEIGHBOURHOOD = 300
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+# What tools put before a line: line numbers, grep's file name, diff and quote signs.
+LINE_LEAD = r"""(?:\ufeff|Output: )?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-| *L?\d+(?:[\t\u2192:-]| ?\|))?[-+<>]?"""
+_LINE_START = lazy(
+    LINE_LEAD + r"\s*(?:[#;] ?)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
+)
+_LINE_END = lazy(r"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|</untrusted)")
+_REST_OF_LINE = lazy(r"""[^\x00-\x1f#"\\]*[^\x00-\x20#"\\]""")
+_PAIR_LABEL = lazy(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
+_EXPRESSION = lazy(r"[-*&@$!:]*[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+!?$|.*[(\[{]$")
+_CALL = lazy(r"[\w.:$>-]+[(\[<]|.*[{(,;]$")
+_CODE_NEARBY = lazy(
+    r"(?m)[;{(][ \t\r]*$|\b(?:def|class|function|return|import|const|let|var|func|self|this)[ .]"
+    r"|\w\(\w*[),\"']"
+)
+_SETTING_NEARBY = lazy(r"(?m)\[[\w .-]+\][ \t\r]*$|[\w-]:[ \t\r]*$|(?i:user|host)\w* ?[:=] ?\w")
+_NETRC = lazy(r"\b(?:machine|login)[ \t]+\S+\s+(?:\d+\s+)?$")
+_SETTER = lazy(r"(?:.*\.)?(?:[sS]et|[wW]ith|[a-z]*$)")
+
+
+def name_kind(name: str, words: Lexicon) -> int | None:
+    """What a name promises of its value, or None if it names no secret."""
+    parts = words_of(name)
+    for index in range(len(parts) - 1, -1, -1):
+        kind = _word_kind(parts[index], parts[index - 1] if index else "", words)
+        if kind is not None:
+            break
+    else:
+        return None
+    before, after = parts[max(0, index - 2) : index], parts[index + 1 :]
+    if parts[index] == "session" and after == ["id"]:
+        return None
+    if not words.about.isdisjoint(after) or not words.never.isdisjoint(before[-1:]):
+        return None
+    if kind < PASSWORD and not {"public", "publishable"}.isdisjoint(parts[:index]):
+        return None
+    if kind < SECRET and not words.harmless.isdisjoint(before):
+        return None
+    if kind == TOKEN and before and name.isupper() and parts[index] == "token":
+        kind = SECRET
+    if words.qualifiers.issuperset(after):
+        return kind
+    return None if kind == FAINT else TOKEN if kind >= SECRET or name.isupper() else FAINT
+
+
+def _word_kind(word: str, previous: str, words: Lexicon) -> int | None:
+    if word in words.password or (word == "word" and previous == "pass"):
+        return PASSWORD
+    if word in words.secret:
+        return SECRET
+    if word in words.token:
+        return SECRET if previous in words.strong and word in ("key", "token") else TOKEN
+    if word in words.faint:
+        return FAINT
+    for glued in ("password", "passwd", "pass", "pwd", "secret", "token", "key", "sessid"):
+        if word.endswith(glued):  # PGPASSWORD, storepass, appsecret, authtoken
+            first = word.removesuffix(glued)
+            if first in words.never or (len(glued) < 6 and first in words.harmless):
+                return None
+            return _word_kind(glued, first, words)
+    return _word_kind(word.removesuffix("id"), previous, words) if word == "sessionid" else None
+
+
+class _Place:
+    """A name, what stands before it on its line, and the link from it to a value."""
+
+    def __init__(self, search: "Search", keyword: int, link: "Match[str]") -> None:
+        self.search, self.text, self.link = search, search.text, link
+        line = self.text[max(0, keyword - _LOOK_BACK) : keyword]
+        line = line[max(line.rfind("\n"), line.rfind("\r"), line.rfind("\0")) + 1 :]
+        self.before = line.rstrip(_NAME_CHARACTERS)
+        self.start = keyword - len(line) + len(self.before)
+        name = self.text[self.start : link.end("tail")]
+        if self.before.endswith("\\") and name[:1] in "nrt":
+            name = name[1:]
+        self.is_flag = name.startswith("--") or (name[:1] == "-" and self.before[-1:] == " ")
+        self.name = name.lstrip("-")
+        self.is_variable = self.name.isupper() and len(self.name) > 4
+        self.in_code = bool(search.path and filekind.is_code(search.path))
+
+    def starts_line(self) -> bool:
+        return _LINE_START.match(self.before) is not None
+
+    def among_settings(self) -> bool:
+        """Whether the file's name, or else the lines around, show configuration."""
+        if self.search.path and filekind.is_settings(self.search.path):
+            return True
+        if self.in_code:
+            return False
+        if self.link["assign"] == "=" and (self.is_variable or "." in self.name):
+            return True
+        near = self.text, max(0, self.start - _NEIGHBOURHOOD), self.start + _NEIGHBOURHOOD
+        return bool(_SETTING_NEARBY.search(*near)) and not _CODE_NEARBY.search(*near)
+
+    def quoted(self) -> tuple[int, int, int] | None:
+        """The span and footing of a value in quotes."""
+        link = self.link
+        span = values.quoted_span(self.text, link.start("quote"))
+        if not span:
+            return None
+        if link["comma"] is not None:
+            if not link["close"] or self.text.startswith(":", span[1] + 1):
+                return None
+            is_default = self.is_variable and self.before.rstrip("\"' ").endswith("(")
+            return *span, LITERAL if is_default else LOOSE
+        if link["call"] is not None:
+            return (*span, LOOSE) if _SETTER.match(self.name) and not link["wrapper"] else None
+        if link["space"] is not None:
+            return *span, LITERAL if self.is_flag or self.name == "PASSWORD" else LOOSE
+        if link["wrapper"] and link["wrapper"][-1] in "([":
+            return *span, LOOSE
+        if self.before.endswith(("? ", '? "', "? '")):  # one arm of a condition, then the other
+            return None
+        is_setting = self.starts_line() and not link["close"] and self.among_settings()
+        return *span, SETTING if is_setting else LITERAL
+
+    def bare(self) -> tuple[int, int, int] | None:
+        """The span and footing of a value without quotes."""
+        text, link, start = self.text, self.link, self.link.start("bare")
+        if link["element"] is not None or (link["pair"] or "").rstrip().endswith(">"):
+            match = values.IN_ELEMENT.match(text, start, start + values.LONGEST)
+            opened = link["pair"] or self.before.rstrip(_NAME_CHARACTERS + ":").endswith("<")
+            return (*match.span(), LITERAL) if match and opened else None
+        if not self.in_code and (link["pair"] or self.starts_line()) and not link["close"]:
+            if setting := self._setting(start):
+                return setting
+        if link["space"] is not None and not self._is_spaced_value():
+            return None
+        if (
+            self.before.endswith("${")
+            and link["assign"] not in (":-", ":=", ":")
+            or text[start] == "?"
+        ):
+            return None
+        return self._inline(start)
+
+    def _setting(self, start: int) -> tuple[int, int, int] | None:
+        """A value that has the rest of its line to itself."""
+        text, link = self.text, self.link
+        end = _end(values.IN_SETTING, text, start)
+        value = text[start:end]
+        if not _LINE_END.match(text, end, end + 100):
+            path = self.search.path
+            is_phrase = link["assign"] and path and filekind.is_dotenv(path) and "=" not in value
+            if is_phrase and "=" not in text[start : (end := _end(_REST_OF_LINE, text, start))]:
+                return start, end, SETTING
+            return None
+        if '"' in value or (";" in value and "=" in value.rstrip("=")):
+            return None
+        if link["space"] is not None:
+            if self.is_variable or self._in_netrc() or self.name in ("requirepass", "masterauth"):
+                return start, end, LITERAL
+            return start, end, LOOSE
+        if link["pair"] or self.among_settings():
+            is_reference = _EXPRESSION.match(value) and (" =" in link[0] or value.count(".") > 1)
+            if not is_reference or self._is_random(value):
+                return start, end, SETTING
+        if _CALL.match(value):
+            return None
+        return None if self._is_expression(value) else (start, end, LOOSE)
+
+    def _inline(self, start: int) -> tuple[int, int, int] | None:
+        """A value with other text around it: in a command, URL, log line or string."""
+        text, link = self.text, self.link
+        tight = link["assign"] == "="
+        if tight and self.before.endswith(("?", "&", "&amp;")):
+            return start, _end(values.IN_QUERY, text, start), LITERAL
+        if tight and self.before.rstrip().endswith(";") and "=" in self.before:
+            return start, _end(values.IN_LIST, text, start), LOOSE if self.in_code else LITERAL
+        end = _end(values.IN_TEXT, text, start)
+        if self._is_expression(text[start:end]) or text.startswith(("(", "["), end):
+            return None
+        while end > start and text[end - 1] in ".:":
+            end -= 1
+        if link["close"] and not text[start:end].strip("0123456789.eE+-"):
+            return None  # a mask in place of a number would break JSON
+        is_argument = self.is_flag or (tight and self.is_variable) or self._in_netrc()
+        is_argument = is_argument or link["assign"] == ":-"
+        if self.in_code and not is_argument and not self._in_string_or_comment():
+            return None
+        sure = is_argument and (tight or link["assign"] == ":-" or self._in_netrc())
+        return start, end, LITERAL if sure and not self.in_code else LOOSE
+
+    def _is_spaced_value(self) -> bool:
+        """A space alone links a flag, a cell or a sentence's subject to its value."""
+        if "|" in self.link["space"]:
+            return "|" in self.before
+        return bool(
+            self.is_flag or self.is_variable or self.link["space"] != " " or self._in_netrc()
+        ) or self.before.endswith((" set ", " with ", " and ", " using "))
+
+    def _in_netrc(self) -> bool:
+        near = self.text, max(0, self.start - _LOOK_BACK), self.start
+        return (
+            self.name == "password"
+            and self.link["space"] is not None
+            and bool(_NETRC.search(*near))
+        )
+
+    def _in_string_or_comment(self) -> bool:
+        before = self.before
+        in_string = any(before.count(quote) % 2 for quote in "\"'`")
+        alone = not before.strip(" \t-") and self.link["assign"] in ("=", ": ")
+        return in_string or "#" in before or "//" in before or (alone and self._ends_line())
+
+    def _ends_line(self) -> bool:
+        end = _end(values.IN_TEXT, self.text, self.link.start("bare"))
+        return self.text.startswith(("\n", "\r"), end)
+
+    def _is_expression(self, value: str) -> bool:
+        if self._is_random(value):
+            return False
+        spaced = self.link["assign"] not in (None, "=", ":-") and not self.is_variable
+        is_identifier = value.isidentifier() and value[0].islower() and not value.islower()
+        return bool(_EXPRESSION.match(value)) or (spaced and is_identifier)
+
+    def _is_random(self, value: str) -> bool:
+        return lexicon(self.search.engine.config).surprise(value) > 20
+
+
+def _end(pattern: "Pattern[str]", text: str, start: int) -> int:
+    match = pattern.match(text, start, start + values.LONGEST)
+    return match.end() if match else start
+
+
+def _kind_here(place: _Place, words: Lexicon) -> int | None:
+    name = place.name
+    if place.before.endswith(" ") and place.link["assign"] and not place.in_code:
+        previous = place.before.split()[-1:]  # a label of two words: API Key, next token
+        if previous and previous[0].isalpha() and name.isalpha():
+            name = f"{previous[0]} {name}"
+    if name in ("PWD", "OLDPWD", "PASS") and not place.link["assign"]:
+        return None
+    if place.link["pair"] and not _PAIR_LABEL.search(place.before):
+        return None
+    return name_kind(name, words)
+
+
+def named_values(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+    words, done = lexicon(search.engine.config), 0
+    translated = bool(search.path and filekind.is_translation(search.path))
+    for keyword, link in leads:
+        if keyword < done:
+            continue
+        place = _Place(search, keyword, link)
+        done = link.end("tail")
+        kind = _kind_here(place, words)
+        if kind is None:
+            search.note(keyword, rule, "the name is not that of a secret")
+            continue
+        found = place.quoted() if link["quote"] else place.bare()
+        if not found:
+            search.note(keyword, rule, "what follows the name is code or prose, not a value")
+            continue
+        start, end, footing = found
+        if end - start > _LOOK_BACK:
+            done = end  # reading a long value again for each name in it would be quadratic
+        if kind == SECRET and footing == LOOSE:
+            kind = TOKEN
+        if kind < SECRET and _is_identifier(place, search.text[start:end]):
+            search.note(start, rule, "the value looks like an id or a digest")
+            continue
+        yield from judged(search, rule, start, end, kind, LOOSE if translated else footing)
+
+
+def _is_identifier(place: _Place, value: str) -> bool:
+    """Ids and digests are often called keys, sessions, signatures or seeds."""
+    last = words_of(place.name)[-1:]
+    in_request = place.before.endswith(("?", "&", "; ")) or "ookie" in place.before
+    if last in (["session"], ["sid"], ["sig"], ["signature"], ["seed"], ["ticket"], ["license"]):
+        return not in_request and not place.is_variable
+    if last not in (["key"], ["keys"]) or in_request or place.is_variable:
+        return False
+    is_record = ":" in (place.link["assign"] or ":") and not value.strip("0123456789abcdef")
+    return bool(UUID.match(value)) or (is_record and place.name.lower() == "key")
+
+
+MATCHERS = {"named": named_values}

@@ -1,0 +1,112 @@
+"""Secrets known by their place: in a URL, after an HTTP scheme, or among a command's arguments."""
+
+from secretgate.engine.finding import Finding
+from secretgate.engine.judge import LITERAL, LOOSE, PASSWORD, SECRET, TOKEN, judge, judged
+from secretgate.engine.lexicon import lexicon
+from secretgate.rules.config import Rule
+from secretgate.rules.pattern import lazy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from secretgate.engine.scan import Lead, Search
+
+_REACH = 400
+_USER_INFO = lazy(
+    r"""(?x)(?:
+        (?P<user>[^\s/:"'<>\\]*):(?!\d{1,5}[/?\#,;)]|\$\{?\w+\}?/)
+        (?P<password>[^\s"<>\\/]+|[^\s"'<>\\@]+)
+        |(?P<token>[\w.~-]{20,}):?
+    )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
+)
+_DSN = lazy(r"""(?r)\w:(?P<password>[^\s"'`:\\]+)""")
+_CREDENTIAL = lazy(r"(?:[\w+/.:~|-]|\\/)+=*")
+_RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
+_PHRASE_WORDS = 10  # different ones, among at least twelve
+_JOINING_WORDS = {"the", "and", "for", "are", "with", "your", "not", "from"}
+
+
+def in_urls(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+    for _, gate in leads:
+        match = _USER_INFO.match(search.text, gate.pos, gate.pos + _REACH)
+        if not match:
+            continue
+        if match["token"]:
+            if "sentry" not in match["host"] and "ingest" not in match["host"]:  # a public DSN
+                yield from judged(search, rule, *match.span("token"), TOKEN, LOOSE)
+        elif match["password"] in ("x-oauth-basic", "x"):
+            yield from judged(search, rule, *match.span("user"), TOKEN, LOOSE)
+        elif "://" not in match["password"]:
+            made_up = match["user"] == match["password"] or match["host"].endswith(_RESERVED_HOSTS)
+            footing = LOOSE if made_up else LITERAL
+            yield from judged(search, rule, *match.span("password"), PASSWORD, footing)
+
+
+def in_addresses(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+    for keyword, _ in leads:
+        if match := _DSN.match(search.text, max(0, keyword - 100), keyword):
+            yield from judged(search, rule, *match.span("password"), PASSWORD, LITERAL)
+
+
+def after_schemes(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+    text, done = search.text, 0
+    for _, gate in leads:
+        start = gate.start("secret")
+        if start < done or text[start - 1] != " " or not (value := _CREDENTIAL.match(text, start)):
+            continue
+        done = start + len(value[0].rstrip(".:"))
+        if text[start - 6 : start].lower() == "basic ":
+            yield from _basic(search, rule, start, done)
+        elif not text[done : done + 1].isalnum():
+            in_header = "authorization" in text[max(0, start - 40) : start].lower()
+            yield from judged(search, rule, start, done, SECRET if in_header else TOKEN, LOOSE)
+
+
+def _basic(search: "Search", rule: Rule, start: int, end: int) -> "Iterator[Finding]":
+    from secretgate.engine.layers import decode_base64
+
+    pair = decode_base64(search.text[start:end])
+    user, colon, password = pair.partition(":")
+    if not colon or not pair.isprintable() or not user.isascii():
+        yield from judged(search, rule, start, end, TOKEN, LOOSE)
+        return
+    words = lexicon(search.engine.config)
+    confidence, reason = judge(password, PASSWORD, LITERAL, words)
+    confidence = confidence or judge(user, TOKEN, LOOSE, words)[0]
+    search.note(start, rule, f"the decoded password is {reason}")
+    if confidence:
+        yield Finding(((start, end),), rule.id, confidence, PASSWORD)
+
+
+def in_arguments(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+    from secretgate.engine.values import argument_span
+
+    text, done = search.text, 0
+    for keyword, gate in leads:
+        if "secret" in gate.re.groupindex:
+            span: tuple[int, int] | None = gate.span("secret")
+        else:
+            span = argument_span(text, gate.start("value")) if gate.end() > done else None
+        if span and not text.startswith(("(", "["), span[1]):
+            done = span[1]
+            # "identified by" is also English, and a call's second argument may be anything.
+            quoted = text[span[0] - 1] in "'\""
+            sure = rule.id == "command-password" or (quoted and text[keyword] in "iI")
+            yield from judged(search, rule, *span, PASSWORD, LITERAL if sure else LOOSE)
+
+
+def in_phrases(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+    for _, gate in leads:
+        words = set(gate["secret"].split())
+        if len(words) >= _PHRASE_WORDS and _JOINING_WORDS.isdisjoint(words):
+            yield Finding((gate.span("secret"),), rule.id, rule.confidence)
+
+
+MATCHERS = {
+    "url": in_urls,
+    "dsn": in_addresses,
+    "scheme": after_schemes,
+    "positional": in_arguments,
+    "phrase": in_phrases,
+}

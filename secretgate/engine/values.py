@@ -1,0 +1,43 @@
+"""Finds where a value ends, whatever the syntax around it."""
+
+from secretgate.rules.pattern import lazy
+
+LONGEST = 1 << 14
+_OPENING = lazy(r"""\\*["'`]""")
+# A bare value, by what surrounds it. None crosses an escaped line end or a quote.
+IN_TEXT = lazy(r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}]|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+""")
+IN_QUERY = lazy(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
+IN_LIST = lazy(r"""(?:[^\x00-\x20"'`\\;]|\\/)*+""")
+IN_ELEMENT = lazy(r"""[^\x00-\x1f<"\\]*?(?=\]\]>|\s*</)""")
+IN_SETTING = lazy(r"(?:[^\x00-\x20\\]|\\[^\x00-\x20nr])*+")
+_QUOTED = lazy(
+    r"""(?x)
+    "(?P<value>(?:[^"\\\x00-\x1f]|\\.)*+)(?:"|(?=[\r\n]|$))
+    |'(?P<value>(?:[^'"\\\x00-\x1f]|\\.|"(?!\s*[,:\]}]))*+)'
+    |`(?P<value>[^`"\x00-\x20]*+)`
+    |(?P<escape>\\++["'])(?P<value>(?:[^"\\\x00-\x1f]|(?!(?P=escape))\\.)*?)(?P=escape)
+    """
+)
+# What follows a string's closing quote, and so shows that a quote did not open one.
+_AFTER_STRING = lazy(r"[\s,;:)\]}]|[.+%][\s$(]|.*[\s(,][+.]?$|\.\w+\(|\+[\w.()]+\+$")
+
+
+def quoted_span(text: str, opening: int) -> tuple[int, int] | None:
+    """The content of the string whose quote, escaped or not, stands at `opening`."""
+    match = _QUOTED.match(text, opening, opening + LONGEST)
+    if not match or text[match.end() : match.end() + 1].isalnum():
+        return None
+    start, end = match.span("value")
+    if _AFTER_STRING.match(text, start, min(end, start + 200)):
+        return None
+    while text.endswith(("\\n", "\\r"), start, end) and text[end - 3] != "\\":
+        end -= 2
+    return start, end
+
+
+def argument_span(text: str, start: int) -> tuple[int, int] | None:
+    """A command's or call's argument, quoted or not."""
+    if _OPENING.match(text, start, start + 8):
+        return quoted_span(text, start)
+    match = IN_TEXT.match(text, start, start + LONGEST)
+    return match.span() if match else None
