@@ -9,7 +9,7 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _BASE62 = _DIGITS + _LETTERS.upper() + _LETTERS
 _BLANKS = (
     *("example", "your", "dummy", "fake", "redacted", "placeholder", "changeme"),
-    *("xxxxxx", "000000", "123456", "abcdef"),
+    *("xxxxxx", "000000", "123456", "abcdef", "abc123"),
 )
 _COUNTING = f"{_DIGITS}0 {_LETTERS} 9a f0"
 # Each letter, then the letters that most often follow it in English words and identifiers.
@@ -46,9 +46,9 @@ def not_filler(value: str) -> bool:
     bar rises with length as far as it can while under 1 in 10,000 random tokens miss it.
     """
     sample = value[:_SAMPLE]
-    needed = min(max(1.0, (len(sample) - 11) * 0.2), 10.0)
+    needed = min(max(1.0, (len(sample) - 11) * 0.17), 9.0)
     if any(map(sample.lower().__contains__, _BLANKS)):
-        needed = min(2 * needed + 3, 18.0)
+        needed = min(2 * needed + 4, 18.0)
     stretch = 0.0
     # What has been seen before is no surprise: abc123abc123.
     for before, last, char in dict.fromkeys(zip(sample, sample[1:], sample[2:], strict=False)):
