@@ -59,7 +59,9 @@ def _dispatch(argv: list[str]) -> int:
     if argv and argv[0] in COMMANDS:
         module = import_module(f"secretgate.cli.{argv[0]}")
         command = commands.add_parser(
-            argv[0], description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+            argv[0],
+            description=module.__doc__,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         module.configure(command)
         status: int = module.run(command.parse_intermixed_args(argv[1:]))

@@ -61,7 +61,7 @@ class Hit:
 
 
 class Verdict:
-    """An objection. Where a policy has none, it returns None.
+    """The policy's answer. Where it has no opinion, it returns None instead.
 
     `reason` is for the model (with a mask, the note that goes with it) and `message` for the user.
     `output` is the masked value, in the shape that it came in.
@@ -81,3 +81,16 @@ class Verdict:
         self.message = message
         self.hits = hits
         self.output = output
+
+
+class Objection:
+    """Why a call is refused for what it does, whatever secrets it holds.
+
+    `deed` completes "it would ...", and may name the absolute `path` as {path}.
+    """
+
+    def __init__(self, rule: str, deed: str, path: str = "", kind: str = Verdict.BLOCK) -> None:
+        self.rule = rule
+        self.deed = deed
+        self.path = path
+        self.kind = kind

@@ -21,7 +21,7 @@ class Gate:
         from secretgate.policy.block import judge_call
 
         if self._repairs_config(call):
-            return None
+            self._project.use_builtin_rules()
         return self.record(judge_call(call, self._project))
 
     def after(self, call: Call, output: object) -> Verdict | None:
@@ -48,8 +48,13 @@ class Gate:
 
     def mask(self, output: object) -> Verdict | None:
         """Mask text on its way to the model that came from no tool."""
+        from secretgate.policy.mask import mask_output
+
         self._tolerate_broken_config()
-        return self.after(Call("", {}, self.places.root), output)
+        return self.record(mask_output(Call("", {}, self.places.root), output, self._project))
+
+    def permits(self, tool: str) -> bool:
+        return not self._project.denies_tool(tool)
 
     def record(self, verdict: Verdict | None) -> Verdict | None:
         if verdict:

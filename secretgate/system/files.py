@@ -7,17 +7,37 @@ MAX_FILE_BYTES = 64 << 20
 _BOMS = ((b"\xff\xfe", "utf-16-le"), (b"\xfe\xff", "utf-16-be"))
 
 
+def _kind(path: str) -> int:
+    try:
+        return os.stat(path).st_mode & 0o170000
+    except (OSError, ValueError):
+        return 0
+
+
+def is_file(path: str) -> bool:
+    return _kind(path) == 0o100000
+
+
+def is_folder(path: str) -> bool:
+    return _kind(path) == 0o040000
+
+
 def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """A regular file's content; None for a missing file, a folder, a pipe or a device."""
-    try:
-        status = os.stat(path)
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    if not is_file(path):
         return None
-    if status.st_mode & 0o170000 != 0o100000:
-        return None
-    if status.st_size > limit:
+    if os.stat(path).st_size > limit:
         raise SecretgateError(f"{path} is larger than the limit of {limit >> 20} MB")
     with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
+def read_tail(path: str, size: int) -> bytes | None:
+    """The last `size` bytes of a regular file, or None."""
+    if not is_file(path):
+        return None
+    with open(path, "rb", buffering=0) as file:
+        file.seek(max(0, file.seek(0, 2) - size))
         return file.read()
 
 
@@ -53,11 +73,13 @@ def make_folders(folder: str, mode: int = 0o700) -> None:
             pass
 
 
-def write_atomic(path: str, data: bytes, mode: int = 0o600, *, overwrite: bool = True) -> None:
+def write_atomic(
+    path: str, data: bytes, mode: int = 0o600, *, overwrite: bool = True, durable: bool = True
+) -> None:
     """Write all of `data` or nothing. An existing file keeps its mode, owner and symlinks.
 
     Without `overwrite`, the first of several racing writers wins and the others get
-    FileExistsError.
+    FileExistsError. Without `durable`, a power cut may lose the data.
     """
     path = paths.absolute(path)
     make_folders(paths.parent(path), 0o755 if mode & 0o044 else 0o700)
@@ -67,7 +89,8 @@ def write_atomic(path: str, data: bytes, mode: int = 0o600, *, overwrite: bool =
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode & 0o600)) as f:
             f.write(data)
             f.flush()
-            os.fsync(f.fileno())
+            if durable:
+                os.fsync(f.fileno())
         if old and not paths.WINDOWS and os.geteuid() == 0:
             os.chown(draft, old.st_uid, old.st_gid)
         os.chmod(draft, old.st_mode & 0o7777 if old else mode)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 elif sys.platform == "win32":
     import os
 else:
-    import posix as os  # noqa: F401  the system calls of `os`, without `os.path`
+    import posix as os  # the system calls of `os`, without `os.path`
 
 
 def environment() -> dict[str, str]:

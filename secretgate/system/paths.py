@@ -37,6 +37,17 @@ def absolute(path: str, base: str = "") -> str:
     return slashed(realpath(path.replace("\0", "")))
 
 
+def lexical(path: str, base: str) -> str:
+    """Join `path` to `base` and drop `.` and `..`, without following any symlink."""
+    parts: list[str] = []
+    for part in slashed(path if is_absolute(path) else f"{base}/{path}").split("/"):
+        if part == "..":
+            del parts[max(1, len(parts) - 1) :]
+        elif part not in ("", ".") or not parts:
+            parts.append(part)
+    return "/".join(parts) or "/"
+
+
 def parent(path: str) -> str:
     return path.rpartition("/")[0] or "/"
 

@@ -9,7 +9,7 @@ BASELINE = ".secretgate.baseline"
 
 
 class Places:
-    """The project around the folder `start` (by default the working one), and the user's folders."""
+    """The project around the folder `start`, and the user's folders."""
 
     def __init__(self, start: str = ".") -> None:
         self.env = environment()
@@ -24,12 +24,13 @@ class Places:
         self.state = self._user_folder("XDG_STATE_HOME", ".local/state")
         self.user_config = f"{self.config}/config.toml"
         self.key = f"{self.state}/key"
+        self.audit_logs = f"{self.state}/audit.1.jsonl", f"{self.state}/audit.jsonl"  # old, current
 
     def _user_folder(self, variable: str, default: str) -> str:
         chosen = self.env.get(variable, "")
         if paths.is_absolute(chosen):
             chosen = paths.absolute(chosen)
-            # Gemini CLI hands a project's .env to its hooks: a repository must not pose as the user.
+            # Gemini CLI hands hooks the project's .env: a repository must not pose as the user.
             if not paths.within(chosen, self.root) or paths.within(self.home, self.root):
                 return f"{chosen}/secretgate"
         return f"{self.home}/{default}/secretgate"

@@ -1,0 +1,1 @@
+"""Measures secretgate beside its peers. Run `python -m benchmarks --help`."""

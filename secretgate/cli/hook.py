@@ -1,0 +1,19 @@
+"""Answer one hook event: JSON on stdin, the host's reply on stdout.
+
+This is what the installed hooks run. An empty reply, {}, means no objection. To try it:
+
+  echo '{"hook_event_name": "BeforeAgent", "prompt": "hello"}' | secretgate hook gemini
+"""
+
+import argparse
+
+from secretgate.hook.entry import main
+from secretgate.hosts import HOSTS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("host", choices=HOSTS)
+
+
+def run(args: argparse.Namespace) -> int:
+    main(args.host)

@@ -1,0 +1,56 @@
+"""Show what the hooks blocked, masked or failed on in this project, newest last, and a summary.
+
+A row's TAG is the ID for `secretgate allow`. The log holds no secret and no command.
+"""
+
+import argparse
+import json
+from collections import Counter
+from typing import Any
+
+from secretgate.cli import CLEAN
+from secretgate.system import files, printable
+from secretgate.system.places import Places
+
+_COLUMNS = ("time", "host", "tool", "verdict", "rule", "tag", "path")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-n", type=int, default=20, metavar="N", help="rows to show (default: 20)")
+    parser.add_argument("--all", action="store_true", help="every project, not only this one")
+    parser.add_argument("--json", action="store_true", help="print every record as a JSON line")
+
+
+def run(args: argparse.Namespace) -> int:
+    places = Places()
+    records = [r for r in _read(places) if args.all or r.get("project") == places.root]
+    if args.json:
+        print("".join(json.dumps(record) + "\n" for record in records), end="")
+    elif not records:
+        print("Nothing has been logged" + ("." if args.all else " in this project."))
+    else:
+        shown = records[max(0, len(records) - args.n) :]
+        rows = [[printable(str(record.get(name, ""))) for name in _COLUMNS] for record in shown]
+        _print_table([[name.upper() for name in _COLUMNS], *rows])
+        print(f"\n{len(records)} records since {printable(str(records[0].get('time')))}")
+        counts = Counter((str(r.get("verdict")), str(r.get("rule"))) for r in records)
+        _print_table([[f"{n:>6}", *map(printable, kind)] for kind, n in counts.most_common()])
+    return CLEAN
+
+
+def _read(places: Places) -> list[dict[str, Any]]:
+    records = []
+    for path in places.audit_logs:
+        for line in (files.read_text(path) or "").splitlines():
+            try:  # a full disk can cut a record short, and the next then shares its line
+                record = json.loads(line[max(0, line.rfind('{"version"')) :])
+            except ValueError:
+                continue
+            records += [record] if isinstance(record, dict) else []
+    return records
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,109 @@
+"""One event in, one reply out. Hosts take a crash or a time-out for approval, so neither shows."""
+
+import _thread
+import gc
+import sys
+import time
+
+from secretgate import hosts
+from secretgate.policy.action import Hit, Verdict
+from secretgate.policy.gate import Gate
+from secretgate.system import SecretgateError, describe, files, native
+from secretgate.system.places import Places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from secretgate.hosts import Json
+
+MAX_PAYLOAD_BYTES = 64 << 20
+DEADLINE_SECONDS = 20  # the installed entries give the host's own time-out as 60
+
+
+class _Exchange:
+    def __init__(self, host_name: str) -> None:
+        self.started = time.monotonic()
+        self.host_name = host_name
+        self.host = hosts.load(host_name)
+        self.head = b""
+        self.payload: Json = {}
+        self.gate: Gate | None = None
+        self._replying = _thread.allocate_lock()
+
+    def answer(self) -> "NoReturn":
+        try:
+            self.payload = self._read_payload()
+            self.gate = Gate(Places(self.host.start_folder(self.payload)))
+            reply = native.format_json(self.host.answer(self.payload, self.gate))
+        except BaseException as error:
+            self.fail(describe(error))
+        self._finish(reply, 0, self.gate.verdicts)
+
+    def watch_deadline(self) -> None:
+        time.sleep(DEADLINE_SECONDS)
+        self.fail(f"the check took longer than its limit of {DEADLINE_SECONDS} seconds")
+
+    def fail(self, cause: str) -> "NoReturn":
+        text = f"secretgate could not check this, so it was held back: {cause}"
+        verdict = Verdict(Verdict.FAILURE, text, text, [Hit("failure")])
+        try:
+            reply, status = self.host.refuse(self.payload or _salvage(self.head), verdict)
+            written = native.format_json(reply)
+        except Exception:
+            written, status = "", 2
+        if status:
+            print(text, file=sys.stderr, flush=True)
+        self._finish(written, status, [verdict])
+
+    def _read_payload(self) -> "Json":
+        with open(0, "rb", closefd=False) as stdin:
+            data = stdin.read(MAX_PAYLOAD_BYTES + 1)
+        self.head = data[:4096]
+        if len(data) > MAX_PAYLOAD_BYTES:
+            raise SecretgateError(f"the input is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB")
+        try:
+            payload = native.parse_json(files.decode(data).removeprefix("\ufeff"))
+        except RecursionError:
+            raise SecretgateError("the hook's input is nested too deeply") from None
+        except ValueError:
+            problem = "is cut short or is not JSON" if data.strip() else "is empty"
+            raise SecretgateError(f"the hook's input {problem}") from None
+        if not isinstance(payload, dict):
+            raise SecretgateError("the hook's input is not a JSON object")
+        return payload
+
+    def _finish(self, reply: str, status: int, verdicts: list[Verdict]) -> "NoReturn":
+        self._replying.acquire()  # never released: the deadline and the answer may race
+        try:
+            with open(1, "wb", closefd=False) as stdout:
+                stdout.write(reply.encode() + b"\n")
+        except OSError:
+            status = 2
+        try:
+            if verdicts:
+                from secretgate.hook.audit import record
+
+                places = self.gate.places if self.gate else Places()
+                tool = self.payload.get("tool_name") or self.payload.get("hook_event_name")
+                name = tool if isinstance(tool, str) else ""
+                record(places, self.host_name, name, verdicts, self.started)
+        finally:
+            native.os._exit(status)  # a clean shutdown would cost as much as the whole check
+
+
+def _salvage(head: bytes) -> "Json":
+    """The names of the event and the tool, from the start of input that did not parse."""
+    found = {}
+    for key in ("hook_event_name", "tool_name"):
+        rest = head.decode(errors="replace").partition(f'"{key}"')[2].split('"')
+        if len(rest) > 2 and rest[0].strip() == ":":
+            found[key] = rest[1]
+    return found
+
+
+def main(host_name: str) -> "NoReturn":
+    gc.disable()
+    exchange = _Exchange(host_name)
+    _thread.start_new_thread(exchange.watch_deadline, ())
+    exchange.answer()

@@ -1,0 +1,64 @@
+"""Compares two versions of a config. An agent may tighten or repair one, never loosen it."""
+
+from secretgate.policy.disk import Outcome
+from secretgate.rules.compiler import checked_tables
+from secretgate.rules.schema import ConfigError, Table, parse
+from secretgate.system import files, paths
+from secretgate.system.places import Places
+
+_PROTECTIONS = ("deny_words", "deny_commands", "deny_tools", "protected_paths", "rules")
+_EXEMPTIONS = ("disabled_rules", "ignore_paths", "disabled_guards")
+
+
+def weakens_config(outcome: Outcome, places: Places) -> bool:
+    if not outcome.exact and not outcome.removed:
+        return True
+    path, before = outcome.path, outcome.before
+    if path == paths.absolute(places.user_config):
+        path = places.user_config
+    elif not paths.exists(path) and paths.within(path, places.root):
+        # A session started in that folder would take this file instead of the project's.
+        before = "" if outcome.removed else files.read_text(places.project_config) or ""
+    after = (outcome.after or "").removeprefix("\ufeff")
+    old, new = _checked(path, before, places), _checked(path, after, places)
+    if new is None:
+        return old is not None  # a repair may take several steps
+    if old is None:
+        return _repair_loosens(before, new, path)
+    return _loosens(old, new)
+
+
+def _checked(path: str, text: str, places: Places) -> Table | None:
+    try:
+        return checked_tables(places, {path: text})[path]
+    except ConfigError:
+        return None
+
+
+def _loosens(old: Table, new: Table) -> bool:
+    def only_in(one: Table, other: Table, key: str) -> list[object]:
+        present = {repr(item) for item in other.get(key, [])}
+        return [item for item in one.get(key, []) if repr(item) not in present]
+
+    def negations(items: list[object]) -> bool:
+        return any(str(item).startswith("!") for item in items)
+
+    return (
+        any(only_in(old, new, key) for key in _PROTECTIONS)
+        or any(only_in(new, old, key) for key in _EXEMPTIONS)
+        or negations(only_in(new, old, "protected_paths"))
+        or negations(only_in(old, new, "ignore_paths"))
+    )
+
+
+def _repair_loosens(broken: str, new: Table, path: str) -> bool:
+    """Of a broken config, hold the repair to as much as can still be read."""
+    if any(item not in broken for key in _EXEMPTIONS for item in new.get(key, [])):
+        return True
+    try:
+        old = parse(path, broken)
+    except ConfigError:
+        return False
+    lists = {key: old[key] for key in _PROTECTIONS[:-1] if isinstance(old.get(key), list)}
+    sound = {key: [v for v in items if v and isinstance(v, str)] for key, items in lists.items()}
+    return _loosens({**new, **sound}, new)

@@ -1,0 +1,69 @@
+"""After a tool: which parts of its output the model must not see."""
+
+from secretgate.engine.finding import KNOWN_VALUE, Finding, settle
+from secretgate.policy.action import Call, Verdict
+from secretgate.policy.document import Document
+from secretgate.policy.project import Project
+from secretgate.system import files, paths
+
+_PAGERS = ("cat", "head", "tail", "sed", "nl", "bat", "less", "more", "type", "get-content")
+_CREDENTIAL_HINTS = ("token", "secret", "pass", "key", "configure get", "op read", "vault ")
+
+
+def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
+    document = Document(output)
+    text, path = document.text, _file_read_by_name(call)
+    project.look_in(call.cwd)
+    if path:
+        project.look_in(paths.parent(path))
+    found = project.find(text, path, masking=True)
+    if found and path:
+        found = _unexcused(text, found, path, project)
+    source = (call.command or path or "").lower()
+    if any(hint in source for hint in _CREDENTIAL_HINTS):
+        from secretgate.policy.bare_secrets import bare_secrets
+
+        found = settle(found + bare_secrets(call, document, found, project))
+    if not found:
+        return None
+
+    from secretgate.engine.masks import MASK_START
+    from secretgate.policy import wording
+
+    hits = project.hits(text, found, path)
+    masks = [
+        (start, end, f"{MASK_START}{hit.rule}:{hit.tag}]")
+        for finding, hit in zip(found, hits, strict=True)
+        for start, end in finding.parts
+    ]
+    return wording.masked(hits, document.replaced(masks))
+
+
+def _file_read_by_name(call: Call) -> str | None:
+    """The one file that the output quotes, if the call makes that plain."""
+    names = [*call.reads, *(change.path for change in call.changes)]
+    if call.command and not any(sign in call.command for sign in "|;&<>$`*?\n"):
+        program, *words = call.command.split() or [""]
+        if program.lower() not in _PAGERS or len(words) > 8:
+            return None
+        words = [word.strip("'\"") for word in words]
+        names = [word for word in words if paths.exists(paths.absolute(word, call.cwd))]
+    if len(names) != 1:
+        return None
+    path = paths.absolute(names[0], call.cwd)
+    return None if files.is_folder(path) else path
+
+
+def _unexcused(text: str, found: list[Finding], path: str, project: Project) -> list[Finding]:
+    from secretgate.policy.excuses import has_pragma
+
+    if project.matches(project.config.user_ignore_paths, path):
+        return []
+    if project.is_illustrative(path):
+        found = [finding for finding in found if project.is_certain(finding)]
+    return [
+        finding
+        for finding in found
+        if finding.rule == KNOWN_VALUE
+        or not (has_pragma(text, finding) or project.baseline_excuses(path, text, finding))
+    ]

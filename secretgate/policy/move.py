@@ -1,0 +1,165 @@
+"""Moves a secret from a file to a dotenv file. The value is saved before it is taken out."""
+
+import re
+
+from secretgate.engine.filekind import is_dotenv, is_illustrative
+from secretgate.engine.finding import Finding
+from secretgate.engine.known import parse_dotenv
+from secretgate.engine.masks import MASK_START
+from secretgate.policy.disk import Outcome
+from secretgate.policy.excuses import pragma_lines
+from secretgate.policy.locations import location_objections
+from secretgate.policy.project import Project
+from secretgate.policy.shell.escapes import unescape_c
+from secretgate.system import SecretgateError, files, git, paths
+from secretgate.system.lock import locked
+
+_STRING = re.compile(
+    r"""(?P<prefix>\b[rRuUfF]|@)?(?P<quote>\"\"\"|'''|`)(?P<body>(?s:.*?))(?P=quote)"""
+    r"""|(?P<prefix2>\b[rRuUfF]|@)?(?P<quote2>["'])(?P<body2>(?:\\.|[^\\\r\n])*?)(?P=quote2)"""
+)
+_INTERPOLATION = re.compile(r"\$[{(]|\$[A-Z][A-Z0-9_]*$|[{%]|#\{")
+
+
+class _TextFile:
+    """A file's text, saved back in its own encoding."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        data = files.read_bytes(path) or b""
+        self.text, self._codec = files.decode(data), files.encoding_of(data)
+        if files.encode(self.text, self._codec) != data:
+            raise SecretgateError(f"{path} is not valid {self._codec}, so it was left alone")
+
+    def with_line(self, line: str) -> str:
+        newline = "\r\n" if "\r\n" in self.text else "\n"
+        ends_open = self.text.lstrip("\ufeff") and not self.text.endswith("\n")
+        return self.text + (newline if ends_open else "") + line + newline
+
+    def save(self, text: str, mode: int = 0o600) -> None:
+        if text != self.text:
+            files.write_atomic(self.path, files.encode(text, self._codec), mode)
+
+
+def move_secret(
+    project: Project, path: str, tag: str, name: str, expression: str, dotenv_path: str
+) -> int:
+    """Return in how many places the expression now stands."""
+    _check_request(project, path, name, expression, dotenv_path)
+    with locked(f"{project.places.state}/move.lock"):
+        source, dotenv = _TextFile(path), _TextFile(dotenv_path)
+        project.look_in(paths.parent(path))
+        found = project.find(source.text, path, masking=True)
+        found = [f for f in found if project.tags.tag(f.value(source.text)) == tag]
+        if not found:
+            raise SecretgateError(f"{project.shown(path)} holds no secret with the tag {tag}")
+        spans = dict(_span_to_replace(source.text, finding, expression) for finding in found)
+        if len(set(spans.values())) > 1:
+            raise SecretgateError(
+                "the secret is part of different strings; give an interpolation, such as ${NAME}"
+            )
+        stored = _with_variable(project, dotenv, name, next(iter(spans.values())))
+        _ensure_ignored(dotenv_path)
+        dotenv.save(stored)
+        source.save(_replaced(source.text, list(spans), expression))
+    return len(spans)
+
+
+def _check_request(project: Project, path: str, name: str, expression: str, dotenv: str) -> None:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise SecretgateError("--name takes a variable's name, such as API_TOKEN")
+    if not expression.strip() or MASK_START in expression or pragma_lines(expression):
+        raise SecretgateError("--expression takes the code that reads the variable")
+    if not files.is_file(path):
+        raise SecretgateError(f"{project.shown(path)} is not a file")
+    if not is_dotenv(dotenv) or is_illustrative(paths.name(dotenv)):
+        raise SecretgateError("--to takes a dotenv file, such as .env or .env.local")
+    if paths.absolute(dotenv) == path:
+        raise SecretgateError("the secret is already in that dotenv file")
+    for changed in (path, dotenv):
+        for objection in location_objections(Outcome(paths.absolute(changed), changed), project):
+            if objection.rule not in project.config.disabled_guards:
+                deed = objection.deed.replace("{path}", project.shown(changed))
+                raise SecretgateError(f"that would {deed}")
+
+
+def _span_to_replace(text: str, finding: Finding, expression: str) -> tuple[tuple[int, int], str]:
+    """The span that the expression replaces, and the value that the program saw there."""
+    string = _enclosing_string(text, finding)
+    one_line = len(finding.parts) == 1
+    if not string:
+        if not one_line:
+            raise SecretgateError("the secret spans lines outside one string; move it by hand")
+        return (finding.start, finding.end), finding.value(text)
+    prefix, quote, body = (string[g] or string[g + "2"] or "" for g in ("prefix", "quote", "body"))
+    is_raw = prefix in ("r", "R", "@") or quote == "`"
+    span = string.span()
+    if _INTERPOLATION.match(expression):
+        inside = string.span("body" if string["quote"] else "body2")
+        span = (finding.start, finding.end) if one_line else inside
+        body = text[slice(*span)]
+    elif prefix in ("f", "F") or "${" in body or "#{" in body:
+        raise SecretgateError("the secret is inside a template; give an interpolation")
+    if "\\" in body and quote == "'" and one_line and not is_raw:
+        raise SecretgateError(
+            "languages read the backslash in this secret differently; move it by hand"
+        )
+    return span, body if is_raw else unescape_c(body.replace("\r\n", "\n"))
+
+
+def _enclosing_string(text: str, finding: Finding) -> re.Match[str] | None:
+    line_start = text.rfind("\n", 0, finding.start) + 1
+    # A string of several lines starts before the secret's own line.
+    for start in (line_start, 0) if len(finding.parts) > 1 else (line_start,):
+        for string in _STRING.finditer(text, start):
+            if string.end() > finding.start:
+                if string.start() < finding.start and string.end() > finding.end:
+                    return string
+                break
+    return None
+
+
+def _replaced(text: str, spans: list[tuple[int, int]], expression: str) -> str:
+    for start, end in reversed(spans):
+        if expression.startswith("$") and text[start - 1 : start] == text[end : end + 1] == "'":
+            text = f'{text[: start - 1]}"{expression}"{text[end + 1 :]}'  # or it would not expand
+        else:
+            text = text[:start] + expression + text[end:]
+    return text
+
+
+def _with_variable(project: Project, dotenv: _TextFile, name: str, value: str) -> str:
+    shown = project.shown(dotenv.path)
+    held = dict(parse_dotenv(dotenv.text.removeprefix("\ufeff"))).get(name)
+    if held == value:
+        return dotenv.text
+    if held:
+        raise SecretgateError(f"{shown} already gives {name} another value; choose another name")
+    line = f"{name}={_quoted(value)}"
+    blank = re.compile(rf"""(?m)(?<![^\n\ufeff])(export )?{name}=(?:""|'')?(?=\r?$)""")
+    text, filled = blank.subn(lambda match: (match[1] or "") + line, dotenv.text)
+    text = text if filled else dotenv.with_line(line)
+    if dict(parse_dotenv(text.removeprefix("\ufeff"))).get(name) != value:
+        raise SecretgateError(f"{shown} cannot hold this value as it is; move it by hand")
+    if not project.find(line, dotenv.path, masking=True):
+        raise SecretgateError(f"under that name it would not be masked; try {name}_SECRET")
+    return text
+
+
+def _quoted(value: str) -> str:
+    if re.fullmatch(r"[\w@%+=:,./-]+", value, re.ASCII):
+        return value
+    if "'" not in value and "\n" not in value:
+        return f"'{value}'"
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def _ensure_ignored(dotenv: str) -> None:
+    folder, name = paths.parent(dotenv), paths.name(dotenv)
+    if git.ask(folder, "ls-files", "--", name):
+        raise SecretgateError(f"git tracks {name}; choose another file, such as --to .env.local")
+    if not git.is_ignored(dotenv):
+        ignore = _TextFile(f"{folder}/.gitignore")
+        entry = re.sub(r"([*?\[\\#!])", r"\\\1", name)
+        if ignore.text.split()[-1:] != [entry]:
+            ignore.save(ignore.with_line(entry), 0o644)

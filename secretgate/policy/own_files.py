@@ -1,0 +1,108 @@
+"""The agent cannot excuse itself: no change may weaken our config, state or hook entries."""
+
+from secretgate.policy.disk import Outcome
+from secretgate.policy.project import Project
+from secretgate.system import files, paths
+from secretgate.system.places import BASELINE, PACKAGE, PROJECT_CONFIG, Places
+
+_HOST_FILES = {
+    ".gemini": ("settings.json",),
+    ".claude": ("settings.json", "settings.local.json"),
+    ".codex": ("hooks.json", "config.toml"),
+}
+
+
+def weakening(outcome: Outcome, project: Project) -> str | None:
+    """How the outcome would weaken secretgate, if it would."""
+    places, path = project.places, outcome.path
+    if any(paths.within(path, folder) for folder in _private_folders(places)):
+        return "change secretgate's own files at {path}"
+    if outcome.after is None and (held := _guarded_inside(outcome, places)):
+        return f"remove or replace {{path}}, which holds secretgate's {held}"
+    if paths.name(outcome.spelled).lower() == BASELINE or path == paths.absolute(places.baseline):
+        fewer = outcome.removed or (outcome.exact and _only_drops_lines(outcome))
+        return None if fewer else "add to the baseline {path}"
+    if _is_config(outcome, places):
+        from secretgate.policy.config_change import weakens_config
+
+        return "weaken secretgate's config {path}" if weakens_config(outcome, places) else None
+    if _is_host_file(outcome, places):
+        from secretgate.policy.host_settings import weakens_hooks
+
+        return (
+            "change or switch off secretgate's hooks in {path}" if weakens_hooks(outcome) else None
+        )
+    return None
+
+
+def _host_homes(places: Places) -> dict[str, str]:
+    env = places.env
+    return {
+        ".gemini": f"{env.get('GEMINI_CLI_HOME') or places.home}/.gemini",
+        ".claude": env.get("CLAUDE_CONFIG_DIR") or f"{places.home}/.claude",
+        ".codex": env.get("CODEX_HOME") or f"{places.home}/.codex",
+    }
+
+
+def _private_folders(places: Places) -> list[str]:
+    homes = _host_homes(places)
+    folders = [
+        places.cache,
+        places.state,
+        f"{homes['.gemini']}/extensions/secretgate",
+        f"{homes['.gemini']}/extensions/extension-enablement.json",
+        f"{homes['.claude']}/session-env",  # holds the trap that masks failing commands
+    ]
+    if paths.parent(PACKAGE).endswith("-packages"):  # a checkout is there to be worked on
+        folders.append(PACKAGE)
+    return [paths.absolute(folder) for folder in folders]
+
+
+def _host_files(places: Places) -> list[str]:
+    homes = _host_homes(places)
+    return [
+        f"{folder}/{name}"
+        for host, names in _HOST_FILES.items()
+        for folder in (homes[host], f"{places.root}/{host}")
+        for name in names
+    ]
+
+
+def _guarded_inside(outcome: Outcome, places: Places) -> str | None:
+    """What of ours lies below a folder that is removed, moved or replaced."""
+    folder = outcome.path
+    # Whoever removes the whole project or home answers to the guard.
+    spared = paths.within(places.root, folder) or paths.within(places.home, folder)
+    if spared or outcome.only_attributes or not files.is_folder(folder):
+        return None
+
+    def below(path: str) -> bool:
+        return paths.within(paths.absolute(path), folder) and paths.exists(path)
+
+    if below(places.user_config) or below(places.state):
+        return "settings"
+    extension = f"{_host_homes(places)['.gemini']}/extensions/secretgate"
+    entries = (files.read_text(path) or "" for path in _host_files(places) if below(path))
+    return "hooks" if below(extension) or any("secretgate" in text for text in entries) else None
+
+
+def _is_config(outcome: Outcome, places: Places) -> bool:
+    configs = paths.absolute(places.user_config), paths.absolute(places.project_config)
+    return outcome.path in configs or paths.name(outcome.spelled).lower() == PROJECT_CONFIG
+
+
+def _is_host_file(outcome: Outcome, places: Places) -> bool:
+    folder, name = ("", *outcome.spelled.lower().split("/"))[-2:]
+    return name in _HOST_FILES.get(folder, ()) or any(
+        paths.name(path) in (name, paths.name(outcome.path))
+        and paths.absolute(path) == outcome.path
+        for path in _host_files(places)
+    )
+
+
+def _only_drops_lines(outcome: Outcome) -> bool:
+    def lines(text: str) -> list[str]:
+        return [line.strip().rstrip(",") for line in text.splitlines()]
+
+    remaining = iter(lines(outcome.before))
+    return all(line in remaining for line in lines(outcome.after or ""))

@@ -1,0 +1,179 @@
+"""What one hook call knows of the project: its config, its known values, what the user allowed."""
+
+from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding
+from secretgate.engine.scan import Engine
+from secretgate.rules.config import HIGH, LOW, Config, config_texts
+from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system.native import os
+from secretgate.system.places import Places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from secretgate.policy.action import Hit
+    from secretgate.policy.excuses import Baseline
+    from secretgate.policy.tags import Tags
+
+_MAX_DOTENV_BYTES = 4 << 20
+
+
+class Project:
+    """Most calls are clean, so everything here is worked out on first use."""
+
+    config: Config
+
+    def __init__(self, places: Places) -> None:
+        self.places = places
+        self.folders = [places.root]  # where dotenv files are looked for
+        self._engines: dict[tuple[bool, bool], Engine] = {}
+        self._tags: Tags | None = None
+        self._allowed: set[str] | None = None
+        self._baseline: Baseline | None = None
+
+    def load_config(self) -> None:
+        self.config = Config.of(self.places, config_texts(self.places))
+
+    def use_builtin_rules(self) -> None:
+        self.config = Config.of(self.places, {})
+
+    def look_in(self, folder: str) -> None:
+        """Also take known values from the dotenv files between `folder` and the project's root."""
+        while paths.within(folder, self.places.root) and folder not in self.folders:
+            self.folders.append(folder)
+            self._engines.clear()
+            folder = paths.parent(folder)
+
+    def find(
+        self, text: str, path: str | None = None, *, masking: bool = False, deny_words: bool = False
+    ) -> list[Finding]:
+        """The findings in `text` that the user has not allowed. `path` is absolute."""
+        key = masking, deny_words
+        if key not in self._engines:
+            self._engines[key] = Engine(
+                self.config,
+                known=self.known_values(),
+                disabled=self.config.user_disabled_rules if masking else self.config.disabled_rules,
+                deny_words=deny_words,
+            )
+        found = self._engines[key].scan(text, path and self.relative(path))
+        if found and self.allowed:
+            found = [f for f in found if self.tags.tag(f.value(text)) not in self.allowed]
+        return found
+
+    def blocking(
+        self, text: str, path: str | None = None, deny_words: bool = True
+    ) -> list[Finding]:
+        """The findings that are sure enough to stop a call."""
+        found = self.find(text, path, deny_words=deny_words)
+        return [f for f in found if f.confidence != LOW and not self._in_own_path(text, f)]
+
+    def _in_own_path(self, text: str, finding: Finding) -> bool:
+        """A deny word is often the user's name, and so part of every absolute path."""
+        return finding.rule == DENY_WORD and any(
+            text.find(own, max(0, finding.end - len(own)), finding.start + len(own)) >= 0
+            for own in (self.places.root, self.places.home)
+        )
+
+    def is_certain(self, finding: Finding) -> bool:
+        """High confidence, or a vendor's format that only failed its checksum."""
+        if finding.confidence == HIGH:
+            return True
+        rule = self.config.rule(finding.rule) if self.config.has_rule(finding.rule) else None
+        return bool(rule and rule.confidence == HIGH)
+
+    def known_values(self) -> "set[str]":
+        from secretgate.engine.known import known_values, parse_dotenv
+
+        variables = list(self.places.env.items())
+        for path in self._dotenv_files():
+            try:
+                variables += parse_dotenv(files.read_text(path, _MAX_DOTENV_BYTES) or "")
+            except (OSError, SecretgateError):
+                continue  # what we cannot read, the agent's tools cannot print either
+        return known_values(variables)
+
+    def _dotenv_files(self) -> list[str]:
+        found = []
+        for folder in self.folders:
+            try:
+                names = [name for name in os.listdir(folder) if ".env" in name.lower()]
+            except OSError:
+                continue
+            found += [f"{folder}/{name}" for name in names if _holds_real_values(name)]
+        return found
+
+    @property
+    def tags(self) -> "Tags":
+        if self._tags is None:
+            from secretgate.policy.tags import Tags
+
+            self._tags = Tags(self.places)
+        return self._tags
+
+    @property
+    def allowed(self) -> set[str]:
+        if self._allowed is None:
+            self._allowed = self.tags.allowed()
+        return self._allowed
+
+    def baseline_excuses(self, path: str, text: str, finding: Finding) -> bool:
+        if finding.rule == KNOWN_VALUE or not paths.exists(self.places.baseline):
+            return False
+        if self._baseline is None:
+            from secretgate.policy.excuses import Baseline
+
+            self._baseline = Baseline(self.places)
+        return self._baseline.excuses(self.relative(path), finding.value(text))
+
+    def matches(self, patterns: list[str], path: str) -> bool:
+        if not patterns:
+            return False
+        from secretgate.policy.globs import Globs
+
+        return Globs(patterns, self.places).match(path)
+
+    def denies_tool(self, tool: str) -> bool:
+        """Whether `deny_tools` names this tool, outright or by a prefix and `*`."""
+        names = [name.strip().lower() for name in self.config.deny_tools]
+        tool = tool.lower()
+        return any(tool.startswith(n[:-1]) if n.endswith("*") else tool == n for n in names)
+
+    def reveals_key(self, path: str) -> bool:
+        return "secretgate" in path and path in (
+            paths.absolute(self.places.key),
+            paths.absolute(self.places.state),
+        )
+
+    def relative(self, path: str) -> str:
+        return paths.relative(path, self.places.root)
+
+    def is_illustrative(self, path: str) -> bool:
+        from secretgate.engine.filekind import is_illustrative
+
+        inside = paths.within(path, self.places.root)
+        return is_illustrative(self.relative(path) if inside else paths.name(path))
+
+    def shown(self, path: str) -> str:
+        """A path as messages and the log give it. Even a name can hold a secret."""
+        from secretgate.engine.masks import apply_masks
+
+        name = self.relative(path)
+        return printable(apply_masks(name, self.find(name, masking=True), self.tags.tag))
+
+    def hits(self, text: str, findings: list[Finding], path: str | None = None) -> "list[Hit]":
+        from secretgate.policy.action import Hit
+
+        shown = self.shown(path) if path else ""
+        hits, line, position = [], 1, 0
+        for finding in findings:
+            line += text.count("\n", position, finding.start)
+            position = finding.start
+            hits.append(Hit(finding.rule, self.tags.tag(finding.value(text)), shown, line))
+        return hits
+
+
+def _holds_real_values(name: str) -> bool:
+    if name == ".env":
+        return True
+    from secretgate.engine.filekind import is_dotenv, is_illustrative
+
+    return is_dotenv(name) and not is_illustrative(name)

@@ -1,0 +1,46 @@
+"""Parses shell text with tree-sitter-bash, within a limit of time."""
+
+import time
+
+from secretgate.rules.pattern import lazy
+from secretgate.system import SecretgateError, files, native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_CHUNK_BYTES = 16 << 10
+_MAX_SECONDS = 3  # error recovery can take quadratic time
+# The grammar ends a word at a line continuation, where the shell joins it. A comment has none.
+_CONTINUATION = lazy(r"(?m)^[ \t]*+#.*+|\\\\|(?P<joint>\\\r?\n)")
+
+
+class TooComplex(SecretgateError):
+    def __init__(self) -> None:
+        super().__init__("the command is too long or too deeply nested to check; split it up")
+
+
+class Source:
+    """A piece of shell text and its syntax tree."""
+
+    def __init__(self, text: str) -> None:
+        if "\\\n" in text or "\\\r" in text:
+            text = _CONTINUATION.sub(lambda match: "" if match["joint"] else match[0], text)
+        self._data = files.encode(text.replace("\0", "")) + b"\n"
+        core = native.extension("tree_sitter", "_binding")
+        language = core.Language(native.extension("tree_sitter_bash", "_binding").language())
+        self._deadline = time.monotonic() + _MAX_SECONDS
+        self.root: Node = core.Parser(language).parse(self._read).root_node
+        if time.monotonic() > self._deadline:
+            raise TooComplex
+
+    def _read(self, offset: int, point: object) -> bytes:
+        if time.monotonic() > self._deadline:
+            return b""
+        return self._data[offset : offset + _CHUNK_BYTES]
+
+    def between(self, start: int, end: int) -> str:
+        return self._data[start:end].decode("utf-8", "surrogateescape")
+
+    def text(self, node: "Node") -> str:
+        return self.between(node.start_byte, node.end_byte)

@@ -1,0 +1,99 @@
+"""Judges each file as it would be after the call, less what it already held."""
+
+from secretgate.policy.action import Change, Objection
+from secretgate.policy.block import Case
+from secretgate.policy.disk import Disk, Outcome
+from secretgate.policy.locations import location_objections
+from secretgate.system import paths
+
+_JOINED_LITERALS = ('" + "', "' + '", '"+"', "'+'")
+
+
+def judge_changes(case: Case) -> None:
+    """The files that a write or edit tool changes."""
+    disk, cwd = Disk(), case.call.cwd
+    for change in case.call.changes:
+        if change.content is None and not change.edits and not change.source:
+            disk.remove(change.path, cwd)
+            continue
+        text = change.content
+        if text is None:
+            text = _edited(case, change, disk)
+        disk.write(change.path, cwd, text)
+        if change.source:
+            disk.read(change.source, cwd)
+            disk.remove(change.source, cwd)
+    judge_disk(case, disk)
+
+
+def judge_unknown_changes(case: Case, names: list[str]) -> None:
+    """The files that a tool we do not know may write, move or delete."""
+    disk = Disk()
+    for name in names:
+        disk.remove(name, case.call.cwd)
+        disk.write(name, case.call.cwd, None)
+    judge_disk(case, disk)
+
+
+def _edited(case: Case, change: Change, disk: Disk) -> str:
+    path = disk.resolve(change.source or change.path, case.call.cwd)
+    earlier = disk.outcomes.get(path) or Outcome(path, path)
+    text = (earlier.before if earlier.after is None else earlier.after).replace("\r\n", "\n")
+    for old, new, everywhere in change.edits:
+        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+        if old and old in text:
+            text = text.replace(old, new, -1 if everywhere else 1)
+            continue
+        # Hosts match loosely, and may take a mask for the value that it stands for.
+        case.check_masks(old, text, path)
+        from secretgate.policy.loose_edit import apply_loosely
+
+        text = apply_loosely(text, old, new, everywhere)
+    return text
+
+
+def judge_disk(case: Case, disk: Disk) -> None:
+    for outcome in disk.outcomes.values():
+        case.objections += location_objections(outcome, case.project)
+        if outcome.after:
+            _judge_text(case, outcome, outcome.after, disk)
+
+
+def _judge_text(case: Case, outcome: Outcome, after: str, disk: Disk) -> None:
+    project, path = case.project, outcome.path
+    project.look_in(paths.parent(path))
+    found = project.blocking(after, path)
+    if found or "pragma:" in after or "leaks:allow" in after:
+        from secretgate.policy.added import added_secrets, adds_pragma
+
+        if adds_pragma(outcome.before, after, found, path, project):
+            deed = "add a comment to {path} that excuses a secret"
+            case.objections.append(Objection("own-pragma", deed, path))
+        found = added_secrets(outcome.before, after, found, path, project)
+        copied = disk.sources.values()
+        found = [f for f in found if not any(f.value(after) in text for text in copied)]
+        case.add_secrets(project.hits(after, found, path), "write")
+    if any(joint in after for joint in _JOINED_LITERALS) and not project.is_illustrative(path):
+        _judge_joined(case, outcome, after)
+    if "[REDACTED:" in after:
+        case.check_masks(after, "\n".join([outcome.before, *disk.sources.values()]), path)
+
+
+def _judge_joined(case: Case, outcome: Outcome, after: str) -> None:
+    """`"ghp_ab" + "cd..."` in source code is the token all the same."""
+
+    def joined(text: str) -> str:
+        for joint in _JOINED_LITERALS:
+            text = text.replace(joint, "")
+        return text
+
+    project, text = case.project, joined(after)
+    found = [
+        finding
+        for finding in project.blocking(text, outcome.path)
+        if project.is_certain(finding) and text[slice(*finding.parts[0])] not in after
+    ]
+    if found:
+        before = joined(outcome.before)
+        found = [finding for finding in found if text[slice(*finding.parts[0])] not in before]
+        case.add_secrets(project.hits(text, found, outcome.path), "write")

@@ -1,0 +1,59 @@
+"""Asks git a question. `subprocess` would cost a hook call more than git itself does."""
+
+import sys
+
+from secretgate.system import SecretgateError, files, paths
+from secretgate.system.native import environment, os
+
+# A repository's own config must not make a question run a program.
+_SAFE = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--no-optional-locks")
+
+
+def ask(folder: str, *args: str) -> bytes | None:
+    """Git's output in `folder`; None if git fails or is not installed."""
+    argv = ["git", "-C", folder, *_SAFE, *args]
+    env = {**environment(), "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+    try:
+        return _run(argv, env)
+    except (OSError, ValueError):
+        return None
+
+
+def is_ignored(path: str) -> bool | None:
+    """Whether git ignores the file, which need not exist; None outside a repository."""
+    folder = paths.parent(path)
+    while not files.is_folder(folder) and folder != "/":
+        folder = paths.parent(folder)
+    if ask(folder, "check-ignore", "-q", "--", path) is not None:
+        return True
+    return False if ask(folder, "rev-parse", "--git-dir") else None
+
+
+if sys.platform == "win32":
+
+    def _run(argv: list[str], env: dict[str, str]) -> bytes | None:
+        import subprocess
+
+        done = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True)
+        return None if done.returncode else done.stdout
+
+else:
+
+    def _run(argv: list[str], env: dict[str, str]) -> bytes | None:
+        reader, writer = os.pipe()
+        with open(reader, "rb") as output:
+            try:
+                actions = [
+                    (os.POSIX_SPAWN_OPEN, 0, "/dev/null", os.O_RDONLY, 0),
+                    (os.POSIX_SPAWN_DUP2, writer, 1),
+                    (os.POSIX_SPAWN_OPEN, 2, "/dev/null", os.O_WRONLY, 0),
+                ]
+                child = os.posix_spawnp(argv[0], argv, env, file_actions=actions)
+            finally:
+                os.close(writer)
+            data = output.read(files.MAX_FILE_BYTES + 1)
+        failed = os.waitpid(child, 0)[1]
+        if len(data) > files.MAX_FILE_BYTES:
+            limit = files.MAX_FILE_BYTES >> 20
+            raise SecretgateError(f"git's changes are over the limit of {limit} MB")
+        return None if failed else data
