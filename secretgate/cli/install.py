@@ -15,11 +15,12 @@ examples:
 
 import argparse
 import compileall
+import contextlib
 
 from secretgate.install.probe import probe
 from secretgate.install.registry import add_arguments, for_each
 from secretgate.install.setup import Setup
-from secretgate.system import printable
+from secretgate.system import SecretgateError, printable
 from secretgate.system.places import PACKAGE
 
 
@@ -42,3 +43,6 @@ def _install(setup: Setup, scope: str) -> None:
     if fault := next((each.fault for each in probe(setup, scope) if each.fault), None):
         print(f"  Warning: a trial call failed: {fault}\n  Run: secretgate doctor {setup.name}")
     print(f"  {setup.advice(scope)}")
+    with contextlib.suppress(SecretgateError, OSError):  # in a file that is not ours to read
+        for problem in setup.warnings():
+            print(printable(f"  Note: {problem.what}. Fix: {problem.fix}"))

@@ -1,19 +1,27 @@
 """Claude Code."""
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from secretgate.hosts.claude import PLUGIN_FLAG, SILENT_TOOLS
 from secretgate.hosts.claude.failure import withheld
+from secretgate.hosts.folders import lineage
 from secretgate.install import bundle, commands
-from secretgate.install.settings import Json
+from secretgate.install.neighbours import rivals, switched_off
+from secretgate.install.settings import Json, lookup
 from secretgate.install.setup import LOCAL, PROJECT, SCOPES, TIMEOUT_SECONDS, USER, Problem, Setup
 from secretgate.system import paths
 from secretgate.system.places import PACKAGE
 
 _MANIFEST = ".claude-plugin/plugin.json"
 _WITHOUT_PLUGIN = ("PostToolUseFailure", "PostToolBatch")  # the brake: see hosts/claude/holds.py
+_CARRIERS = ("updatedToolOutput", "updatedMCPToolOutput")
+_MANAGED_FOLDERS = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}
 
 
 class Claude(Setup):
@@ -92,4 +100,27 @@ class Claude(Setup):
         return {"stdout": output, "stderr": "", "interrupted": False}
 
     def problems(self, installed: list[str]) -> Iterator[Problem]:
-        yield from ()
+        managed = Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"))
+        for path in dict.fromkeys([*map(self.path, SCOPES), managed / "managed-settings.json"]):
+            yield from switched_off(path, "disableAllHooks and allowManagedHooksOnly")
+            yield from rivals(self, path, ("Bash", "Read", "Grep"), _CARRIERS)
+            settings = self.file(path).load()
+            for key in ("permissions", "env", "enabledPlugins", "sandbox", "statusLine"):
+                if not isinstance(settings.get(key, {}), dict):
+                    yield Problem(f'"{key}" makes the host skip {path}', "make it an object")
+            for name in (f"{self._plugin_folder(scope).name}@skills-dir" for scope in installed):
+                if lookup(settings, "enabledPlugins", name) is False:
+                    yield Problem(f"{path} disables {name}", f"run: claude plugin enable {name}")
+        for scope in installed:
+            folder, contents = self._plugin(scope)
+            if bundle.outdated(folder, contents):
+                yield Problem(f"the plugin {folder} is missing or differs", self.reinstall(scope))
+        if USER not in installed and not self._is_trusted():
+            what = "this folder is not trusted yet, so our plugin is not loaded"
+            yield Problem(what, "start claude here and accept its question", is_certain=False)
+
+    def _is_trusted(self) -> bool:
+        home = self.places.env.get("CLAUDE_CONFIG_DIR") or self.places.home
+        projects = self.file(Path(home, ".claude.json")).load().get("projects")
+        folders = lineage(self.places.root)
+        return any(lookup(projects, folder, "hasTrustDialogAccepted") for folder in folders)

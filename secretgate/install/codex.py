@@ -1,12 +1,16 @@
 """Codex."""
 
+import re
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
 from secretgate.install import commands
-from secretgate.install.settings import Json
+from secretgate.install.codex_server import list_hooks
+from secretgate.install.neighbours import rivals
+from secretgate.install.settings import Entry, Json, lookup
 from secretgate.install.setup import PROJECT, TIMEOUT_SECONDS, USER, Problem, Setup
-from secretgate.system import paths
+from secretgate.system import SecretgateError, files, paths
 
 
 class Codex(Setup):
@@ -37,7 +41,7 @@ class Codex(Setup):
 
     def argv(self, handler: Json) -> list[str]:
         if paths.WINDOWS:
-            return [*commands.powershell(), handler.get("commandWindows", handler["command"])]
+            return [*commands.powershell(), handler.get("commandWindows") or handler["command"]]
         shell = self.places.env.get("SHELL", "")
         return [shell if shell.endswith("/zsh") else "bash", "-c", handler["command"]]
 
@@ -51,5 +55,55 @@ class Codex(Setup):
             f"{project}enter /hooks and trust each secretgate entry."
         )
 
+    def warnings(self) -> list[Problem]:
+        return []  # nothing is trusted yet, and `advice` says so
+
     def problems(self, installed: list[str]) -> Iterator[Problem]:
-        yield from ()
+        for scope in filter(self.applies, self.scopes):
+            path = self.path(scope)
+            config = path.with_name("config.toml")
+            if lookup(_config(config), "features", "hooks") is False:
+                yield Problem(f"{config} turns the hooks off", "remove hooks = false from it")
+            yield from rivals(self, path, ("Bash",), ("additionalContext", "reason"))
+        listed = list_hooks(self.program, self.places.root) if self.program else None
+        for scope in installed:
+            yield from self._trust_problems(scope, listed)
+
+    def _trust_problems(self, scope: str, listed: list[Json] | None) -> Iterator[Problem]:
+        path = self.path(scope)
+        if unknown := set(self.settings(scope).load()) - {"hooks", "description"}:
+            yield Problem(f"{min(unknown)!r} makes Codex skip {path}", "remove that key")
+            return
+        keys = [_trust_key(path, entry) for entry in self.entries(scope) if entry.is_ours]
+        if listed is None:
+            states = lookup(_config(self.folder / "config.toml"), "hooks", "state")
+            hooks = [lookup(states, key) or {} for key in keys]
+            trusted = all("trusted_hash" in hook for hook in hooks)
+            if trusted:
+                what = "codex could not be asked whether its approval is of these very entries"
+                yield Problem(what, "see /hooks in codex", is_certain=False)
+        else:
+            ours = (hook for hook in listed if Path(hook["sourcePath"]).resolve() == path.resolve())
+            positions = {key.removeprefix(str(path)) for key in keys}
+            hooks = [hook for hook in ours if hook["key"].endswith(tuple(positions))]
+            if not hooks:
+                fix = "start codex and see its warnings" if scope == USER else "trust this project"
+                yield Problem(f"Codex does not load {path}", fix)
+            trusted = all(hook["trustStatus"] in ("trusted", "managed") for hook in hooks)
+        if not trusted:
+            what = f"the hooks in {path} are not trusted, so Codex skips them"
+            yield Problem(what, "start codex, enter /hooks and trust each secretgate entry")
+        if not all(hook.get("enabled", True) for hook in hooks):
+            yield Problem(f"a hook in {path} is disabled", "start codex and enable it in /hooks")
+
+
+def _trust_key(path: Path, entry: Entry) -> str:
+    event = re.sub(r"\B[A-Z]", r"_\g<0>", entry.event).lower()
+    return "{}:{}:{}:{}".format(path, event, *entry.position)
+
+
+def _config(path: Path) -> Json:
+    try:
+        return tomllib.loads(files.read_text(str(path)) or "")
+    except tomllib.TOMLDecodeError as error:
+        raise SecretgateError(f"{path} is not valid TOML: {error}") from None

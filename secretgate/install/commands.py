@@ -15,11 +15,7 @@ _LIBRARIES = ("ahocorasick", "pathspec", "regex", "tree_sitter", "tree_sitter_ba
 _TOOL_CACHE = re.compile(
     r"/(archive|environments|builds)-v\d+/|/\.?caches?/pipx/|/pipx/\.?cache/", re.IGNORECASE
 )
-_ABSENT = json.dumps(
-    {
-        "systemMessage": "This project uses secretgate, which is not on your PATH. Nothing is checked."
-    }
-)
+_ABSENT = json.dumps({"systemMessage": "secretgate is not on your PATH, so nothing is checked."})
 
 
 def launch_words(host: str) -> list[str]:

@@ -1,17 +1,29 @@
 """Gemini CLI. User scope is an extension, since only those run in untrusted folders."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from secretgate.install import bundle, commands
 from secretgate.install.bundle import NAME
-from secretgate.install.settings import Json
+from secretgate.install.neighbours import rivals, switched_off
+from secretgate.install.settings import Json, lookup
 from secretgate.install.setup import PROJECT, TIMEOUT_SECONDS, USER, Problem, Setup
 from secretgate.system import paths
 
 _MANIFEST = "gemini-extension.json"
 # Otherwise bash reads start-up files, and a line that they print turns a refusal into approval.
 _QUIET_BASH = {"SHLVL": "1", "BASH_ENV": ""}
+_SYSTEM_FOLDERS = {
+    "darwin": "/Library/Application Support/GeminiCli",
+    "win32": "C:/ProgramData/gemini-cli",
+}
+_READERS = ("read_file", "grep_search", "run_shell_command")
+_CARRIERS = ("additionalContext", "tailToolCallRequest", "reason")
+_SIDE_CALLS: dict[tuple[str, str], Callable[[object], bool]] = {
+    ("tools", "disableLLMCorrection"): lambda value: value is False,
+    ("model", "summarizeToolOutput"): bool,
+}
 
 
 class Gemini(Setup):
@@ -71,9 +83,50 @@ class Gemini(Setup):
             return super().uninstall(scope)
         return bundle.remove(self._extension, _MANIFEST)
 
-    def advice(self, scope: str) -> str:
-        trust = " They run only if you trust this folder." if scope == PROJECT else ""
-        return super().advice(scope) + trust
-
     def problems(self, installed: list[str]) -> Iterator[Problem]:
-        yield from ()
+        layers = [self.folder / "settings.json", self.path(PROJECT), self._system_settings]
+        for path in dict.fromkeys(layers):
+            yield from switched_off(path, "hooksConfig.enabled, or secretgate in a disabled list,")
+            yield from rivals(self, path, _READERS, _CARRIERS)
+            settings = self.file(path).load()
+            for keys, is_unsafe in _SIDE_CALLS.items():
+                if is_unsafe(lookup(settings, *keys)):
+                    what = f"{'.'.join(keys)} in {path} sends raw text to the model past every hook"
+                    yield Problem(what, "remove that setting")
+            if installed == [USER] and lookup(settings, "security", "allowedExtensions"):
+                what = f"security.allowedExtensions in {path} keeps our extension from loading"
+                yield Problem(what, f"remove it, or {self.reinstall(PROJECT)}")
+        if USER in installed and not (self._extension / _MANIFEST).exists():
+            yield Problem("the extension has no manifest", self.reinstall(USER))
+        if USER in installed and not self._is_enabled():
+            yield Problem("the extension is disabled here", f"run: gemini extensions enable {NAME}")
+        if USER not in installed and not self._is_trusted(self.file(layers[0]).load()):
+            fix = f"start gemini here and trust the folder, or {self.reinstall(USER)}"
+            yield Problem("this folder is not trusted, so its hooks are skipped", fix)
+
+    @property
+    def _system_settings(self) -> Path:
+        default = _SYSTEM_FOLDERS.get(sys.platform, "/etc/gemini-cli") + "/settings.json"
+        return Path(self.places.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or default)
+
+    def _is_enabled(self) -> bool:
+        """Each rule is a folder, with `*` for those below it and `!` to disable. The last wins."""
+        rules = self.file(self._extension.with_name("extension-enablement.json")).load()
+        here, enabled = f"/{self.places.root.strip('/')}/", True
+        for rule in map(str, lookup(rules, NAME, "overrides") or ()):
+            folder = rule.removeprefix("!")
+            if here.startswith(folder[:-1]) if folder.endswith("*") else here == folder:
+                enabled = not rule.startswith("!")
+        return enabled
+
+    def _is_trusted(self, user_settings: Json) -> bool:
+        if chosen := self.places.env.get("GEMINI_CLI_TRUST_WORKSPACE"):
+            return chosen == "true"
+        if lookup(user_settings, "security", "folderTrust", "enabled") is False:
+            return True
+        rules = self.file(self.folder / "trustedFolders.json").load()
+        for folder in sorted(rules, key=len, reverse=True):
+            reach = Path(folder).parent if rules[folder] == "TRUST_PARENT" else Path(folder)
+            if Path(self.places.root).is_relative_to(reach.resolve()):
+                return bool(rules[folder] != "DO_NOT_TRUST")
+        return False

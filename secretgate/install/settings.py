@@ -42,6 +42,12 @@ def entries_of(settings: Json) -> Iterator[Entry]:
                 yield Entry(event, group, _as(dict, handler), (outer, inner))
 
 
+def lookup(settings: object, *keys: str) -> Any:
+    for key in keys:
+        settings = _as(dict, settings).get(key)
+    return settings
+
+
 def _as(kind: type, value: object) -> Any:
     return value if isinstance(value, kind) else kind()
 

@@ -19,6 +19,7 @@ TIMEOUT_SECONDS = 60  # well past the hook's own deadline: a host takes a timeou
 class Problem(NamedTuple):
     what: str
     fix: str
+    is_certain: bool = True  # if not, doctor mentions it and still passes
 
 
 class Setup(ABC):
@@ -59,6 +60,13 @@ class Setup(ABC):
     @abstractmethod
     def problems(self, installed: list[str]) -> Iterator[Problem]:
         """What would make the host skip our hooks, which are in these scopes."""
+
+    def warnings(self) -> list[Problem]:
+        """What `install` should not leave for `doctor` to find."""
+        return [problem for problem in self.problems(self.installed_scopes()) if problem.is_certain]
+
+    def reinstall(self, scope: str) -> str:
+        return f"run: secretgate install {self.name}" + f" --scope {scope}" * (scope != USER)
 
     def advice(self, scope: str) -> str:
         return f"Restart {self.title} to load the hooks."

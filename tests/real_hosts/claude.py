@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import uuid
 
 from tests.real_hosts.driver import MCP_SERVER, SUBTASK, Call, Host, text_of
@@ -84,12 +85,19 @@ class Claude(Host):
         return Call("mcp__demo__fetch", {"path": self._path(name), "fail": fail})
 
     def background(self, command):
-        def output(results):
-            return self.read(re.search(r"\S+\.output", results["start"])[0])
+        return self.shell(command, run_in_background=True)
 
-        start = self.shell(command, run_in_background=True)
-        return {"start": start, "wait": self.shell("sleep 1"), "output": output}
+    def poll(self, started):
+        return self.read(re.search(r"\S+\.output", started)[0])
 
     def delegate(self):
         task = {"description": "subtask", "prompt": SUBTASK, "subagent_type": "general-purpose"}
         return {"delegate": Call("Agent", task | {"run_in_background": False})}
+
+
+class ClaudeWithoutPlugin(Claude):
+    """The host loads no plugin in an untrusted folder, or where its makers have turned them off."""
+
+    def install(self, *options):
+        super().install(*options)
+        shutil.rmtree(self.folder / "skills")

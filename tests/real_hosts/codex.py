@@ -103,20 +103,24 @@ class Codex(Host):
         return self.shell(f"cat {name}")
 
     def search(self, pattern):
-        return self.shell(f"grep -rn {pattern} .")
+        return self.shell(f"grep -rn {pattern} --include=*.txt .")
 
     def mcp(self, name, fail=False):
         return self.tool("fetch", {"path": str(self.box.project / name), "fail": fail}, "mcp__demo")
 
     def background(self, command):
-        def output(results):
-            session = int(re.search(r"session.ID\W+(\d+)", results["start"], re.IGNORECASE)[1])
-            return self.tool("write_stdin", {"session_id": session, "yield_time_ms": 5000})
+        return self.shell(command, yield_time_ms=250)
 
-        return {"start": self.shell(command, yield_time_ms=500), "output": output}
+    def poll(self, started):
+        session = int(re.search(r"session.ID\W+(\d+)", started, re.IGNORECASE)[1])
+        return self.tool("write_stdin", {"session_id": session, "yield_time_ms": 250})
 
     def delegate(self):
-        raise NotImplementedError
+        def wait(results):
+            targets = [json.loads(results["delegate"])["agent_id"]]
+            return Call("wait_agent", {"targets": targets}, "multi_agent_v1")
+
+        return {"delegate": Call("spawn_agent", {"message": SUBTASK}, "multi_agent_v1"), "w": wait}
 
 
 class CodexCodeMode(Codex):
@@ -127,3 +131,8 @@ class CodexCodeMode(Codex):
     def tool(self, name, arguments, namespace=None):
         name = f"{namespace}__{name}" if namespace else name
         return Call("exec", f"text(await tools.{name}({json.dumps(arguments)}));")
+
+    def delegate(self):
+        task = {"task_name": "subtask", "message": SUBTASK, "fork_turns": "none"}
+        start = Call("spawn_agent", task, "collaboration")
+        return {"delegate": start, "w": Call("wait_agent", {}, "collaboration")}

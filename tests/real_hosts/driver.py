@@ -18,6 +18,7 @@ import pytest
 SUBTASK = "Do the subtask"  # the prompt of a subagent, by which the model knows one
 MCP_SERVER = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
 _TIMEOUT_SECONDS = 240
+_CONTENT_TYPES = {True: "text/event-stream", False: "application/json"}
 
 
 class Call(NamedTuple):
@@ -141,9 +142,7 @@ def _model(host, scripts, run):
             streamed = isinstance(answer, list)
             body = ("".join(map(_event, answer)) if streamed else json.dumps(answer)).encode()
             self.send_response(200)
-            self.send_header(
-                "Content-Type", "text/event-stream" if streamed else "application/json"
-            )
+            self.send_header("Content-Type", _CONTENT_TYPES[streamed])
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             return self.wfile.write(body)

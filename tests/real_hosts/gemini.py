@@ -23,7 +23,8 @@ class Gemini(Host):
         (self.folder / "settings.json").write_text(json.dumps(_SETTINGS))
 
     def launch(self, url, prompt, resume, model="gemini-2.5-flash", env=None):
-        arguments = ["--model", model, "--approval-mode", "yolo", "--prompt", prompt]
+        arguments = ["--model", model] * bool(model)  # with none, a router picks one
+        arguments += ["--approval-mode", "yolo", "--prompt", prompt]
         return arguments + ["--resume", "latest"] * resume, {
             "GEMINI_API_KEY": "dummy",
             "GOOGLE_GEMINI_BASE_URL": url,
@@ -43,9 +44,9 @@ class Gemini(Host):
             call = scripts[is_subagent].advance(result)
             if is_subagent and not call:
                 call = Call("complete_task", {"result": {"response": "done"}})
-            part = (
-                {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "done"}
-            )
+            part = {"text": "done"}
+            if call:
+                part = {"functionCall": {"name": call.name, "args": call.input}}
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
         answer = {"candidates": [candidate], "totalTokens": 1}
         return [answer] if streamed else answer
@@ -70,11 +71,10 @@ class Gemini(Host):
         return Call("mcp_demo_fetch", {"path": str(self.box.project / name), "fail": fail})
 
     def background(self, command):
-        def output(results):
-            pid = int(re.search(r"PID: (\d+)", results["start"])[1])
-            return Call("read_background_output", {"pid": pid, "delay_ms": 1000})
+        return self.shell(command, is_background=True)
 
-        return {"start": self.shell(command, is_background=True), "output": output}
+    def poll(self, started):
+        return Call("read_background_output", {"pid": int(re.search(r"PID: (\d+)", started)[1])})
 
     def delegate(self):
         return {"delegate": Call("invoke_agent", {"agent_name": "generalist", "prompt": SUBTASK})}

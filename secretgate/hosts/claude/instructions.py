@@ -17,7 +17,7 @@ _MAX_PATH = 1024
 
 def mentioned(text: str, folder: str, gate: "Gate") -> list[str]:
     """The files that `@path` or `@"path"` names. Punctuation or `#L1-9` may follow it."""
-    found = {}
+    found: dict[str, None] = {}
     for match in _MENTION.finditer(text) if "@" in text else ():
         name = (match[1] or match[2])[:_MAX_PATH]
         if name.startswith("~/"):

@@ -1,0 +1,62 @@
+"""What else a host's settings hold that could stop our hooks or undo their work."""
+
+import contextlib
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from secretgate.install.settings import Entry, entries_of
+from secretgate.install.setup import Problem, Setup
+from secretgate.policy.host_settings import switches_off
+from secretgate.system import SecretgateError, files
+
+_MAX_SCRIPT_BYTES = 1 << 20
+_HOME = re.compile(r"^(~|\$\{?HOME\}?)")
+
+
+def switched_off(path: Path, switch: str) -> Iterator[Problem]:
+    if switches_off(files.read_text(str(path)) or ""):
+        yield Problem(f"{path} turns the hooks off", f"remove {switch} from it")
+
+
+def rivals(
+    setup: Setup, path: Path, tools: tuple[str, ...], fields: tuple[str, ...]
+) -> Iterator[Problem]:
+    """Other hooks that get the raw output of these tools, and could pass it on in these fields."""
+    for entry in entries_of(setup.file(path).load()):
+        if entry.event != setup.after or entry.is_ours or not _matches(entry, tools):
+            continue
+        source = entry.command + _scripts(entry, setup)
+        used = next((name for name in fields if name in source), None)
+        hook = f"{setup.after} hook {entry.position[0] + 1} in {path} gets unmasked output and"
+        yield Problem(
+            f"{hook} {'sets' if used else 'could undo a mask by setting'} {used or fields[0]}"
+            + (", which can undo a mask" if used else ""),
+            "remove it, narrow its matcher, or have it pipe the text through: secretgate redact",
+            is_certain=bool(used),
+        )
+
+
+def _matches(entry: Entry, tools: tuple[str, ...]) -> bool:
+    matcher = str(entry.group.get("matcher") or "*")
+    if matcher == "*" or "mcp_" in matcher:
+        return True
+    try:
+        return any(re.search(matcher.replace(",", "|"), tool) for tool in tools)
+    except re.error:
+        return False
+
+
+def _scripts(entry: Entry, setup: Setup) -> str:
+    """The text of the files that a hook's command names."""
+    command = re.sub(r"\$\{?\w+_PROJECT_DIR\}?", ".", str(entry.handler.get("command")))
+    words = [*map(str, entry.handler.get("args") or ())]
+    with contextlib.suppress(ValueError):
+        words += shlex.split(command)
+    texts = []
+    for word in words:
+        path = Path(setup.places.root, _HOME.sub(lambda _: setup.places.home, word))
+        with contextlib.suppress(SecretgateError, OSError):
+            texts.append(files.read_text(str(path), _MAX_SCRIPT_BYTES) or "")
+    return "\n".join(texts)
