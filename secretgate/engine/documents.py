@@ -26,7 +26,7 @@ _JSON_PART = lazy(
     r"""(?:\s*\\*"(?P<key>[\w.-]+)\\*": ?\\*"(?P<value>[^"\\\n]*)\\*",?)+"""
 )
 _BASE64 = lazy(r"[A-Za-z0-9+/]+={0,2}$")
-_PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "db", "dbname"}
+_PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "dbname"}
 _PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id"}
 _PGPASS = lazy(rf"(?m)^{LINE_LEAD}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:(?P<secret>[^\s\"]+)\r?$")
 _HEADING = lazy(r"""\ufeff?[ "]*(?:Output: )?[A-Za-z][\w ]{0,40}[ "\r]*$|\s*$""")

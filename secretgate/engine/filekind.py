@@ -1,7 +1,10 @@
 """What a file's name says about its content."""
 
-_CODE = """ asm c cc cjs clj cljs cpp cs cts cxx dart erl ex exs f90 fs go h hh hpp hs hxx inc java jl js
-jsx kt lua m mjs ml mm mts nim php pl pm py pyi pyx r rb rs s scala svelte swift ts tsx vb vue zig """
+_CODE = frozenset(
+    """asm c cc cjs clj cljs cpp cs cts cxx dart erl ex exs f90 fs go h hh hpp hs hxx inc java jl js
+    jsx kt lua m mjs ml mm mts nim php pl pm py pyi pyx r rb rs s scala svelte swift ts tsx vb vue
+    zig""".split()  # noqa: SIM905
+)
 _SETTINGS = (
     """ bash bat cf cfg cmd cnf conf config env ini properties service sh toml yaml yml zsh """
 )
@@ -40,7 +43,7 @@ def is_dotenv(path: str) -> bool:
 
 def is_code(path: str) -> bool:
     """Source in a language where a word without quotes is never a string."""
-    return _among(_extension(path), _CODE)
+    return path.rpartition(".")[2].lower() in _CODE
 
 
 def is_settings(path: str) -> bool:

@@ -1,7 +1,8 @@
 """Decodes what could hide a secret, searches that, and maps each finding back to the original."""
 
+from secretgate.engine.filekind import is_code
 from secretgate.engine.finding import Finding, merge_spans
-from secretgate.engine.scan import Search
+from secretgate.engine.scan import BASE64_IN_CODE, Search
 from secretgate.rules.config import Rule
 from secretgate.rules.pattern import lazy
 
@@ -29,6 +30,7 @@ _BASE64_LINE = lazy(r"[\w+/-]*={0,2}")
 _HEX_BEFORE = lazy(r"(?r)[0-9A-Fa-f]*")
 _HEX_LINE = lazy(r"[0-9A-Fa-f]*")
 _WRAP = lazy(r"(?:\r?\n|(?:\\r)?\\n)[ \t]{0,40}(?=[\w+/=-]+(?:[\r\n\\\"']|\Z))")
+_IN_CODE = lazy(BASE64_IN_CODE)
 _STANDARD_ALPHABET = str.maketrans("-_", "+/", "=")
 
 
@@ -111,8 +113,11 @@ def _if_safe(text: str, finding: Finding, parts: "list[Span]") -> "Iterator[Find
 def in_encoded_runs(search: Search, hints: "list[Match[str]]") -> "Iterator[Finding]":
     """Findings in the base64 or hex around each stretch that looks like encoded text."""
     text, done = search.text, 0
+    in_code = bool(search.path and is_code(search.path))
     for hint in hints:
         if hint.start() < done:
+            continue
+        if in_code and not hint["hex"] and not _IN_CODE.search(text, hint.pos, hint.endpos):
             continue
         is_hex = bool(hint["hex"])
         before, line = (_HEX_BEFORE, _HEX_LINE) if is_hex else (_BASE64_BEFORE, _BASE64_LINE)

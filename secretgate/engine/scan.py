@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 LAYERS = 2
 GATE_REACH = 400  # how far past its keyword a pattern may look
 # Fifteen characters of ASCII in base64, or sixteen in hex. Few identifiers or hashes look so.
-BASE64_TEXT = "(?:[CDI-Za-f][AC-HQS-Xgi-nwyz0-3][014589ABEFIJMNQRUVYZcdghklopstwx][A-Za-z0-9]){5}"
+_THIRD, _FOURTH = "[014589ABEFIJMNQRUVYZcdghklopstwx]", "[A-Za-z0-9]"
+_QUAD = f"(?:[CDI-Za-f][AC-HQS-Xgi-nwyz0-3]{_THIRD}{_FOURTH})"
+BASE64_TEXT = _QUAD + "{5}"
+# In source code the run must also hold this, whose rare first character hyperscan can skip to.
+BASE64_IN_CODE = f"(?:[0-3GHUVWX]{_THIRD}{_FOURTH}|[014589]{_FOURTH}|[0-9]){_QUAD}{{3}}"
 HEX_TEXT = "(?:[2-7][0-9A-Fa-f]|0[9ADad]){16}"
 ENCODED_TEXT = lazy(f"(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")
 _MASK_START = "[REDACTED:"
@@ -71,6 +75,10 @@ class Engine:
         if self.config.folded_triggers:
             _gather(hits, self._folded.hits(fold(text)), self.config.folded_triggers)
         return hits
+
+    def rules_for_file(self, path: str | None) -> tuple[int, ...]:
+        """The numbers of the rules that a file's name alone calls up."""
+        return self.config.file_triggers.get(path.rpartition("/")[2].lower(), ()) if path else ()
 
     def literals(self, text: str) -> list[Finding]:
         """The known values and deny words in `text`."""
@@ -125,8 +133,7 @@ class Search:
     def confirm(self, hits: "Hits", runs: "list[Span]", found: list[Finding]) -> list[Finding]:
         """Add to `found` what the rules find at `hits` and what the `runs` encode."""
         engine, config = self.engine, self.engine.config
-        by_name = self.path and config.file_triggers.get(self.path.rpartition("/")[2].lower())
-        for number in by_name or ():
+        for number in engine.rules_for_file(self.path):
             found += self._match(config.rule_at(number), [])
         for number, spans in hits.items():
             rule = config.rule_at(number)

@@ -15,6 +15,7 @@ HIGH, MEDIUM, LOW = "high", "medium", "low"
 RANK = {LOW: 0, MEDIUM: 1, HIGH: 2}
 # How a rule with no `matcher` of its own is matched.
 PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix", "user-keyword"
+FORMATS = PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD
 MAX_CONFIG_BYTES = 4 << 20
 
 

@@ -1,0 +1,60 @@
+"""Turns a rule into a hyperscan expression that matches wherever the rule could, and seldom else."""
+
+import re
+
+from secretgate.rules.config import FORMATS, PREFIX, USER_KEYWORD, Rule
+
+_GROUP_NAME = re.compile(r"\(\?P<\w+>")
+_LOOKAROUND = re.compile(r"\(\?<?[=!](?:\[[^\]]*\]|\\.|[^()\[\\])*\)")
+_REPEAT = re.compile(r"(?<!\\)\{(\d+)(,?)(\d*)\}\??")
+_UNSUPPORTED = re.compile(r"\(\?(?![:i])|[*+?}]\+|\\[1-9KGZ]")
+_LONGEST_REPEAT = 16  # counting further is slow to compile
+_RARE_PREFIX = 5  # a longer prefix seldom turns up by chance, unless it is a word
+
+
+def literal(word: str) -> str:
+    data = word.encode("utf-8", "surrogatepass")
+    return "".join(f"\\x{byte:02x}" for byte in data)
+
+
+def any_case(word: str) -> str:
+    """For use with hyperscan's caseless flag, which knows only ASCII."""
+    return "".join(literal(c) if c.isascii() else _one_of(_cases(c)) for c in word)
+
+
+def _cases(char: str) -> list[str]:
+    irregular = {"\u00df": "\u1e9e", "\u03b8": "\u03f4", "\u03c9": "\u2126", "\u00e5": "\u212b"}
+    return sorted({char, char.upper(), char.title(), irregular.get(char, char)})
+
+
+def _one_of(words: list[str]) -> str:
+    return f"(?:{'|'.join(map(literal, words))})"
+
+
+def loosened(pattern: str) -> str:
+    """`pattern` without group names or upper bounds. Bytes can outnumber characters."""
+
+    def open_ended(repeat: re.Match[str]) -> str:
+        least, most = int(repeat[1]), int(repeat[3] or repeat[1])
+        if most < 8 and (repeat[3] or not repeat[2]):
+            return repeat[0]
+        return f"{{{min(least, _LONGEST_REPEAT)},}}"
+
+    return _REPEAT.sub(open_ended, _GROUP_NAME.sub("(?:", pattern)).replace("(?:)", "")
+
+
+def outlines(rule: Rule, in_code: bool) -> list[str]:
+    if rule.matcher == USER_KEYWORD:
+        return [f"(?i){any_case(word)}" for word in rule.words]
+    if rule.matcher not in FORMATS:
+        pattern = (in_code and rule.in_code) or rule.pattern
+        return [f"{_one_of(rule.words)}(?:{loosened(pattern.pattern)})"]
+    if rule.matcher == PREFIX and any(map(_is_common, rule.words)):
+        source = _LOOKAROUND.sub("", rule.pattern.pattern)
+        if not _UNSUPPORTED.search(_GROUP_NAME.sub("(", source)):
+            return [loosened(source)]
+    return list(map(literal, rule.words))
+
+
+def _is_common(prefix: str) -> bool:
+    return len(prefix) < _RARE_PREFIX or prefix in ("secret_", "base64:", "1000.")
