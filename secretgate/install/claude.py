@@ -7,7 +7,7 @@ from pathlib import Path
 
 from secretgate.hosts.claude import PLUGIN_FLAG, SILENT_TOOLS
 from secretgate.hosts.claude.failure import withheld
-from secretgate.hosts.folders import lineage
+from secretgate.hosts.instructions import lineage
 from secretgate.install import bundle, commands
 from secretgate.install.neighbours import rivals, switched_off
 from secretgate.install.settings import Json, lookup

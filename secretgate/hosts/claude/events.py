@@ -17,12 +17,12 @@ def answer_rare(event: str, payload: "Json", gate: "Gate") -> "Json":
 
 
 def block(message: str | None) -> "Json":
-    return {"decision": "block", "reason": message} if message else {}
+    return {"decision": "block", "reason": message, "systemMessage": message} if message else {}
 
 
 def block_prompt(message: str) -> "Json":
     specific = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
-    return {**block(message), "hookSpecificOutput": specific}
+    return {"decision": "block", "reason": message, "hookSpecificOutput": specific}
 
 
 def _session_start(payload: "Json", gate: "Gate") -> "Json":
@@ -36,14 +36,16 @@ def _session_start(payload: "Json", gate: "Gate") -> "Json":
 
 
 def _prompt(payload: "Json", gate: "Gate") -> "Json":
-    from secretgate.hosts.claude import instructions
+    from secretgate.hosts.instructions import mentioned
 
     text = field(payload, "prompt", str)
     if has_plugin(gate) and text.startswith("<task-notification>"):
         return {}  # a background task's output, which is better masked than dropped
-    verdict = gate.prompt(text, instructions.mentioned(text, payload.get("cwd") or ".", gate))
+    verdict = gate.prompt(text, mentioned(text, payload.get("cwd") or "", gate.places.home))
     if not verdict and not has_plugin(gate):
-        verdict = gate.instructions(instructions.at_start(payload, gate))
+        from secretgate.hosts.claude.instructions import at_start
+
+        verdict = gate.instructions(at_start(payload, gate))
     message = verdict.message if verdict else holds.standing(payload, gate.places)
     return block_prompt(message) if message else {}
 
@@ -72,7 +74,7 @@ def _config_changed(payload: "Json", gate: "Gate") -> "Json":
         "The next session starts without them: if you did not make that change, undo it."
     )
     gate.record(Verdict(Verdict.BLOCK, text, text, [Hit("hooks-off", path=path)]))
-    return {**block(text), "systemMessage": text}
+    return block(text)
 
 
 def _command_failed(payload: "Json", gate: "Gate") -> "Json":

@@ -99,7 +99,7 @@ def _after(payload: "Json", gate: "Gate") -> "Json":
 
 def _instructions(payload: "Json", gate: "Gate") -> Verdict | None:
     """Codex sends these files with every prompt, and shows them to no hook."""
-    from secretgate.hosts.folders import lineage
+    from secretgate.hosts.instructions import lineage
 
     places = gate.places
     user = places.env.get("CODEX_HOME") or f"{places.home}/.codex"

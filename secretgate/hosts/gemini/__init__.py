@@ -26,12 +26,11 @@ def answer(payload: "Json", gate: "Gate") -> "Json":
     if event == "AfterTool":
         return _after_tool(payload, gate)
     if event == "BeforeAgent":
-        return _deny(gate.prompt(field(payload, "prompt", str)))
+        return _deny(gate.prompt(field(payload, "prompt", str)) or _instructions(payload, gate))
     if event == "BeforeModel":
         return _before_model(payload, gate)
     if event == "SessionStart":
-        homes = gate.places.root, f"{gate.places.home}/.gemini"
-        verdict = gate.instructions([f"{folder}/GEMINI.md" for folder in homes])
+        verdict = _instructions(payload, gate)
         return {"systemMessage": verdict.message} if verdict else {}
     return {}
 
@@ -47,6 +46,12 @@ def _deny(verdict: Verdict | None) -> "Json":
     if not verdict:
         return {}
     return {"decision": "deny", "reason": verdict.reason, "systemMessage": verdict.message}
+
+
+def _instructions(payload: "Json", gate: "Gate") -> Verdict | None:
+    from secretgate.hosts.gemini.instructions import judge
+
+    return judge(payload, gate, unmaskable_only=payload["hook_event_name"] == "BeforeAgent")
 
 
 def _call(payload: "Json") -> Call:
@@ -69,7 +74,7 @@ def _call(payload: "Json") -> Call:
 def _after_tool(payload: "Json", gate: "Gate") -> "Json":
     call, response = _call(payload), field(payload, "tool_response", dict)
     if "original_request_name" in payload:
-        from secretgate.hosts.gemini_output import discard_relay
+        from secretgate.hosts.gemini.output import discard_relay
 
         discard_relay(payload)
     # `returnDisplay` stays on the user's screen, and an error's message replaces the content.
@@ -80,7 +85,7 @@ def _after_tool(payload: "Json", gate: "Gate") -> "Json":
     verdict = gate.after(call, body)
     if not verdict:
         return {}
-    from secretgate.hosts.gemini_output import masked_reply
+    from secretgate.hosts.gemini.output import masked_reply
 
     return masked_reply(payload, head + verdict.output + tail, verdict, gate)
 
