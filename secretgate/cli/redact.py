@@ -1,29 +1,39 @@
-"""Copy stdin to stdout with each secret masked. Every other byte passes unchanged."""
+"""Copy stdin to stdout with each secret masked. Every other byte passes unchanged.
+
+  tail -f app.log | secretgate redact
+  secretgate redact --path .env < .env
+
+Each line is shown as soon as it is complete. Pragmas, the baseline and the project's config do
+not lift a mask; `secretgate allow` and `disabled_rules` in your own config do.
+"""
 
 import sys
 from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN
-from secretgate.engine.masks import apply_masks
 from secretgate.engine.scan import Engine
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config, config_texts
-from secretgate.system import files, paths
+from secretgate.scan.finder import Finder
+from secretgate.scan.stream import Redactor, redacted
+from secretgate.system import paths
 from secretgate.system.places import Places
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--path", metavar="NAME", help="what kind of file the text is")
+    parser.add_argument(
+        "--path",
+        metavar="NAME",
+        type=paths.slashed,
+        help="a file name that says what kind of text this is; it is not opened",
+    )
 
 
 def run(args: Namespace) -> int:
     places = Places()
-    config = Config.of(places, config_texts(places))
-    engine, tags = Engine(config, disabled=config.user_disabled_rules), Tags(places)
-    data = sys.stdin.buffer.read()
-    text, allowed = files.decode(data), tags.allowed()
-    findings = engine.scan(text, args.path and paths.slashed(args.path))
-    findings = [f for f in findings if tags.tag(f.value(text)) not in allowed]
-    masked = apply_masks(text, findings, tags.tag)
-    sys.stdout.buffer.write(files.encode(masked, files.encoding_of(data)))
+    config, tags = Config.of(places, config_texts(places)), Tags(places)
+    finder = Finder(Engine(config, disabled=config.user_disabled_rules), places.cache)
+    for data in redacted(sys.stdin.fileno(), Redactor(finder, args.path, tags.tag, tags.allowed())):
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
     return CLEAN

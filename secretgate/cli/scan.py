@@ -1,63 +1,104 @@
-"""Find secrets in files, folders or stdin. Exits 0 if clean, 1 with findings, 2 on an error."""
+"""Find secrets in files, folders, stdin, staged changes or git history.
 
-import json
-import os
+  secretgate scan                       this folder, less what git ignores
+  secretgate scan --staged              what the next commit would add or change
+  secretgate scan --history main..HEAD  what a branch's commits brought in
+  env | secretgate scan -               stdin
+
+A file that is named is always scanned. Pragmas, .secretgate.baseline, the config and
+`secretgate allow` excuse findings. No report shows a secret.
+
+Exit status: 0 clean, 1 findings, 2 an error or a file that could not be read.
+"""
+
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 
-from secretgate.cli import CLEAN, FOUND
-from secretgate.engine.bulk import BulkEngine
-from secretgate.engine.scan import Engine
-from secretgate.policy.excuses import has_pragma
-from secretgate.rules.config import Config, config_texts
-from secretgate.system import files, native, paths, printable
-from secretgate.system.places import Places
+from secretgate.cli import CLEAN, FAILED, FOUND
+from secretgate.rules.config import LOW, RANK
+from secretgate.scan import options, report
+from secretgate.scan.inspector import STDIN, THEIR_BASELINE, Inspector
+from secretgate.scan.results import Results
+from secretgate.scan.run import project_of, scan
+from secretgate.scan.source import Source
+from secretgate.system import SecretgateError, files, paths
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="PATH", default=["."])
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="files and folders, or - for stdin (default: .)")
+    in_git = parser.add_mutually_exclusive_group().add_argument
+    in_git("--staged", action="store_true", help="scan the index, not the work tree")
+    in_git(
+        "--history",
+        nargs="?",
+        const="",
+        metavar="RANGE",
+        help="scan the commits in RANGE, as for `git log` (default: every branch, tag and stash)",
+    )
+    add("--format", choices=("text", "json", "sarif"), default="text", help="(default: text)")
+    add("--confidence", choices=RANK, default=LOW, help="the least to report (default: low)")
+    add("--path", default=STDIN, metavar="NAME", help="the file name to assume for stdin")
+    options.add_shared_options(parser)
+    add(
+        "--force-exclude",
+        action="store_true",
+        help="apply --exclude and the config's ignore_paths to named files too",
+    )
 
 
 def run(args: Namespace) -> int:
-    places = Places()
-    config = Config.of(places, config_texts(places))
-    engine = BulkEngine(
-        Engine(config, disabled=config.disabled_rules, deny_words=True), places.cache
+    if args.history and not args.paths and _is_plainly_a_folder(args.history):
+        args.paths, args.history = [args.history], ""
+    places = project_of(args.paths)
+    inspector = Inspector(
+        places,
+        confidence=args.confidence,
+        entropy=args.entropy,
+        detect_secrets=args.detect_secrets,
+        plugins=args.plugin,
+        excerpts=args.format == "text",
     )
-    rows = []
-    for name, data in _contents(args.paths):
-        path = paths.relative(paths.absolute(name), places.root)
-        text, findings = engine.scan(files.encode(files.decode(data)), path)
-        rows += [
-            {
-                "path": path,
-                "line": text.count("\n", 0, f.start) + 1,
-                "column": f.start - text.rfind("\n", 0, f.start),
-                "end_line": text.count("\n", 0, f.end) + 1,
-                "end_column": f.end - text.rfind("\n", 0, f.end),
-                "rule": f.rule,
-                "confidence": f.confidence,
-                "fingerprint": native.digest(files.encode(path + f.value(text)), 16),
-            }
-            for f in findings
-            if not has_pragma(text, f)
-        ]
-    if args.format == "json":
-        print(json.dumps({"version": 1, "findings": rows, "skipped": []}))
+    results = scan(_source(args, inspector), inspector, args.jobs, sys.stderr.isatty())
+    if paths.exists(f"{places.root}/{THEIR_BASELINE}") and not paths.exists(places.baseline):
+        results.notes.append(f"Found {THEIR_BASELINE}: `secretgate baseline --import` adopts it.")
+
+    if args.format == "sarif":
+        from secretgate.scan.sarif import sarif_report
+
+        print(sarif_report(results, places))
+    elif args.format == "json":
+        print(report.json_report(results))
     else:
-        for row in rows:
-            print(printable("{path}:{line}:{column}: {rule} ({confidence})".format_map(row)))
-    return FOUND if rows else CLEAN
+        report.print_text("\n".join(report.TextReport(results, places.root).lines()))
+    report.print_problems(results)
+    return FAILED if results.failures else FOUND if results.reported() else CLEAN
 
 
-def _contents(names: list[str]) -> Iterator[tuple[str, bytes]]:
-    for name in names:
-        if name == "-":
-            yield name, sys.stdin.buffer.read()
-        elif not os.path.isdir(name):
-            yield name, files.read_bytes(name) or b""
-        for folder, folders, entries in os.walk(name):
-            folders[:] = sorted(set(folders) - {".git", "__pycache__"})
-            yield from _contents([f"{folder}/{entry}" for entry in sorted(entries)])
+def _is_plainly_a_folder(word: str) -> bool:
+    """As in `--history .`: no revision is spelled like this, or holds a repository."""
+    is_path = word.startswith((".", "/")) or word.endswith("/") or paths.exists(f"{word}/.git")
+    return is_path and files.is_folder(word)
+
+
+def _source(args: Namespace, inspector: Inspector) -> Source:
+    places, results, exclusions = inspector.places, Results(), options.exclusions(args, inspector)
+    if STDIN in args.paths and (args.staged or args.history is not None):
+        raise SecretgateError("stdin (-) cannot be combined with --staged or --history")
+    if args.history is not None:
+        return options.history(args, inspector, results, args.history)
+    if args.staged:
+        from secretgate.scan.blobs import Index
+
+        return Index(places, results, exclusions, args.paths)
+    from secretgate.scan.tree import Tree
+
+    return Tree(
+        places,
+        results,
+        exclusions,
+        args.paths or ["."],
+        git_ignores=not args.no_ignore,
+        exclude_named=args.force_exclude,
+        stdin_name=paths.slashed(args.path),
+    )

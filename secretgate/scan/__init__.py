@@ -1,1 +1,5 @@
-"""Files, the git index and history, baselines and reports."""
+"""Scans files, the index and history, and reports what it finds.
+
+A small scan is mostly start-up, so these modules do without `typing` and `dataclasses`, and
+import what only some scans need where it is used.
+"""

@@ -1,0 +1,113 @@
+"""Accept today's findings, so that scans and hooks report only new ones.
+
+  secretgate baseline            add what a scan of the project finds
+  secretgate baseline --prune    drop the entries whose value is gone, and add nothing
+  secretgate baseline --import   adopt detect-secrets' .secrets.baseline
+
+Entries go into .secretgate.baseline at the project's root, which is meant to be committed.
+Each excuses one value in one file, wherever in the file it moves.
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from secretgate.cli import CLEAN, FAILED
+from secretgate.scan import baseline, options
+from secretgate.scan.baseline import HISTORY, Entry
+from secretgate.scan.inspector import STDIN, THEIR_BASELINE, Inspector
+from secretgate.scan.report import print_problems, print_text
+from secretgate.scan.results import Results
+from secretgate.scan.run import project_of, scan
+from secretgate.scan.tree import Tree
+from secretgate.system import SecretgateError, files, paths, printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="only these files and folders (default: all)")
+    action = parser.add_mutually_exclusive_group().add_argument
+    action("--prune", action="store_true", help="drop stale entries, and add nothing")
+    action(
+        "--import",
+        dest="adopt",
+        nargs="?",
+        const="",
+        metavar="FILE",
+        help=f"adopt a detect-secrets baseline and its audit (default: {THEIR_BASELINE})",
+    )
+    add(HISTORY, action="store_true", help="also take the findings in git history")
+    options.add_shared_options(parser)
+
+
+def run(args: Namespace) -> int:
+    if STDIN in args.paths:
+        raise SecretgateError("a baseline holds the findings of files, not of stdin")
+    places = project_of(args.paths)
+    inspector = Inspector(
+        places, entropy=args.entropy, detect_secrets=args.detect_secrets, plugins=args.plugin
+    )
+    old, results = inspector.baseline.entries, Results()
+    if args.adopt is not None:
+        entries = _adopted(args.adopt or f"{places.root}/{THEIR_BASELINE}", inspector) | old
+    elif args.prune:
+        entries = _pruned(args, inspector, results)
+    else:
+        entries = _found(args, inspector, args.paths or [places.root], results) | old
+    if old or not args.prune:
+        baseline.save(places, entries)
+    name = printable(paths.relative(places.baseline, paths.absolute(".")))
+    change = f"{abs(len(entries) - len(old)):,} {'removed' if args.prune else 'added'}"
+    print_text(f"{name}: {change}, {len(entries):,} in all.")
+    print_problems(results)
+    return FAILED if results.failures else CLEAN
+
+
+def _widening_options(args: Namespace) -> list[str]:
+    given = {"--entropy": args.entropy, "--detect-secrets": args.detect_secrets}
+    return [name for name, value in {**given, "--plugin": args.plugin}.items() if value]
+
+
+def _found(
+    args: Namespace, inspector: Inspector, targets: list[str], problems: Results
+) -> dict[str, Entry]:
+    needs = _widening_options(args)
+    found: dict[str, Entry] = {}
+    excluded = options.exclusions(args, inspector)
+    tree = Tree(inspector.places, Results(), excluded, targets, git_ignores=not args.no_ignore)
+    sources = [(options.history(args, inspector, Results(), ""), [HISTORY])] if args.history else []
+    for source, more in [*sources, (tree, [])]:
+        results = scan(source, inspector, args.jobs, sys.stderr.isatty())
+        found |= baseline.entries_of(results, needs + more)
+        problems.failures += results.failures
+        problems.notes += results.notes
+    return found
+
+
+def _pruned(args: Namespace, inspector: Inspector, problems: Results) -> dict[str, Entry]:
+    """The entries' own files are scanned by name, so that no ignore rule makes one look stale."""
+    places, entries = inspector.places, inspector.baseline.entries
+    given = _widening_options(args) + [HISTORY] * args.history
+    scope = [paths.absolute(path) for path in args.paths] or [places.root]
+    doubtful = {
+        key: location
+        for key, entry in entries.items()
+        if any(paths.within(location := f"{places.root}/{entry['path']}", x) for x in scope)
+        and baseline.could_be_seen(entry, given, places)
+    }
+    found = _found(args, inspector, sorted(filter(files.is_file, set(doubtful.values()))), problems)
+    unread = {path for path, _ in problems.failures}
+    return {
+        key: entry
+        for key, entry in entries.items()
+        if key in found or key not in doubtful or entry["path"] in unread
+    }
+
+
+def _adopted(file: str, inspector: Inspector) -> dict[str, Entry]:
+    from secretgate.scan.adoption import Adoption
+
+    adoption = Adoption(file, inspector)
+    lines = [f"  {count:,} {outcome}" for outcome, count in sorted(adoption.tally.items())]
+    heading = f"Entries in {printable(paths.name(file))}: {adoption.tally.total():,}"
+    print_text("\n".join([heading, *lines, *adoption.notes]))
+    return adoption.entries

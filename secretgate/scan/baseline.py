@@ -1,0 +1,47 @@
+"""Writes the baseline. `policy.excuses` reads it."""
+
+from collections.abc import Collection
+from typing import Any
+
+from secretgate.policy.excuses import BASELINE_VERSION
+from secretgate.scan.report import json_rows
+from secretgate.scan.results import PRAGMA, Results
+from secretgate.system import SecretgateError, files, paths
+from secretgate.system.places import Places
+
+Entry = dict[str, Any]
+HISTORY = "--history"
+
+
+def new_entry(path: str, rule: str, fingerprint: str, needs: Collection[str] = ()) -> Entry:
+    """`needs` are the options without which a scan may not see the value."""
+    entry = {"path": path, "rule": rule, "fingerprint": fingerprint}
+    return {**entry, "needs": " ".join(sorted(needs))} if needs else entry
+
+
+def entries_of(results: Results, needs: Collection[str]) -> dict[str, Entry]:
+    """What one user has allowed is included: the baseline is for everyone."""
+    return {
+        leak.fingerprint: new_entry(leak.path, leak.rule, leak.fingerprint, needs)
+        for leak in reversed(results.leaks)
+        if leak.excuse != PRAGMA
+    }
+
+
+def could_be_seen(entry: Entry, options: Collection[str], places: Places) -> bool:
+    """Whether a scan with `options` that does not find the entry proves it stale."""
+    needs = set(str(entry.get("needs", "")).split())
+    is_gone = not paths.exists(f"{places.root}/{entry['path']}")
+    return needs <= set(options) or (is_gone and HISTORY not in needs)
+
+
+def save(places: Places, entries: dict[str, Entry]) -> None:
+    """One entry a line, sorted, so that diffs and merges are small."""
+    rows = [entries[key] for key in sorted(entries, key=lambda key: (entries[key]["path"], key))]
+    text = f'{{\n  "version": {BASELINE_VERSION},\n  "entries": {json_rows(rows)}\n}}\n'
+    try:
+        # A checkout with CRLF line ends is left alone.
+        if (files.read_text(places.baseline) or "").replace("\r\n", "\n") != text:
+            files.write_atomic(places.baseline, text.encode(), 0o644)
+    except OSError as error:
+        raise SecretgateError(f"{places.baseline} is unchanged: {error.strerror}") from None

@@ -1,0 +1,169 @@
+"""Content that git holds: the index, and history."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+
+from secretgate.scan import git
+from secretgate.scan.results import SYMLINK, Commit, Leak, Results
+from secretgate.scan.source import Item, Source
+from secretgate.scan.windows import CHUNK
+from secretgate.system import SecretgateError, paths
+from secretgate.system.places import Places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import Popen
+    from typing import IO
+
+# Each of these overrides a setting that could hide a change or alter the format.
+_RAW_CHANGES = (
+    *("--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--no-color"),
+    *("--no-ext-diff", "--no-textconv", "--ignore-submodules=all"),
+)
+_OLDEST_FIRST = (
+    *("log", "--date-order", "--reverse", "--root", "-c", "--full-history", "--no-follow"),
+    *("--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%H%x00%aN%x00%aI"),
+)
+
+
+class Blobs(Source):
+    def __init__(
+        self, places: Places, results: Results, exclusions: Iterable[list[str]], targets: list[str]
+    ) -> None:
+        super().__init__(places, results, exclusions)
+        self.top = git.work_tree(places.root) or places.root  # a bare repository has no work tree
+        self._pathspecs = [path for t in targets if (path := paths.absolute(t)) != self.top]
+        self._paths: dict[str, str | None] = {}
+        self._reader: Popen[bytes] | None = None
+
+    def changes(self, *command: str) -> Iterator[tuple[str, str, list[str], Commit | None]]:
+        """Each file that a diff or a log changes: its path, its blob, and the blobs before."""
+        answer = git.output(self.top, *command, "--", *self._pathspecs)
+        fields, commit = iter(os.fsdecode(answer).split("\0")), None
+        for order, field in enumerate(fields):
+            field = field.lstrip("\n")
+            if field.startswith(":"):
+                # A colon for each parent, then their modes and ours, their blobs and ours.
+                words, name = field.lstrip(":").split(), next(fields)
+                parents = len(words) // 2 - 1
+                if words[parents] == "120000":
+                    self.results.skipped.append((self.relative(f"{self.top}/{name}"), SYMLINK))
+                elif words[parents].startswith("100") and (path := self._path(name)):
+                    before = [
+                        words[parents + 1 + n] for n in range(parents) if words[n][:3] == "100"
+                    ]
+                    yield path, words[-2], before, commit
+            elif field:
+                author, date = islice(fields, 2)
+                commit = Commit(field, author, date, order)
+
+    def _path(self, name: str) -> str | None:
+        if name not in self._paths:
+            location = f"{self.top}/{name}"
+            self._paths[name] = None if self.excludes(location) else self.relative(location)
+        return self._paths[name]
+
+    def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
+        requests, answers = self._pipes()
+        try:
+            # A batch of ids is smaller than a pipe, so this write cannot block.
+            os.write(requests.fileno(), "".join([f"{blob}\n" for _, blob, _ in batch]).encode())
+        except BrokenPipeError:
+            pass  # each read will report it
+        for _ in batch:
+            pieces = self._read(answers)
+            yield pieces
+            for _ in pieces:  # what a binary left unread
+                pass
+
+    def _pipes(self) -> "tuple[IO[bytes], IO[bytes]]":
+        if self._reader is None or self._reader.poll() is not None:
+            self.close()
+            self._reader = git.start(self.top, ["cat-file", "--batch"], quiet=True)
+        assert self._reader.stdin and self._reader.stdout
+        return self._reader.stdin, self._reader.stdout
+
+    def _read(self, answers: "IO[bytes]") -> Iterator[bytes]:
+        header = answers.readline().split()
+        if len(header) != 3:
+            raise SecretgateError("git cannot read it: is this a partial or a damaged clone?")
+        left = int(header[2])
+        while left:
+            piece = answers.read(min(left, CHUNK))
+            if not piece:
+                raise SecretgateError("git ended before the end of it")
+            left -= len(piece)
+            yield piece
+        answers.read(1)
+
+    def close(self) -> None:
+        if reader := self._reader:
+            self._reader = None
+            with reader:
+                reader.kill()
+
+
+class Index(Blobs):
+    """The files that the next commit would add or change, as they are staged."""
+
+    def items(self) -> Iterator[Item]:
+        if not git.work_tree(self.top) and "GIT_DIR" not in os.environ:
+            raise SecretgateError(f"--staged needs a git repository, and {self.top} is not in one")
+        changes = self.changes("diff", "--cached", *_RAW_CHANGES)
+        return ((path, blob, False) for path, blob, _, _ in changes)
+
+
+class History(Blobs):
+    """Every blob that the commits of `revisions` brought in, once."""
+
+    def __init__(
+        self,
+        places: Places,
+        results: Results,
+        exclusions: Iterable[list[str]],
+        targets: list[str],
+        revisions: list[str],
+        baselined_paths: Collection[str],
+    ) -> None:
+        super().__init__(places, results, exclusions, targets)
+        self._revisions = ["--end-of-options", *revisions] if revisions else ["--all"]
+        self._baselined_paths = baselined_paths
+        # The commit that first put a blob at a path; None if that was before the range.
+        self._origins: dict[tuple[str, str], Commit | None] = {}
+
+    def items(self) -> Iterator[Item]:
+        seen = set()
+        versions: dict[str, dict[str, None]] = {}
+        log = self.changes(*_OLDEST_FIRST, *_RAW_CHANGES, *self._revisions)
+        for path, blob, before, commit in log:
+            blobs = versions.setdefault(path, {})
+            for old in before:  # what these held already, this commit did not bring in
+                self._origins.setdefault((path, old), None)
+                blobs[old] = None
+            self._origins.setdefault((path, blob), commit)
+            # A copy is read again only if its name could change the verdict.
+            copy = blob, path if path in self._baselined_paths else path.rpartition("/")[2]
+            if copy not in seen:
+                seen.add(copy)
+                blobs[blob] = None
+        if paths.exists(f"{self.top}/.git/shallow") or paths.exists(f"{self.top}/shallow"):
+            self.results.notes.append("The clone is shallow: `git fetch --unshallow` gets more.")
+        # Git stores a file's versions as changes to each other, so they are read together.
+        return ((path, blob, False) for path, blobs in versions.items() for blob in blobs)
+
+    def settle(self) -> None:
+        """Keep each value of each file only in the commit that brought it in."""
+        leaks = self.results.leaks
+        for leak in leaks:
+            leak.commit = self._origins[leak.path, leak.blob]
+        leaks.sort(key=lambda leak: (leak.commit.order if leak.commit else -1, leak.path))
+        first_blob: dict[tuple[str, str], str] = {}
+        first_copy: dict[tuple[str, int, int, str], Leak] = {}
+        self.results.leaks = []
+        for leak in leaks:
+            blob = first_blob.setdefault((leak.fingerprint, leak.excuse), leak.blob)
+            copy = first_copy.setdefault((leak.blob, leak.line, leak.column, leak.excuse), leak)
+            if leak.commit and blob == leak.blob and copy is leak:
+                self.results.leaks.append(leak)
+        super().settle()

@@ -1,0 +1,66 @@
+"""The line of a finding, fit to show: every secret on it is masked, excused or not."""
+
+from bisect import bisect
+from collections.abc import Callable
+
+from secretgate.engine.finding import Finding, settle
+from secretgate.engine.masks import apply_masks
+
+_REACH = 60  # characters shown on each side of the secret
+_CUT = "..."
+_FEW = 100  # up to this many of a file's values are also sought where nothing marks them
+
+
+class Excerpts:
+    def __init__(self, text: str, findings: list[Finding], tag: Callable[[str], str]) -> None:
+        self._text = text
+        self._tag = tag
+        self._findings = settle(findings)
+        self._ends = [finding.end for finding in self._findings]
+        self._values = _values(text, self._findings)
+
+    def around(self, finding: Finding) -> str:
+        text = self._text
+        start, end = finding.parts[0]
+        low, high = max(0, start - _REACH), min(len(text), end + _REACH)
+        low += text.rfind("\n", low, start) + 1 - low if "\n" in text[low:start] else 0
+        high = text.find("\n", end, high) if "\n" in text[end:high] else high
+
+        # Masks are written whole, so the excerpt grows to hold any secret that it would cut.
+        secrets = self._secrets_between(low, high)
+        low = min(low, *[start for secret in secrets for start, end in secret.parts if end > low])
+        high = max(
+            high, *[end for secret in secrets for start, end in secret.parts if start < high]
+        )
+        pieces: list[str] = []
+        position = low
+        for secret in secrets:
+            value = secret.value(text)
+            mask = apply_masks(value, [_spanning(0, len(value), secret)], self._tag)
+            for start, end in secret.parts:
+                if low <= start < high:
+                    pieces += text[position:start], mask
+                    position = end
+        line = "".join([*pieces, text[position:high]]).strip().replace("\t", " ")
+        before = _CUT if low and text[low - 1] != "\n" else ""
+        return before + line + (_CUT if text[high : high + 1].strip("\r\n") else "")
+
+    def _secrets_between(self, low: int, high: int) -> list[Finding]:
+        first = last = bisect(self._ends, low)
+        while last < len(self._findings) and self._findings[last].start < high:
+            last += 1
+        near = self._findings[first:last]
+        values = self._values if len(self._values) <= _FEW else _values(self._text, near)
+        for value, owner in values.items():
+            at = max(0, low - len(value) + 1) - 1
+            while (at := self._text.find(value, at + 1, high + len(value) - 1)) >= 0:
+                near.append(_spanning(at, at + len(value), owner))
+        return settle(near)
+
+
+def _values(text: str, findings: list[Finding]) -> dict[str, Finding]:
+    return {finding.value(text): finding for finding in findings if len(finding.parts) == 1}
+
+
+def _spanning(start: int, end: int, like: Finding) -> Finding:
+    return Finding(((start, end),), like.rule, like.confidence)

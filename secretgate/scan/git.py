@@ -1,0 +1,61 @@
+"""Runs git, in ways that neither the user's settings nor a repository's can bend."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+
+from secretgate.system import SecretgateError, files, paths, printable
+
+_GIT = (
+    "git",
+    "--no-replace-objects",  # a replaced commit is still in the repository
+    "--literal-pathspecs",
+    *("-c", "core.fsmonitor=false"),  # it names a program to run
+    *("-c", "core.bigFileThreshold=16m"),  # stream large blobs
+    *("-c", "protocol.allow=never"),  # a partial clone would fetch its blobs one by one
+)
+# Git sets these for its hooks. They describe that one repository, and no other that we meet.
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+def is_work_tree(folder: str) -> bool:
+    """A worktree's or submodule's `.git` is a file. Sandboxes leave empty folders of that name."""
+    return paths.exists(f"{folder}/.git/HEAD") or files.is_file(f"{folder}/.git")
+
+
+def work_tree(folder: str) -> str | None:
+    """The top of the work tree that holds `folder`."""
+    while not is_work_tree(folder):
+        if folder == (folder := paths.parent(folder)):
+            return None
+    return folder
+
+
+def start(folder: str, arguments: Sequence[str], quiet: bool = False) -> "subprocess.Popen[bytes]":
+    env = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+    if work_tree(folder.rstrip("/")) != work_tree(paths.absolute(".")):
+        env = {name: value for name, value in env.items() if name not in _OF_ONE_REPOSITORY}
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(
+            [*_GIT, "-C", folder, *arguments],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.DEVNULL if quiet else pipe,
+            env=env,
+        )
+    except FileNotFoundError:
+        raise SecretgateError("git is not installed, or not on PATH") from None
+
+
+def output(folder: str, *arguments: str) -> bytes:
+    with start(folder, arguments) as process:
+        try:
+            answer, complaint = process.communicate()
+        finally:
+            process.kill()
+    if process.returncode:
+        lines = os.fsdecode(complaint).splitlines() or ["ended without saying why"]
+        cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+        raise SecretgateError(f"git: {printable(cause.removeprefix('fatal: '))}")
+    return answer

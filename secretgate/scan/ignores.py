@@ -1,0 +1,59 @@
+"""Asks git what it ignores, so that the rules are exactly git's: a tracked file never is."""
+
+import os
+
+from secretgate.scan import git
+from secretgate.scan.results import Results
+from secretgate.system import SecretgateError, files, paths
+from secretgate.system.places import Places
+
+_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+
+
+class Ignores:
+    """Answers are absolute paths, a folder's with a final slash; None where no rules apply yet."""
+
+    def __init__(self, places: Places, results: Results) -> None:
+        self._places = places
+        self._notes = results.notes
+
+    def above(self, folder: str) -> set[str] | None:
+        """What the rules of the folders above `folder` ignore in it."""
+        top = git.work_tree(folder)
+        if top and top != folder:
+            return self._ask(folder.rstrip("/") + "/")
+        root = self._places.root
+        if not top and paths.within(paths.parent(folder), root):
+            return self.inside(root + "/", None) if _has_rules(root) else None
+        return None
+
+    def inside(self, folder: str, outer: set[str] | None) -> set[str]:
+        """What is ignored below a folder that holds a `.git` or a `.gitignore`."""
+        if git.is_work_tree(folder):
+            return self._ask(folder)
+        if outer is not None:
+            return outer
+        # Outside a repository, git needs an empty one to stand on.
+        empty = f"{self._places.cache}/empty.git"
+        try:
+            if not paths.exists(f"{empty}/HEAD"):
+                files.make_folders(f"{empty}/objects")
+                files.make_folders(f"{empty}/refs")
+                files.write_atomic(f"{empty}/HEAD", b"ref: refs/heads/main\n")
+        except OSError:
+            pass  # git will say so
+        return self._ask(folder, f"--git-dir={empty}", f"--work-tree={folder}")
+
+    def _ask(self, folder: str, *options: str) -> set[str]:
+        try:
+            names = os.fsdecode(git.output(folder, *options, *_LIST_IGNORED)).split("\0")[:-1]
+        except SecretgateError as error:
+            if "not superset of" not in str(error):  # git's way to say that a parent is ignored
+                self._notes.append(f"Ignored files were scanned too ({error}).")
+            return set()
+        # A folder that was named is scanned, even if all of it is ignored.
+        return set() if "./" in names else {folder + name for name in names}
+
+
+def _has_rules(folder: str) -> bool:
+    return paths.exists(f"{folder}/.gitignore")

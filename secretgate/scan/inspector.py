@@ -1,0 +1,124 @@
+"""Looks at one file's content: finds its secrets, places them, and sees which are excused."""
+
+from collections.abc import Iterator, Sequence
+
+from secretgate.engine.finding import DENY_WORD, Finding
+from secretgate.engine.scan import Engine
+from secretgate.policy.excuses import Baseline, Pragmas, fingerprint
+from secretgate.policy.tags import Tags
+from secretgate.rules.config import LOW, RANK, Config, config_texts
+from secretgate.scan import results as why
+from secretgate.scan.finder import Finder
+from secretgate.scan.results import Leak, Results
+from secretgate.scan.windows import Window, as_utf8, is_binary, windows
+from secretgate.system import paths
+from secretgate.system.places import BASELINE, PROJECT_CONFIG, Places
+
+STDIN = "-"
+THEIR_BASELINE = ".secrets.baseline"
+_HASH_FIELDS = ('"fingerprint": "', '"hashed_secret": "')
+
+
+class Inspector:
+    def __init__(
+        self,
+        places: Places,
+        *,
+        confidence: str = LOW,
+        entropy: bool = False,
+        detect_secrets: bool = False,
+        plugins: Sequence[str] = (),
+        excerpts: bool = False,
+    ) -> None:
+        self.places = places
+        self.config = config = Config.of(places, config_texts(places))
+        self.baseline = Baseline(places)
+        engine = Engine(config, disabled=config.disabled_rules, deny_words=True, entropy=entropy)
+        self.finder = Finder(engine, places.cache)
+        self._least = RANK[confidence]
+        self._excerpts = excerpts
+        self._tags = Tags(places)
+        self._allowed = self._tags.allowed()
+        self._every_rule = Engine(config) if excerpts and config.disabled_rules else None
+        self._bridge = None
+        if detect_secrets or plugins:
+            from secretgate.scan.bridge import Bridge
+
+            self._bridge = Bridge(detect_secrets, plugins, config.disabled_rules)
+
+    def inspect(self, path: str, pieces: Iterator[bytes], results: Results, named: bool) -> None:
+        """Add one file to `results`. A file that was `named` is scanned even if it is binary."""
+        head, rest = as_utf8(pieces)
+        if not named and is_binary(head):
+            results.skipped.append((path, why.BINARY))
+            return
+        results.files += 1
+        for window in windows(head, rest):
+            results.bytes += window.stop - window.start
+            text, findings = self.find(window.data, path)
+            if findings:
+                results.leaks += self._leaks(path, window, text, findings)
+
+    def find(self, data: bytes, path: str) -> tuple[str, list[Finding]]:
+        text, findings = self.finder.scan(data, None if path == STDIN else path)
+        if self._bridge:
+            text = data.decode("utf-8", "surrogateescape")
+            findings = self._bridge.extend(findings, text, path)
+        return text, findings
+
+    def _leaks(self, path: str, window: Window, text: str, findings: list[Finding]) -> list[Leak]:
+        owned, pragmas, leaks = window.owned(text), Pragmas(text), []
+        cursor = _Cursor(text, window.line, window.column)
+        shown = []
+        for finding in findings:
+            if finding.start not in owned or _is_our_own(path, text, finding):
+                continue
+            value = finding.value(text)
+            start, end = cursor.advance(finding.start), cursor.advance(finding.end)
+            leak = Leak(
+                path, start, end, finding.rule, finding.confidence, fingerprint(path, value)
+            )
+            leaks.append(leak)
+            if pragmas.excuse(finding):
+                leak.excuse = why.PRAGMA
+            elif leak.fingerprint in self.baseline.entries:
+                leak.excuse = why.BASELINED
+            elif self._allowed and self._tags.tag(value) in self._allowed:
+                leak.excuse = why.ALLOWED
+            elif RANK[finding.confidence] < self._least:
+                leak.excuse = why.UNSURE
+            else:
+                shown.append((leak, finding))
+        if shown and self._excerpts:
+            from secretgate.scan.excerpts import Excerpts
+
+            others = self._every_rule.scan(text, path) if self._every_rule else []
+            excerpts = Excerpts(text, findings + others, self._tags.tag)
+            for leak, finding in shown:
+                leak.excerpt = excerpts.around(finding)
+        return leaks
+
+
+def _is_our_own(path: str, text: str, finding: Finding) -> bool:
+    """A deny word in the config that lists it, or a hash in a baseline."""
+    name = paths.name(path)
+    if name in (BASELINE, THEIR_BASELINE):
+        return text.endswith(_HASH_FIELDS, 0, finding.start)
+    return name == PROJECT_CONFIG and finding.rule == DENY_WORD
+
+
+class _Cursor:
+    """Gives the line and column of rising offsets, in one pass over the text."""
+
+    def __init__(self, text: str, line: int, column: int) -> None:
+        self._text = text
+        self._offset = 0
+        self._line = line
+        self._line_start = 1 - column
+
+    def advance(self, offset: int) -> tuple[int, int]:
+        if newlines := self._text.count("\n", self._offset, offset):
+            self._line += newlines
+            self._line_start = self._text.rfind("\n", self._offset, offset) + 1
+        self._offset = offset
+        return self._line, offset - self._line_start + 1

@@ -1,0 +1,136 @@
+"""Reports for people and for programs."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+from secretgate.engine.finding import DENY_WORD
+from secretgate.rules.config import HIGH, LOW, MEDIUM
+from secretgate.scan.inspector import STDIN
+from secretgate.scan.results import Leak, Results
+from secretgate.system import native, paths, printable
+
+JSON_VERSION = 1
+_BOLD, _DIM, _GREEN = "1", "2", "32"
+_COLOURS = {HIGH: "1;31", MEDIUM: "33", LOW: "36"}
+_ON_DISK = """\
+If it is real:  revoke it if it was ever shared, and take it out of the file:
+                `secretgate move --help` shows how, without showing the value."""
+_IN_HISTORY = """\
+If it is real:  revoke it. Rewriting history does not take it from existing clones."""
+_FALSE_ALARM = """\
+If it is not:   add the comment `pragma: allowlist secret` to its line, run `secretgate allow TAG`
+                with the end of its mask, or accept all with `secretgate baseline{}`."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def json_report(results: Results) -> str:
+    findings = [_json_finding(leak) for leak in results.reported()]
+    skipped: list[dict[str, object]] = [{"path": p, "reason": r} for p, r in results.skipped]
+    skipped += [{"path": p, "reason": r, "error": True} for p, r in results.failures]
+    return (
+        f'{{\n  "version": {JSON_VERSION},\n  "findings": {json_rows(findings)},\n'
+        f'  "skipped": {json_rows(skipped)}\n}}'
+    )
+
+
+def json_rows(rows: list[dict[str, object]]) -> str:
+    """A JSON list with one row a line, which suits both grep and diff."""
+    lines = ",\n".join([f"    {native.format_json(row)}" for row in rows])
+    return f"[\n{lines}\n  ]" if rows else "[]"
+
+
+def _json_finding(leak: Leak) -> dict[str, object]:
+    fields = "path line column end_line end_column rule confidence fingerprint"
+    return {field: getattr(leak, field) for field in fields.split()} | origin_of(leak)
+
+
+def origin_of(leak: Leak) -> dict[str, object]:
+    commit = leak.commit
+    return {"commit": commit.id, "author": commit.author, "date": commit.date} if commit else {}
+
+
+class TextReport:
+    def __init__(self, results: Results, root: str) -> None:
+        self._results = results
+        self._root = root
+        self._here = paths.absolute(".")
+        is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self._coloured = is_terminal and not os.environ.get("NO_COLOR")
+
+    def lines(self) -> Iterator[str]:
+        leaks = self._results.reported()
+        for leak in leaks:
+            place = self._paint(f"{self._name(leak.path)}:{leak.line}:{leak.column}", _BOLD)
+            rule = self._paint(leak.rule, _COLOURS[leak.confidence])
+            yield f"{place}: {rule} ({leak.confidence})"
+            yield f"    {printable(leak.excerpt)}"
+            if commit := leak.commit:
+                origin = f"    added in {commit.id[:12]} by {commit.author} on {commit.date[:10]}"
+                yield self._paint(printable(origin), _DIM)
+        if leaks:
+            yield ""
+        yield from self._summary(leaks)
+        if leaks:
+            yield ""
+            yield from _advice(leaks)
+
+    def _summary(self, leaks: list[Leak]) -> Iterator[str]:
+        results = self._results
+        size = results.bytes
+        amount = f"{size / 1e6:,.1f} MB" if size >= 1e5 else f"{size / 1e3:.1f} kB"
+        scanned = f"Scanned {counted(results.files, 'file')} ({amount})."
+        if leaks:
+            places = counted(len({leak.path for leak in leaks}), "file")
+            verdict = self._paint(f"{counted(len(leaks), 'finding')} in {places}.", _BOLD)
+        elif results.failures:
+            verdict = "No findings, but the scan is incomplete."
+        else:
+            verdict = self._paint("No findings.", _GREEN)
+        yield f"{verdict} {scanned}"
+        skipped = Counter(reason for _, reason in results.skipped)
+        skipped["could not be read"] = len(results.failures)
+        for label, tally in (("Skipped", +skipped), ("Not shown", results.excuses())):
+            if tally:
+                yield (
+                    f"{label}: "
+                    + ", ".join(f"{n:,} {why}" for why, n in sorted(tally.items()))
+                    + "."
+                )
+
+    def _name(self, path: str) -> str:
+        """As seen from the working folder, so that a terminal or an editor can open it."""
+        if self._here != self._root and path != STDIN:
+            path = f"{self._root.rstrip('/')}/{path}"
+            if paths.within(self._here, self._root):
+                path = os.path.relpath(path)
+        return printable(paths.relative(path, self._here))
+
+    def _paint(self, text: str, style: str) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if self._coloured else text
+
+
+def _advice(leaks: list[Leak]) -> Iterator[str]:
+    if any(leak.rule == DENY_WORD for leak in leaks):
+        yield "A deny word is one that `deny_words` in your config forbids: take it out."
+    if any(leak.rule != DENY_WORD for leak in leaks):
+        yield _IN_HISTORY if leaks[0].commit else _ON_DISK
+        yield _FALSE_ALARM.format(" --history" if leaks[0].commit else "")
+
+
+def print_problems(results: Results) -> None:
+    sys.stdout.flush()
+    for note in dict.fromkeys(results.notes):
+        print(note, file=sys.stderr)
+    for path, reason in results.failures:
+        print(f"secretgate: {printable(path)}: {reason}", file=sys.stderr)
+
+
+def print_text(text: str) -> None:
+    """Spell out what the terminal's encoding lacks, rather than fail on it."""
+    codec = sys.stdout.encoding
+    print(text.encode(codec, "backslashreplace").decode(codec))

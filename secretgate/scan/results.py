@@ -1,0 +1,78 @@
+"""What a scan yields. None of it holds a secret."""
+
+from collections import Counter
+
+# Why a finding is not reported.
+PRAGMA, BASELINED, ALLOWED, UNSURE = "pragma", "baseline", "allowed", "below --confidence"
+# Why a path is not read.
+IGNORED = "ignored by git"
+EXCLUDED = "excluded"
+BINARY = "binary"
+SYMLINK = "symlink"
+SPECIAL = "not a regular file"
+
+
+class Commit:
+    """`order` counts from the oldest commit of the scanned range."""
+
+    def __init__(self, id: str, author: str, date: str, order: int) -> None:
+        self.id = id
+        self.author = author
+        self.date = date
+        self.order = order
+
+
+class Leak:
+    """A finding, placed in a file. Lines and columns count from 1; `end_column` is exclusive."""
+
+    excuse = ""
+    excerpt = ""  # the line, with every secret on it masked
+    blob = ""
+    commit: Commit | None = None
+
+    def __init__(
+        self,
+        path: str,
+        start: tuple[int, int],
+        end: tuple[int, int],
+        rule: str,
+        confidence: str,
+        fingerprint: str,
+    ) -> None:
+        self.path = path
+        self.line, self.column = start
+        self.end_line, self.end_column = end
+        self.rule = rule
+        self.confidence = confidence
+        self.fingerprint = fingerprint
+
+
+class Results:
+    """`skipped` and `failures` are (path, reason). Only a failure makes a scan incomplete."""
+
+    def __init__(self) -> None:
+        self.leaks: list[Leak] = []
+        self.skipped: list[tuple[str, str]] = []
+        self.failures: list[tuple[str, str]] = []
+        self.notes: list[str] = []
+        self.files = 0
+        self.bytes = 0
+
+    def add(self, other: "Results") -> None:
+        self.leaks += other.leaks
+        self.skipped += other.skipped
+        self.failures += other.failures
+        self.files += other.files
+        self.bytes += other.bytes
+
+    def sort(self) -> None:
+        """Put everything in an order that does not depend on the file system or the workers."""
+        self.leaks.sort(key=lambda x: (x.path, x.commit.order if x.commit else 0, x.line, x.column))
+        self.skipped = sorted(set(self.skipped))
+        self.failures = sorted(set(self.failures))
+
+    def reported(self) -> list[Leak]:
+        return [leak for leak in self.leaks if not leak.excuse]
+
+    def excuses(self) -> Counter[str]:
+        return Counter(leak.excuse for leak in self.leaks if leak.excuse)

@@ -1,0 +1,117 @@
+"""SARIF 2.1.0, with the fields that GitHub code scanning needs."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+from secretgate import __version__
+from secretgate.engine.finding import DENY_WORD
+from secretgate.rules import compiler
+from secretgate.rules.config import HIGH, LOW, MEDIUM, RANK, config_texts
+from secretgate.scan import git
+from secretgate.scan.report import origin_of
+from secretgate.scan.results import Leak, Results
+from secretgate.system import files, paths, printable
+from secretgate.system.places import Places
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_LEVELS = {HIGH: "error", MEDIUM: "warning", LOW: "note"}
+_SEVERITIES = {HIGH: "8.0", MEDIUM: "5.0", LOW: "2.0"}  # GitHub's high, medium and low
+_LONGEST_DESCRIPTION = 1000
+_HELP = (
+    "If the value is real, revoke it and keep its successor out of the repository. If it is not, "
+    "add the comment `pragma: allowlist secret` to its line or run `secretgate baseline`."
+)
+
+
+def sarif_report(results: Results, places: Places) -> str:
+    leaks, descriptions = results.reported(), _descriptions(places)
+    # Each rule, with the confidence of its surest finding.
+    rules = {
+        x.rule: x.confidence for x in sorted(leaks, key=lambda x: (x.rule, RANK[x.confidence]))
+    }
+    indexes = {rule: index for index, rule in enumerate(rules)}
+    top = git.work_tree(places.root) or places.root
+
+    def location(path: str) -> dict[str, Any]:
+        path = paths.relative(paths.absolute(path, places.root), top)
+        return {"artifactLocation": {"uri": quote(files.encode(path))}}
+
+    def described(rule: str) -> str:
+        return (descriptions.get(rule) or f"Secret ({rule})")[:_LONGEST_DESCRIPTION]
+
+    driver = {
+        "name": "secretgate",
+        "version": __version__,
+        "rules": [_rule(rule, described(rule), confidence) for rule, confidence in rules.items()],
+    }
+    notifications = [
+        {
+            "level": "error",
+            "message": {"text": _plain(reason)},
+            "locations": [{"physicalLocation": location(path)}],
+        }
+        for path, reason in results.failures
+    ]
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [
+            {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+        ],
+        "results": [
+            _result(leak, indexes[leak.rule], described(leak.rule), location(leak.path))
+            for leak in leaks
+        ],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _descriptions(places: Places) -> dict[str, str]:
+    tables = compiler.checked_tables(places, config_texts(places)).values()
+    rules = compiler.builtin_rules(places) + [rule for t in tables for rule in t.get("rules", [])]
+    described = {rule["id"]: rule.get("description", "") for rule in rules}
+    return {DENY_WORD: "A word that the configuration forbids", **described}
+
+
+def _rule(id: str, description: str, confidence: str) -> dict[str, Any]:
+    return {
+        "id": id,
+        "shortDescription": {"text": description},
+        "fullDescription": {"text": description},
+        "help": {"text": _HELP},
+        "defaultConfiguration": {"level": _LEVELS[confidence]},
+        "properties": {
+            "tags": ["security"],
+            "precision": confidence,
+            "security-severity": _SEVERITIES[confidence],
+        },
+    }
+
+
+def _result(leak: Leak, index: int, description: str, location: dict[str, Any]) -> dict[str, Any]:
+    region = {
+        "startLine": leak.line,
+        "startColumn": leak.column,
+        "endLine": leak.end_line,
+        "endColumn": leak.end_column,
+    }
+    added = f", added in commit {leak.commit.id}" if leak.commit else ""
+    return {
+        "ruleId": leak.rule,
+        "ruleIndex": index,
+        "level": _LEVELS[leak.confidence],
+        "message": {"text": _plain(f"{description.rstrip('.')}{added}.")},
+        "locations": [{"physicalLocation": {**location, "region": region}}],
+        # GitHub follows an alert by this key alone, and only its upload action would fill it in.
+        "partialFingerprints": {"primaryLocationLineHash": leak.fingerprint},
+        "properties": {"confidence": leak.confidence, **origin_of(leak)},
+    }
+
+
+def _plain(message: str) -> str:
+    """In a message, brackets would make a link and braces a placeholder."""
+    escapes = {"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}
+    return printable(message).translate({ord(char): text for char, text in escapes.items()})

@@ -1,0 +1,53 @@
+"""What a scan reads from."""
+
+from collections.abc import Iterable, Iterator
+
+from secretgate.policy.globs import Globs
+from secretgate.scan.results import EXCLUDED, Results
+from secretgate.system import paths
+from secretgate.system.places import Places
+
+# A project-relative path, where its source keeps the content, and whether the user named it.
+Item = tuple[str, str, bool]
+
+
+class Source:
+    """Lists items in the main process, and reads them in any."""
+
+    def __init__(self, places: Places, results: Results, exclusions: Iterable[list[str]]) -> None:
+        self.places = places
+        self.results = results
+        self.globs = [Globs(patterns, places) for patterns in exclusions if patterns]
+
+    def items(self) -> Iterator[Item]:
+        raise NotImplementedError
+
+    def is_small(self, items: list[Item]) -> bool:
+        """Whether these few items hold too little to be worth more processes."""
+        return True
+
+    def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
+        """Each item's content in pieces. Taking the next content abandons the one before."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """End whatever reading has started in this process."""
+
+    def settle(self) -> None:
+        """Give the gathered results their final form."""
+        self.results.sort()
+
+    def relative(self, location: str) -> str:
+        """The name that reports and fingerprints use for an absolute path."""
+        if paths.within(location, self.places.root):
+            return paths.relative(location, self.places.root)
+        from os.path import relpath
+
+        return paths.slashed(relpath(location, self.places.root))
+
+    def excludes(self, location: str) -> bool:
+        """Whether to pass over a path, which is then counted. A folder's ends with a slash."""
+        if not any(globs.match(location) for globs in self.globs):
+            return False
+        self.results.skipped.append((self.relative(location), EXCLUDED))
+        return True

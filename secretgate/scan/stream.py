@@ -1,0 +1,147 @@
+"""Masks a stream as it flows, in flat memory."""
+
+import codecs
+import os
+import select
+import time
+from collections.abc import Callable, Collection, Iterator
+
+from secretgate.engine.finding import Finding
+from secretgate.engine.masks import apply_masks
+from secretgate.scan.finder import Finder
+from secretgate.scan.windows import MARGIN
+from secretgate.system import files, paths
+
+BLOCK = 1 << 20
+# Seconds to wait for what a writer is about to send, since later lines can explain earlier ones.
+# An unfinished private key gets longer, so that all its lines carry the tag of the whole key.
+_GRACE, _KEY_GRACE = 0.02, 0.5
+_KEY_HEAD = 1024
+_KEY_END = "-----END PRIVATE KEY-----\n"
+_BASE64 = "".join(filter(str.isalnum, map(chr, range(128)))) + "+/="
+_BOMS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+
+
+class Redactor:
+    """Takes bytes in any pieces, and gives them back with masks in place of secrets.
+
+    Text that has been given back is kept for a while, as context for what follows.
+    """
+
+    def __init__(
+        self, finder: Finder, path: str | None, tag: Callable[[str], str], allowed: Collection[str]
+    ) -> None:
+        self._finder = finder
+        self._path = path
+        self._tag = tag
+        self._allowed = allowed
+        self._undecoded = b""
+        self._codec = ""
+        self._bom = ""
+        self._context = ""
+        self._pending: list[str] = []
+        self.size = 0  # of what is pending
+
+    def add(self, data: bytes) -> None:
+        data = self._undecoded + data
+        if not self._codec:
+            if any(bom != data and bom.startswith(data) for bom in _BOMS):
+                self._undecoded = data
+                return
+            self._codec = files.encoding_of(data)
+            self._bom = "\ufeff" * data.startswith(_BOMS)
+            data = data[len(self._bom.encode(self._codec)) :]
+        decoder = codecs.getincrementaldecoder(self._codec)(self._errors)
+        text = decoder.decode(data)
+        self._undecoded = decoder.getstate()[0]
+        self._pending.append(text)
+        self.size += len(text)
+
+    @property
+    def _errors(self) -> str:
+        return "surrogateescape" if self._codec == "utf-8" else "surrogatepass"
+
+    def is_inside_key(self) -> bool:
+        return _ends_inside_key("".join(self._pending))
+
+    def lines(self) -> bytes:
+        """Every finished line."""
+        pending = "".join(self._pending)
+        end = max(pending.rfind("\n"), pending.rfind("\r")) + 1
+        judged = pending[:end]
+        last_line = judged.rstrip("\r\n").rpartition("\n")[2].strip()
+        if last_line and not last_line.strip(_BASE64) and _ends_inside_key(self._context + judged):
+            judged += _KEY_END  # only the footer, yet to come, marks a short last line as the key's
+        return self._release(pending, end, judged)
+
+    def block(self) -> bytes:
+        """All but the last stretch, which may need what follows it."""
+        pending = "".join(self._pending)
+        end = len(pending) - MARGIN
+        return self._release(pending, pending.rfind("\n", end - MARGIN, end) + 1 or end, pending)
+
+    def rest(self) -> bytes:
+        pending = "".join(self._pending)
+        return self._release(pending, len(pending), pending) + self._undecoded
+
+    def _release(self, pending: str, count: int, judged: str) -> bytes:
+        """Mask and give up the first `count` characters, which are those of `judged` too."""
+        text, start = self._context + judged, len(self._context)
+        end = start + count
+        findings = self._find(text) if count else []
+        pieces, position, head = [self._bom], start, ""
+        for finding in findings:
+            if finding.start < end - MARGIN < end <= finding.end + 2 and len(finding.parts) > 1:
+                # A key longer than the context: its header stays, to explain the lines to come.
+                head = text[max(0, finding.start - _KEY_HEAD) : finding.parts[1][0]]
+            parts = [(low, high) for low, high in finding.parts if high > start and low < end]
+            if not parts or self._tag(value := finding.value(text)) in self._allowed:
+                continue
+            whole = Finding(((0, len(value)),), finding.rule, finding.confidence)
+            mask = apply_masks(value, [whole], self._tag)
+            for low, high in parts:
+                # A part that began in an earlier release has its mask already.
+                pieces += (text[position:low], mask) if low >= start else ()
+                position = high
+        pieces.append(text[position:end])
+        kept = max(0, end - MARGIN)
+        kept = text.find("\n", kept, kept + MARGIN // 2) + 1 or kept if kept else 0
+        self._context, self._bom = head[-MARGIN:] + text[kept:end], ""
+        self._pending, self.size = [pending[count:]], len(pending) - count
+        return "".join(pieces).encode(self._codec or "utf-8", self._errors)
+
+    def _find(self, text: str) -> list[Finding]:
+        # Half a surrogate pair in UTF-16 becomes one "?", which keeps every offset.
+        data = text.encode("utf-8", self._errors if self._codec == "utf-8" else "replace")
+        return self._finder.scan(data, self._path)[1]
+
+
+def _ends_inside_key(text: str) -> bool:
+    recent = text[-MARGIN:]
+    return recent.rfind("PRIVATE KEY") > recent.rfind("-----BEGIN") > recent.rfind("-----END")
+
+
+def redacted(descriptor: int, redactor: Redactor) -> Iterator[bytes]:
+    """Read to the end, and yield each line as soon as the writer pauses."""
+    since = None  # when the oldest text that could have been shown arrived
+    while data := os.read(descriptor, BLOCK):
+        redactor.add(data)
+        since = since or time.monotonic()
+        if redactor.size >= BLOCK:
+            yield redactor.block()
+            since = time.monotonic()
+        if _more_within(descriptor, since + _GRACE - time.monotonic()):
+            continue
+        if redactor.is_inside_key() and _more_within(
+            descriptor, since + _KEY_GRACE - time.monotonic()
+        ):
+            continue
+        yield redactor.lines()
+        since = None
+    yield redactor.rest()
+
+
+def _more_within(descriptor: int, seconds: float) -> bool:
+    if paths.WINDOWS:  # it cannot wait on a pipe
+        return os.fstat(descriptor).st_size > 0
+    return bool(select.select([descriptor], [], [], max(0, seconds))[0])

@@ -1,0 +1,116 @@
+"""Files, folders and stdin."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from secretgate.scan.finder import BULK_BYTES
+from secretgate.scan.inspector import STDIN
+from secretgate.scan.results import IGNORED, SPECIAL, SYMLINK, Results
+from secretgate.scan.source import Item, Source
+from secretgate.scan.windows import CHUNK
+from secretgate.system import SecretgateError, files, paths
+from secretgate.system.places import Places
+
+# Without O_NONBLOCK, opening a FIFO waits for a writer.
+_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+class Tree(Source):
+    def __init__(
+        self,
+        places: Places,
+        results: Results,
+        exclusions: Iterable[list[str]],
+        targets: list[str],
+        *,
+        git_ignores: bool = True,
+        exclude_named: bool = False,
+        stdin_name: str = STDIN,
+    ) -> None:
+        super().__init__(places, results, exclusions)
+        self._targets = targets
+        self._git_ignores = git_ignores
+        self._exclude_named = exclude_named
+        self._stdin_name = stdin_name
+
+    def items(self) -> Iterator[Item]:
+        if len(self._targets) == 1:
+            return self._items_of(self._targets[0])
+        # Targets may overlap. The item of a file that was named wins.
+        folders_last = sorted(self._targets, key=files.is_folder)
+        found: dict[str, Item] = {}
+        for item in [item for target in folders_last for item in self._items_of(target)]:
+            found.setdefault(item[1], item)
+        return iter(found.values())
+
+    def _items_of(self, target: str) -> Iterator[Item]:
+        if target == STDIN:
+            yield self._stdin_name, STDIN, True
+        elif files.is_folder(target):
+            yield from self._walk(paths.absolute(target))
+        else:
+            folder, name = os.path.split(target)
+            location = f"{paths.absolute(folder).rstrip('/')}/{name}"
+            if not (self._exclude_named and self.excludes(location)):
+                yield self.relative(location), location, True
+
+    def _walk(self, top: str) -> Iterator[Item]:
+        from secretgate.scan.ignores import Ignores
+
+        ignores, skipped = Ignores(self.places, self.results), self.results.skipped
+        stack = [(top.rstrip("/") + "/", ignores.above(top) if self._git_ignores else None)]
+        while stack:
+            folder, ignored = stack.pop()
+            prefix = self.relative(folder + "x")[:-1]
+            try:
+                with os.scandir(folder) as listing:
+                    entries = {entry.name: entry for entry in listing}
+            except OSError as error:
+                self.results.failures.append((prefix or "./", error.strerror or "unreadable"))
+                continue
+            if self._git_ignores and (".git" in entries or ".gitignore" in entries):
+                ignored = ignores.inside(folder, ignored)
+            entries.pop(".git", None)
+            for name, entry in entries.items():
+                is_file = entry.is_file(follow_symlinks=False)
+                if not is_file and entry.is_dir(follow_symlinks=False):
+                    name += "/"
+                location = folder + name
+                if ignored and location in ignored:
+                    skipped.append((prefix + name, IGNORED))
+                elif self.globs and self.excludes(location):
+                    continue
+                elif is_file:
+                    yield prefix + name, location, False
+                elif name[-1] == "/":
+                    stack.append((location, ignored))
+                else:
+                    skipped.append((prefix + name, SYMLINK if entry.is_symlink() else SPECIAL))
+
+    def is_small(self, items: list[Item]) -> bool:
+        sizes = (os.stat(location).st_size for _, location, _ in items if files.is_file(location))
+        return sum(sizes) < BULK_BYTES
+
+    def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
+        return (_read_stdin() if location == STDIN else _read(location) for _, location, _ in batch)
+
+
+def _read_stdin() -> Iterator[bytes]:
+    return iter(partial(sys.stdin.buffer.read, CHUNK), b"")
+
+
+def _read(location: str) -> Iterator[bytes]:
+    descriptor = os.open(location, _READ)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise SecretgateError(f"{SPECIAL}; pipe a stream into `secretgate scan -`")
+        piece = os.read(descriptor, min(status.st_size + 1, CHUNK) if status.st_size else CHUNK)
+        yield piece
+        if len(piece) != status.st_size:
+            yield from iter(partial(os.read, descriptor, CHUNK), b"")
+    finally:
+        os.close(descriptor)

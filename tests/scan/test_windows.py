@@ -1,0 +1,38 @@
+import random
+
+import pytest
+
+from secretgate.scan import windows
+from secretgate.scan.inspector import Inspector
+from secretgate.scan.results import Results
+from secretgate.system.places import Places
+from tests.scan.helpers import private_key
+from tests.support import fake, github_token
+
+
+def leaks(pieces):
+    results = Results()
+    Inspector(Places(), excerpts=True).inspect("a.txt", iter(pieces), results, False)
+    return results.bytes, [vars(leak) for leak in results.leaks]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_chunking_changes_nothing(seed, monkeypatch):
+    monkeypatch.setattr(windows, "MARGIN", 2048)
+    rng = random.Random(seed)
+    fillers = ["\u65e5\u672c \U0001f511 " * 300, "plain words " * 90, "\n", "short\r\n" * 70]
+    text = "start\n"
+    for n in range(60):
+        text += rng.choice(fillers) + rng.choice(
+            [
+                f" {github_token(n)} ",
+                f"\n{github_token(n)} # gitleaks:allow\n",
+                f'\ndb_password = "{fake("{alnum:20}", n)}"\n',
+                "\n" + private_key(n),
+            ]
+        )
+    data = text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))
+    size = rng.randrange(100, 9000)
+    whole = leaks([data])
+    assert len(whole[1]) == 60
+    assert leaks(data[at : at + size] for at in range(0, len(data), size)) == whole
