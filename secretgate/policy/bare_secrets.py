@@ -43,7 +43,7 @@ _FILTERS = rf"(?:\s*\|\s*(?:base64|tr|head|tail|cat|jq|cut)\b{_ARGS})*"
 # The command's output must reach the screen: not `$(...)`, a redirect or another program.
 _PRINTS_SECRET = lazy(
     rf"(?i)(?:^|[;\n]|&&|\|\|)\s*+{_WRAPPER}(?:{'|'.join(_PRINTERS)})"
-    rf"(?:[^|;&\n>)]|2>&?){{0,300}}+{_FILTERS}\s*+(?:$|[;\n]|&&|\|\|)"
+    rf"(?:2>&?|[^|;&\n>)]){{0,300}}+{_FILTERS}\s*+(?:$|[;\n]|&&|\|\|)"
 )
 _IS_SECRET_FILE = lazy(_SECRET_FILE)
 _LONE_WORD = lazy(r"""(?m)^[ \t]*+["']?(?P<value>[^\s"']{4,}+)["']?[ \t\r]*+$""")

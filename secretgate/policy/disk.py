@@ -2,7 +2,7 @@
 
 from secretgate.system import SecretgateError, files, paths
 
-UNKNOWN = "\u200b}"  # ends a stand-in, such as ${NAME}, for text that only running would reveal
+UNKNOWN = "__unseen}"  # ends a stand-in, such as ${NAME}, for text that only running would reveal
 _APPEND_CONTEXT_BYTES = 64 << 10
 _MAX_SOURCE_BYTES = 256 << 10
 

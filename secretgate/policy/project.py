@@ -23,11 +23,13 @@ class Project:
 
     def __init__(self, places: Places) -> None:
         self.places = places
-        self.folders = [places.root]  # where dotenv files are looked for
+        self._folders: set[str] = set()
+        self._dotenvs: list[str] = []
         self._engines: dict[tuple[bool, bool], Engine] = {}
         self._tags: Tags | None = None
         self._allowed: set[str] | None = None
         self._baseline: Baseline | None = None
+        self.look_in(places.root)
 
     def load_config(self) -> None:
         self.config = Config.of(self.places, config_texts(self.places))
@@ -37,9 +39,11 @@ class Project:
 
     def look_in(self, folder: str) -> None:
         """Also take known values from the dotenv files between `folder` and the project's root."""
-        while paths.within(folder, self.places.root) and folder not in self.folders:
-            self.folders.append(folder)
-            self._engines.clear()
+        while paths.within(folder, self.places.root) and folder not in self._folders:
+            self._folders.add(folder)
+            if found := self._dotenv_files(folder):
+                self._dotenvs += found
+                self._engines.clear()
             folder = paths.parent(folder)
 
     def find(
@@ -84,22 +88,23 @@ class Project:
         from secretgate.engine.known import known_values, parse_dotenv
 
         variables = list(self.places.env.items())
-        for path in self._dotenv_files():
+        for path in self._dotenvs:
             try:
                 variables += parse_dotenv(files.read_text(path, _MAX_DOTENV_BYTES) or "")
             except (OSError, SecretgateError):
                 continue  # what we cannot read, the agent's tools cannot print either
         return known_values(variables)
 
-    def _dotenv_files(self) -> list[str]:
-        found = []
-        for folder in self.folders:
-            try:
-                names = [name for name in os.listdir(folder) if ".env" in name.lower()]
-            except OSError:
-                continue
-            found += [f"{folder}/{name}" for name in names if _holds_real_values(name)]
-        return found
+    def _dotenv_files(self, folder: str) -> list[str]:
+        try:
+            found = [f"{folder}/{name}" for name in os.listdir(folder) if ".env" in name.lower()]
+        except (OSError, ValueError):
+            return []
+        if found in ([], [f"{self.places.root}/.env"]):
+            return found
+        from secretgate.engine.filekind import is_dotenv
+
+        return [path for path in found if is_dotenv(path) and not self.is_illustrative(path)]
 
     @property
     def tags(self) -> "Tags":
@@ -169,11 +174,3 @@ class Project:
             position = finding.start
             hits.append(Hit(finding.rule, self.tags.tag(finding.value(text)), shown, line))
         return hits
-
-
-def _holds_real_values(name: str) -> bool:
-    if name == ".env":
-        return True
-    from secretgate.engine.filekind import is_dotenv, is_illustrative
-
-    return is_dotenv(name) and not is_illustrative(name)

@@ -12,16 +12,17 @@ _USE_A_VARIABLE = (
 )
 _MASK_NOTE = (
     "secretgate put [REDACTED:<rule>:<tag>] in place of each secret in this output; the real "
-    "values are untouched. Never write a mask to a file or pass it to a tool: edit the text around it, "
-    f"with old text that does not span it. {_MOVE} moves a hard-coded secret to .env unseen. "
+    "values are untouched. Never write a mask to a file or pass it to a tool: "
+    "edit the text around it, with old text that does not span it. "
+    f"{_MOVE} moves a hard-coded secret to .env unseen. "
     'To use a secret, keep it out of the output: T=$(command); tool --token "$T".'
 )
 _ASK = "Do not try another way to the same end. If it is needed, ask the user to do it."
 _ADVICE = {
     "mask-written": (
         "A mask is not the real value. Do not rewrite the whole file; edit around the value: "
-        "replace only text before or after it, and keep the mask out of both the old and the new text. "
-        f"{_MOVE} moves the secret to .env; in a command, use $NAME or $(...)."
+        "replace only text before or after it, and keep the mask out of both the old and the "
+        f"new text. {_MOVE} moves the secret to .env; in a command, use $NAME or $(...)."
     ),
     "own-pragma": f"Only the user may excuse a value. Leave the comment out. {_USE_A_VARIABLE}",
 }

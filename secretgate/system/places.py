@@ -1,6 +1,6 @@
 """Where secretgate keeps things."""
 
-from secretgate.system import paths
+from secretgate.system import files, paths
 from secretgate.system.native import environment
 
 PACKAGE = paths.parent(paths.parent(paths.slashed(__file__)))
@@ -16,7 +16,7 @@ class Places:
         self.home = paths.absolute(
             self.env.get("USERPROFILE" if paths.WINDOWS else "HOME") or _account_home()
         )
-        self.root = _project_root(paths.absolute(start))
+        self.root = _project_root(paths.absolute(start), self.home)
         self.project_config = f"{self.root}/{PROJECT_CONFIG}"
         self.baseline = f"{self.root}/{BASELINE}"
         self.config = self._user_folder("XDG_CONFIG_HOME", ".config")
@@ -42,11 +42,17 @@ def _account_home() -> str:
     return expanduser("~")
 
 
-def _project_root(start: str) -> str:
+def is_work_tree(folder: str) -> bool:
+    """Sandboxes leave empty `.git` folders behind, which make no repository."""
+    return paths.exists(f"{folder}/.git/HEAD") or files.is_file(f"{folder}/.git")
+
+
+def _project_root(start: str, home: str) -> str:
     """The nearest folder with a config or a repository; else `start` itself."""
     folder = start
-    while not (paths.exists(f"{folder}/{PROJECT_CONFIG}") or paths.exists(f"{folder}/.git")):
+    while not (paths.exists(f"{folder}/{PROJECT_CONFIG}") or is_work_tree(folder)):
         if folder == "/":
             return start
         folder = paths.parent(folder)
-    return folder
+    only_dotfiles = folder == home and not paths.exists(f"{home}/{PROJECT_CONFIG}")
+    return start if only_dotfiles else folder

@@ -6,6 +6,7 @@ from secretgate.policy.project import Project
 from secretgate.policy.shell.script import Script
 from secretgate.policy.shell.step import Options, Step
 from secretgate.system import files, git, paths
+from secretgate.system.places import is_work_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ class _FileChange:
 
 
 def _top(folder: str) -> str:
-    while folder != "/" and not paths.exists(f"{folder}/.git"):
+    while folder != "/" and not is_work_tree(folder):
         folder = paths.parent(folder)
     return folder
 

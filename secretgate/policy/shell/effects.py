@@ -33,7 +33,9 @@ def apply_effects(step: Step, script: "Script") -> None:
             )
         if program not in ("rm", "mv") or options.has("--cached"):
             return
-    if program in REMOVERS:
+    if program == "shred" and not Options(args).has("-u --remove"):
+        _rewrite(Options(args, "-n -s").operands, cwd, disk)
+    elif program in REMOVERS:
         for name in expand_globs(Options(args).operands, cwd):
             disk.remove(name, cwd)
     elif program in _COPIERS:

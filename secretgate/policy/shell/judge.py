@@ -16,7 +16,10 @@ _UPLOADERS = frozenset(
 def judge_script(case: Case, command: str, found: list[Finding]) -> None:
     """`found` are the findings of the plain scan."""
     script = Script(command, case.call.cwd, case.project.places.home)
-    outcomes = script.disk.outcomes.values()
+    outcomes, sources = script.disk.outcomes.values(), script.disk.sources
+    for given, output in script.converted:  # decoding a secret that a file holds adds none
+        if given in sources.values() and case.project.find(given):
+            sources[f"decoded {len(sources)}"] = output
     written = "\n".join(text for outcome in outcomes for text in outcome.added)
     if outcomes:
         from secretgate.policy.writes import judge_disk
@@ -56,10 +59,6 @@ def _judge_built(case: Case, script: Script, command: str, written: str) -> None
     text = "\n".join([built, *script.literals])
     found = project.blocking(text) if text else []
     if found:
-        # Decoding a file that holds an encoded secret brings in nothing new.
-        on_disk += [
-            out for given, out in script.converted if given in on_disk and project.find(given)
-        ]
         known = [command, written, *on_disk]
         found = [
             finding

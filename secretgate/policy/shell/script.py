@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-MAX_DEPTH = 100
+MAX_DEPTH = 50
 MAX_NODES = 100_000
 _MAX_LOOP_TURNS = 200
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")

@@ -2,17 +2,23 @@
 
 import time
 
+from secretgate.policy.shell.escapes import unescape
 from secretgate.rules.pattern import lazy
 from secretgate.system import SecretgateError, files, native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from regex import Match
     from tree_sitter import Node
 
 _CHUNK_BYTES = 16 << 10
 _MAX_SECONDS = 3  # error recovery can take quadratic time
 # The grammar ends a word at a line continuation, where the shell joins it. A comment has none.
 _CONTINUATION = lazy(r"(?m)^[ \t]*+#.*+|\\\\|(?P<joint>\\\r?\n)")
+# It also breaks `"a"\b` before the backslash, and `a$b-c$d/e` after the second dollar sign.
+_FALSE_BREAK = lazy(
+    r"""(?<=[\w'"`)}])(?P<escaped>(?:\\[!-~][\w.,:/=+@%-]*+)++)|(?<=\S)\$(?P<name>[A-Za-z_]\w*+)"""
+)
 
 
 class TooComplex(SecretgateError):
@@ -27,12 +33,33 @@ class Source:
         if "\\\n" in text or "\\\r" in text:
             text = _CONTINUATION.sub(lambda match: "" if match["joint"] else match[0], text)
         self._data = files.encode(text.replace("\0", "")) + b"\n"
+        self._deadline = time.monotonic() + _MAX_SECONDS
+        self.root = self._parse()
+        if "\\" in text or "$" in text:
+            mended = _FALSE_BREAK.sub(self._mend, self._data.decode("latin-1")).encode("latin-1")
+            if mended != self._data:
+                self._data = mended
+                self.root = self._parse()
+
+    def _parse(self) -> "Node":
         core = native.extension("tree_sitter", "_binding")
         language = core.Language(native.extension("tree_sitter_bash", "_binding").language())
-        self._deadline = time.monotonic() + _MAX_SECONDS
-        self.root: Node = core.Parser(language).parse(self._read).root_node
+        root: Node = core.Parser(language).parse(self._read).root_node
         if time.monotonic() > self._deadline:
             raise TooComplex
+        return root
+
+    def _mend(self, match: "Match[str]") -> str:
+        """Respell what the grammar took for the start of a new word."""
+        if time.monotonic() > self._deadline:
+            raise TooComplex
+        start = match.start()
+        node = self.root.named_descendant_for_byte_range(start, start + 1)
+        if node and match["name"] and node.type in ("concatenation", "command"):
+            return f"${{{match['name']}}}"
+        if node and match["escaped"] and node.type == "word" and node.start_byte == start:
+            return "'" + unescape(match["escaped"]).replace("'", "'\"'\"'") + "'"
+        return match[0]
 
     def _read(self, offset: int, point: object) -> bytes:
         if time.monotonic() > self._deadline:

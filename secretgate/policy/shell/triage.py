@@ -32,7 +32,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys("'\"/;&|()=", " "))
 def needs_parser(command: str, config: Config) -> bool:
     for harmless in _HARMLESS:
         command = command.replace(harmless, " ")
-    if any(sign in command for sign in "$`<>\\{") or _joins_quotes(command):
+    if any(sign in command for sign in "$`<>\\{") or "+=" in command or _joins_quotes(command):
         return True
     words = set(command.translate(_SEPARATORS).split())
     if not _WATCHED.isdisjoint(words) or "mkfs" in command or "secretgate" in command:

@@ -105,8 +105,8 @@ class Words:
             default = "".join([self.value(child, source) for child in node.named_children[1:]])
             # An unset name may come from the environment, which matters only with no default.
             return value or (default if default or value is not None else unknown(name))
-        if value is None:
-            return unknown(name)
+        if value is None:  # a stand-in comes back as a name when `eval` reads it
+            return f"${{{name}}}" if f"{name}}}".endswith(UNKNOWN) else unknown(name)
         if index not in ("@", "*") and name not in "@*":
             value = [*value.split(BREAK), ""][min(int(index or 0), value.count(BREAK) + 1)]
         elif "*" in (index, name):

@@ -1,0 +1,83 @@
+"""Shows the hook the commands in real READMEs, CI files, Dockerfiles and scripts. None is run.
+
+    python -m benchmarks.everyday_commands CHECKOUT... [--show]
+
+Some of those commands are rightly denied, such as a download piped to a shell: --show prints each
+denial, so that it can be judged.
+"""
+
+import argparse
+import os
+import random
+import re
+import tempfile
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.timing import environment
+from secretgate.policy.action import Call
+from secretgate.policy.gate import Gate
+from secretgate.policy.shell.triage import needs_parser
+from secretgate.rules.config import Config
+from secretgate.system import describe
+from secretgate.system.places import Places
+
+_FENCE = re.compile(r"(?ms)^ *```(?:sh|bash|shell|console|zsh)\s*\n(.*?)^ *```")
+_CI_STEP = re.compile(r"(?m)^( *)(?:- )?run: *(?:[|>]-?\n((?:\1  .*\n|\n)+)|(.+))")
+_DOCKER_STEP = re.compile(r"(?m)^RUN ((?:.*\\\n)*.*)")
+_LINE = re.compile(r"(?m)^ *(?:\$ )?([a-z./](?:.*\\\n)*.*)")
+_PER_CHECKOUT = 300
+
+
+def commands_in(path: Path) -> Iterator[str]:
+    name = path.name.lower()
+    if not name.endswith((".md", ".yml", ".yaml", ".sh", "dockerfile")) or not path.is_file():
+        return
+    text = path.read_text("utf-8", "replace")
+    if name.endswith(".md"):
+        yield from (line for block in _FENCE.findall(text) for line in _LINE.findall(block))
+    elif name.endswith(".sh"):
+        yield from _LINE.findall(text)
+    elif name.endswith("dockerfile"):
+        yield from _DOCKER_STEP.findall(text)
+    else:
+        yield from (line or textwrap.dedent(block) for _, block, line in _CI_STEP.findall(text))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkouts", nargs="+", type=Path)
+    parser.add_argument("--show", action="store_true", help="print each denied command")
+    args = parser.parse_args()
+    commands: set[str] = set()
+    for checkout in args.checkouts:
+        own = sorted({command for path in checkout.rglob("*") for command in commands_in(path)})
+        commands.update(random.Random(0).sample(own, min(len(own), _PER_CHECKOUT)))
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.clear()
+        os.environ.update(environment(Path(scratch, "home")))
+        project = Path(scratch, "home", "project")
+        project.mkdir()
+        os.chdir(project)
+        denied: Counter[str] = Counter()
+        for command in sorted(commands):
+            try:
+                verdict = Gate(Places()).before(Call("shell", {}, str(project), command=command))
+                cause = verdict and verdict.hits[0].rule
+            except Exception as error:
+                cause = describe(error)
+            if cause:
+                denied[cause] += 1
+                if args.show:
+                    print(f"{cause}: {command!r}")
+        config = Config.default()
+        parsed = sum(needs_parser(command, config) for command in commands)
+    total = len(commands)
+    print(f"{total} commands, {parsed / total:.0%} parsed, {denied.total() / total:.2%} denied")
+    print(dict(denied.most_common()))
+
+
+if __name__ == "__main__":
+    main()

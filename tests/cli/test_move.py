@@ -1,0 +1,98 @@
+import subprocess
+import sys
+
+import pytest
+
+from secretgate.engine.known import parse_dotenv
+from tests.policy.agent import after
+from tests.support import fake, github_token
+
+TOKEN = github_token()
+PASSWORD = fake("{alnum:18}")
+
+
+def move(box, name, expression="os.environ['API_TOKEN']", variable="API_TOKEN", text=TOKEN):
+    tag = after(text).hits[0].tag
+    done = box.run("move", name, tag, "--name", variable, "--expression", expression)
+    assert TOKEN not in done.stdout + done.stderr
+    return done
+
+
+def stored(box):
+    return dict(parse_dotenv((box.project / ".env").read_text()))
+
+
+def test_the_code_still_works_and_git_ignores_the_value(box):
+    box.git("init")
+    path = box.write("app.py", f"import os\nprint('{TOKEN}' == \"{TOKEN}\" != '')\n")
+    assert move(box, "app.py").returncode == 0
+    assert TOKEN not in path.read_text()
+    assert stored(box) == {"API_TOKEN": TOKEN}
+    assert subprocess.check_output([sys.executable, path], env=stored(box)).strip() == b"True"
+    assert box.git("check-ignore", ".env").strip() == ".env"
+    assert (box.project / ".env").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encoding_line_ends_and_mode_are_kept(box, codec):
+    path = box.write("app.py", f"# é\r\nT = '{TOKEN}'\r\n".encode(codec))
+    path.chmod(0o751)
+    box.write(".env", "A=1\r\nB=2")
+    move(box, "app.py", "get()")
+    assert path.read_bytes() == "# é\r\nT = get()\r\n".encode(codec)
+    assert path.stat().st_mode & 0o777 == 0o751
+    assert (box.project / ".env").read_bytes() == f"A=1\r\nB=2\r\nAPI_TOKEN={TOKEN}\r\n".encode()
+
+
+@pytest.mark.parametrize(
+    ("old", "expression", "new", "value"),
+    [
+        ('h = "Bearer %s"', "get()", "h = get()", f"Bearer {TOKEN}"),
+        ('h: "Bearer %s"', "${API_TOKEN}", 'h: "Bearer ${API_TOKEN}"', TOKEN),
+        ("t: %s # it's", "${API_TOKEN}", "t: ${API_TOKEN} # it's", TOKEN),
+        ("t='%s'", "$API_TOKEN", 't="$API_TOKEN"', TOKEN),
+        ("$t = '%s';", "$_ENV['API_TOKEN']", "$t = $_ENV['API_TOKEN'];", TOKEN),
+    ],
+)
+def test_what_the_expression_replaces(box, old, expression, new, value):
+    path = box.write("file", old % TOKEN)
+    move(box, "file", expression)
+    assert (path.read_text(), stored(box)) == (new, {"API_TOKEN": value})
+
+
+def test_a_private_key_moves_whole(box):
+    body = "\n".join(fake("MII{b64:61}", seed) for seed in range(4))
+    key = f"-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----\n"
+    path = box.write("app.py", f'x = "a"\nK = """{key}"""\n')
+    move(box, "app.py", "get()", "SIGNING_KEY", key)
+    assert (path.read_text(), stored(box)) == ('x = "a"\nK = get()\n', {"SIGNING_KEY": key})
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "complaint"),
+    [
+        (".env", "API_TOKEN=other\n", "another value"),
+        (".secretgate.toml", 'protected_paths = ["app.py"]', "protected_paths"),
+        ("app.py", "T = None\n", "no secret with the tag"),
+    ],
+)
+def test_a_refusal_changes_nothing(box, name, content, complaint):
+    box.write("app.py", f"T = '{TOKEN}'\n")
+    box.write(name, content)
+    before = {path: path.read_bytes() for path in box.project.iterdir()}
+    done = move(box, "app.py")
+    assert (done.returncode, complaint in done.stderr) == (2, True)
+    assert {path: path.read_bytes() for path in box.project.iterdir()} == before
+
+
+def test_a_tracked_dotenv_is_refused(box):
+    box.git("init")
+    box.write("app.py", f"T = '{TOKEN}'\n")
+    box.git("add", box.write(".env", "A=1\n"))
+    assert "git tracks .env" in move(box, "app.py").stderr
+
+
+def test_a_name_cannot_unmask_the_value(box):
+    line = f'password = "{PASSWORD}"\n'
+    box.write("app.py", line)
+    assert "would not be masked" in move(box, "app.py", variable="COLOUR", text=line).stderr
