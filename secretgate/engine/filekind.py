@@ -10,7 +10,7 @@ _SETTINGS = (
 )
 _PROSE = " adoc asciidoc markdown md mdx rdoc rst "
 _SAMPLE_FOLDERS = """ __fixtures__ __mocks__ __snapshots__ __tests__ cassettes demo demos doc docs
-documentation e2e example examples fixture fixtures mock mocks sample samples spec specs test testdata
+documentation e2e example examples fixture fixtures mock mocks sample samples spec specs t test testdata
 testing tests testsuite tutorial tutorials """
 _SAMPLE_WORDS = """ conftest dist example examples fixture fixtures mock mocks readme sample samples
 snap spec stories template test tests """

@@ -14,10 +14,12 @@ if TYPE_CHECKING:
 # What a name promises, from least to most.
 FAINT, TOKEN, SECRET, PASSWORD = range(4)
 # How surely the value is the name's own, and text rather than an expression.
-LOOSE, LITERAL, SETTING = range(3)
+# PAIRED is a literal that follows a user's name.
+LOOSE, LITERAL, PAIRED, SETTING = range(4)
 
 _SHORTEST = {FAINT: 20, TOKEN: 12, SECRET: 6, PASSWORD: 4}
 _RANDOM_ENOUGH = {FAINT: 16, TOKEN: 12, SECRET: 6, PASSWORD: 3}  # bits of surprise
+_DOUBT = 8  # more bits, where the value may not be the name's at all
 _SAMPLE = 300
 _NOT_SECRETS = lazy(
     r"""(?x)
@@ -32,7 +34,7 @@ _NOT_SECRETS = lazy(
     |(?P<a_mask>.*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022|(?i:redacted|example|placeholder))
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$)
     |(?P<a_path_or_address>
-        [a-z][a-z\d+.-]*://|(?:~|\.\.?)[/\\]|[A-Za-z]:[\\/]|/(?:[a-z_.-]+\d*|Users|Library)(?:/|$)
+        [a-z][a-z\d+.-]*://|(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]|/(?:[a-z_.-]+\d*|Users|Library)(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
     |(?P<a_version_or_date>
@@ -51,6 +53,12 @@ _NOT_SECRETS = lazy(
 _HEX = lazy(r"(?:0x)?(?:[\da-f]+|[\dA-F]+)$")
 UUID = lazy(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$")
 _TOKEN_TEXT = lazy(r"(?:[\w+/.:~|%-]|\\/)+=*$")
+_LONG_PIECE = lazy(r"[^_.:-]{10}")  # an identifier has none, however odd its letters
+_SYMBOL = lazy(r"[!@#$%^&*+~]|[=?].")
+_CODE = lazy(
+    r"[A-Z\d]+[_][A-Z\d_-]+$|.*[:.]$|[-_]|[a-z_]+=|[\w.]+\(.*\)|\w+::?[A-Za-z:]+$|\+\w+\+$"
+)
+_WORN = lazy(r"(?i)(?:\w*(?:pass|secret)[\w-]*|hunter2|abc\d*)!?$")
 _COUNTING = "01234567890123456789 9876543210 abcdefghijklmnopqrstuvwxyz qwertyuiop asdfghjkl"
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
@@ -72,8 +80,8 @@ def judge(value: str, kind: int, footing: int, words: Lexicon) -> "Ruling":
         return None, str(match.lastgroup).replace("_", " ")
     if _is_filler(value):
         return None, "filler"
-    if _is_random(value, kind, words):
-        return MEDIUM, "random"
+    if _is_random(value, kind, footing, words):
+        return MEDIUM if len(value) >= 8 else LOW, "random"
     if kind < SECRET:
         return None, "not random enough for so common a name"
     return _judge_chosen(value, kind, footing, words)
@@ -82,7 +90,7 @@ def judge(value: str, kind: int, footing: int, words: Lexicon) -> "Ruling":
 def _is_filler(value: str) -> bool:
     """Repeats, or runs along the alphabet or the keyboard."""
     lowered = value.lower()
-    if len(set(lowered)) <= min(len(value) // 3, 5) or lowered in _COUNTING:
+    if len(set(lowered)) <= min(len(value) // 4, 5) or lowered in _COUNTING:
         return True
     if len(value) < 8:
         return False
@@ -91,7 +99,7 @@ def _is_filler(value: str) -> bool:
     return regular * 2 > len(steps) or len(set(steps)) * 2 < len(steps)
 
 
-def _is_random(value: str, kind: int, words: Lexicon) -> bool:
+def _is_random(value: str, kind: int, footing: int, words: Lexicon) -> bool:
     if " " in value and (kind < SECRET or len(value) < 48 or value.count(" ") > 3):
         return False
     if not value.isascii() or value.isdigit():
@@ -100,24 +108,32 @@ def _is_random(value: str, kind: int, words: Lexicon) -> bool:
         return len(value) >= (8 if kind >= SECRET else 16)
     if kind < SECRET and len(value) < 48 and not _TOKEN_TEXT.match(value):
         return False
-    if words.surprise(value) < _RANDOM_ENOUGH[kind]:
+    doubt = _DOUBT if footing == LOOSE and kind >= SECRET else 0
+    if words.surprise(value) < _RANDOM_ENOUGH[kind] + doubt:
         return False
     if kind >= SECRET:
-        return not words.is_made_up(_letters(value.rstrip("0123456789!").translate(_LEET)))
-    # An identifier is short pieces between separators, however odd their letters.
-    return max(map(len, value.replace("_", ".").replace("-", ".").replace(":", ".").split("."))) > 9
+        return not _is_stock(value, words)
+    return _LONG_PIECE.search(value) is not None
 
 
 def _letters(value: str) -> str:
     return "".join(filter(str.isalpha, value.lower()))
 
 
+def _is_stock(value: str, words: Lexicon) -> bool:
+    """Stock words, perhaps in leetspeak or with a short or regular number."""
+    spelled = value.rstrip("0123456789!").translate(_LEET)
+    if not (words.is_made_up(_letters(value)) or words.is_made_up(_letters(spelled))):
+        return False
+    numbers = [piece for piece in PIECES.findall(value) if piece.isdigit()]
+    return len(numbers) < 4 and all(len(n) < 5 or n in _COUNTING for n in numbers)
+
+
 def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> "Ruling":
     """Rule on a value that a person may have thought up."""
     pieces = [piece.lower() for piece in PIECES.findall(value)]
     has_digit = any(piece.isdigit() for piece in pieces)
-    has_symbol = any(char in "!@#$%^&*+=?~" for char in value.rstrip("?"))
-    plain = not has_digit and not has_symbol
+    has_symbol = _SYMBOL.search(value) is not None
     if not words.placeholder.isdisjoint(pieces) or value[:4].lower() == "your":
         return None, "a placeholder"
     if not value.isascii() and not (has_digit and " " not in value):
@@ -126,24 +142,26 @@ def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> "Rulin
         return _judge_phrase(value, pieces, footing, words)
     if value.lower() in words.ordinary:
         return None, "a setting or type"
-    stem = value.rstrip("0123456789!")
-    if not value.isdigit() and (
-        words.is_made_up(_letters(value)) or words.is_made_up(_letters(stem.translate(_LEET)))
-    ):
-        if plain or footing == LOOSE:
+    if _CODE.match(value):
+        return None, "a name or a piece of code"
+    if not value.isdigit() and _is_stock(value, words):
+        if has_digit and has_symbol and len(value) > 11:
+            return MEDIUM, "a weak password"
+        is_worn = footing < SETTING and (kind < PASSWORD or _WORN.match(value))
+        if is_worn or footing == LOOSE or not (has_digit or has_symbol):
             return None, "a stock value"
-        strong = has_digit and has_symbol and len(value) > 11
-        return MEDIUM if strong else LOW, "a weak password"
+        return LOW, "a weak password"
     separated = any(char in "_.-:/" for char in value)
-    if not plain and not value.isdigit():
-        if has_symbol or not separated or not (value.islower() or value.isupper()):
-            return MEDIUM if len(value) >= 8 else LOW, "words with digits or symbols"
+    one_case = value.islower() or value.isupper()
+    if not value.isdigit() and (has_symbol or (has_digit and not (separated and one_case))):
+        if footing == LOOSE and (len(value) < 8 or not has_digit):
+            return None, "too ordinary for a value that nothing shows to be a setting"
+        return MEDIUM if len(value) >= 8 else LOW, "words with digits or symbols"
     if footing == LOOSE:
         return None, "an ordinary word or number, and nothing shows that it is a setting"
-    is_name = not words.credential.isdisjoint(pieces) or (value.isupper() and separated)
-    if (is_name and (footing < SETTING or value.isupper())) or value.endswith((":", ".")):
+    if footing < PAIRED and (value.istitle() or not words.credential.isdisjoint(pieces)):
         return None, "a name or label"
-    if kind < PASSWORD and (separated or footing < SETTING) and not has_digit:
+    if kind < PASSWORD and not has_digit and (separated or footing < SETTING):
         return None, "a name or label"
     return LOW, "a plain word or number"
 

@@ -4,9 +4,13 @@ from secretgate.rules.config import Config
 from secretgate.rules.pattern import lazy
 
 PIECES = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+# Identifiers are full of these, and they are no sign of randomness: smtp_, _TLS_, -v2.
+_ABBREVIATION = lazy(
+    r"^(?:[a-z]{1,4}|[A-Z]{1,4})\d{0,3}(?=[_.:/-])|(?<=[_.:/-])(?:[a-z]{1,4}|[A-Z]{1,4})\d{0,3}(?![^_.:/-])"
+)
 _LETTERS = 27  # with the edge of a word
 _RANDOM_BITS = 5.0  # a character; words take fewer under the table, and random text more
-_DIGIT_BITS, _NUMBER_BITS = 3.5, 5.0
+_DIGIT_BITS, _NUMBER_BITS, _LISTED_BITS = 3.5, 5.0, 10.0
 _LONGEST_WORD = 14
 _SAMPLE = 96  # characters; enough to judge by, and it bounds the work
 _loaded: "list[Lexicon]" = []
@@ -21,22 +25,25 @@ class Lexicon:
         self.strong, self.harmless, self.never = words["strong"], words["harmless"], words["never"]
         self.qualifiers, self.about = words["qualifiers"], words["about"]
         self.placeholder, self.ordinary = words["placeholder"], words["ordinary"]
-        self.stock = words["stock"]
-        self.made_up = self.stock | self.placeholder
+        self.owners = words["owners"]
+        self.made_up = words["stock"] | self.placeholder
+        self._listed = frozenset().union(*words.values())
         self.credential = self.password | self.secret | self.token
 
     def surprise(self, value: str) -> float:
         """How many more bits `value` takes as words and numbers than as random characters."""
         bits, table = 0.0, self._pair_bits
-        for piece in PIECES.findall(value[:_SAMPLE]):
+        for piece in PIECES.findall(_ABBREVIATION.sub("_", value[:_SAMPLE])):
             bits -= _RANDOM_BITS * len(piece)
             if piece.isdigit():
                 bits += _NUMBER_BITS + _DIGIT_BITS * len(piece)
-                continue
-            previous = 0
-            for byte in piece.encode():
-                bits += table[previous * _LETTERS + (previous := byte & 31)]
-            bits += table[previous * _LETTERS]
+            elif len(piece) > 3 and piece.lower() in self._listed:
+                bits += _LISTED_BITS
+            else:
+                previous = 0
+                for byte in piece.encode():
+                    bits += table[previous * _LETTERS + (previous := byte & 31)]
+                bits += table[previous * _LETTERS]
         return bits
 
     def is_made_up(self, letters: str) -> bool:

@@ -10,6 +10,7 @@ from secretgate.engine.judge import (
     FAINT,
     LITERAL,
     LOOSE,
+    PAIRED,
     PASSWORD,
     SECRET,
     SETTING,
@@ -35,7 +36,7 @@ _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 # What tools put before a line: line numbers, grep's file name, diff and quote signs.
 LINE_LEAD = r"""(?:\ufeff|Output: )?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-| *L?\d+(?:[\t\u2192:-]| ?\|))?[-+<>]?"""
 _LINE_START = lazy(
-    LINE_LEAD + r"\s*(?:[#;] ?)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
+    LINE_LEAD + r"\s*(?:[#;]+\s*)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
 )
 _LINE_END = lazy(r"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|</untrusted)")
 _REST_OF_LINE = lazy(r"""[^\x00-\x1f#"\\]*[^\x00-\x20#"\\]""")
@@ -48,6 +49,13 @@ _CODE_NEARBY = lazy(
 )
 _SETTING_NEARBY = lazy(r"(?m)\[[\w .-]+\][ \t\r]*$|[\w-]:[ \t\r]*$|(?i:user|host)\w* ?[:=] ?\w")
 _NETRC = lazy(r"\b(?:machine|login)[ \t]+\S+\s+(?:\d+\s+)?$")
+_CALL_START = lazy(r"""\w\( ?\\*["'][\w:]*$|^\s*["']$""")
+_CALL_END = lazy(r"""\\*["'],?\s{0,40}\)""")
+_USER_BEFORE = lazy(
+    r"""(?i)(?:user(?:_?name)?|login)["']? ?(?::|=>?) ?["'](?-i:(?!user)[a-z])[\w.@-]+["']"""
+)
+_LAST_ARGUMENT = lazy(r" -|[ \t]*(?:[\r\n\\]|\Z)")
+_AMBIGUOUS = ("pass", "pw", "pwd")
 _SETTER = lazy(r"(?:.*\.)?(?:[sS]et|[wW]ith|[a-z]*$)")
 
 
@@ -61,9 +69,8 @@ def name_kind(name: str, words: Lexicon) -> int | None:
     else:
         return None
     before, after = parts[max(0, index - 2) : index], parts[index + 1 :]
-    if parts[index] == "session" and after == ["id"]:
-        return None
-    if not words.about.isdisjoint(after) or not words.never.isdisjoint(before[-1:]):
+    leads_field = len(words_of(name.rpartition(".")[2])) == len(after) + 1
+    if not words.about.isdisjoint(after) or (not leads_field and words.never & set(before[-1:])):
         return None
     if kind < PASSWORD and not {"public", "publishable"}.isdisjoint(parts[:index]):
         return None
@@ -85,13 +92,14 @@ def _word_kind(word: str, previous: str, words: Lexicon) -> int | None:
         return SECRET if previous in words.strong and word in ("key", "token") else TOKEN
     if word in words.faint:
         return FAINT
-    for glued in ("password", "passwd", "pass", "pwd", "secret", "token", "key", "sessid"):
-        if word.endswith(glued):  # PGPASSWORD, storepass, appsecret, authtoken
+    for glued in ("password", "passwd", "secret", "token", "key", "sessid", "sessionid"):
+        if word.endswith(glued):  # PGPASSWORD, appsecret, authtoken
             first = word.removesuffix(glued)
             if first in words.never or (len(glued) < 6 and first in words.harmless):
                 return None
             return _word_kind(glued, first, words)
-    return _word_kind(word.removesuffix("id"), previous, words) if word == "sessionid" else None
+    owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
+    return PASSWORD if owner != word and owner in words.owners else None
 
 
 class _Place:
@@ -132,20 +140,38 @@ class _Place:
         if not span:
             return None
         if link["comma"] is not None:
-            if not link["close"] or self.text.startswith(":", span[1] + 1):
-                return None
-            is_default = self.is_variable and self.before.rstrip("\"' ").endswith("(")
-            return *span, LITERAL if is_default else LOOSE
+            return self._second_argument(*span)
         if link["call"] is not None:
             return (*span, LOOSE) if _SETTER.match(self.name) and not link["wrapper"] else None
         if link["space"] is not None:
+            if link["close"] or not self._is_spaced_value():
+                return None
             return *span, LITERAL if self.is_flag or self.name == "PASSWORD" else LOOSE
-        if link["wrapper"] and link["wrapper"][-1] in "([":
-            return *span, LOOSE
+        if link["wrapper"] and link["wrapper"][-1] in "[{":
+            is_whole = self.text.startswith(("]", "}"), span[1] + 1)
+            return (*span, LOOSE) if is_whole and link["tail"][:1] == "s" else None
         if self.before.endswith(("? ", '? "', "? '")):  # one arm of a condition, then the other
             return None
         is_setting = self.starts_line() and not link["close"] and self.among_settings()
-        return *span, SETTING if is_setting else LITERAL
+        if is_setting or (link["quote"] != "`" and self._beside_user()):
+            return *span, SETTING if is_setting else PAIRED
+        return *span, LOOSE if self.name.lower() in _AMBIGUOUS or "==" in link[0] else LITERAL
+
+    def _second_argument(self, start: int, end: int) -> tuple[int, int, int] | None:
+        """define("NAME", "value"), a default, or a flag and its value in a list."""
+        if not self.link["close"] or self.link[0].startswith(
+            "]", self.link.end("close") - self.link.pos
+        ):
+            return None
+        if self.is_flag:
+            return start, end, LOOSE
+        if not _CALL_START.search(self.before) or not _CALL_END.match(self.text, end):
+            return None
+        return start, end, LITERAL if self.is_variable else LOOSE
+
+    def _beside_user(self) -> bool:
+        near = self.text, max(0, self.start - _LOOK_BACK), self.start
+        return _USER_BEFORE.search(*near) is not None
 
     def bare(self) -> tuple[int, int, int] | None:
         """The span and footing of a value without quotes."""
@@ -181,6 +207,8 @@ class _Place:
         if '"' in value or (";" in value and "=" in value.rstrip("=")):
             return None
         if link["space"] is not None:
+            if not self._is_spaced_value() and not self.among_settings():
+                return None
             if self.is_variable or self._in_netrc() or self.name in ("requirepass", "masterauth"):
                 return start, end, LITERAL
             return start, end, LOOSE
@@ -212,15 +240,21 @@ class _Place:
         if self.in_code and not is_argument and not self._in_string_or_comment():
             return None
         sure = is_argument and (tight or link["assign"] == ":-" or self._in_netrc())
+        sure = sure or (
+            self.is_flag and link["space"] == " " and bool(_LAST_ARGUMENT.match(text, end))
+        )
         return start, end, LITERAL if sure and not self.in_code else LOOSE
 
     def _is_spaced_value(self) -> bool:
         """A space alone links a flag, a cell or a sentence's subject to its value."""
         if "|" in self.link["space"]:
             return "|" in self.before
-        return bool(
-            self.is_flag or self.is_variable or self.link["space"] != " " or self._in_netrc()
-        ) or self.before.endswith((" set ", " with ", " and ", " using "))
+        if self.is_flag or self.is_variable or self._in_netrc():
+            return True
+        if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):
+            return "is" in self.link["space"] and "key" in self.name.lower()
+        is_labelled = self.link["space"] != " " or not self.name.isalpha() or self.link["quote"]
+        return bool(is_labelled) or self.before.endswith((" set ", " with ", " and ", " using "))
 
     def _in_netrc(self) -> bool:
         near = self.text, max(0, self.start - _LOOK_BACK), self.start
@@ -300,8 +334,12 @@ def _is_identifier(place: _Place, value: str) -> bool:
     """Ids and digests are often called keys, sessions, signatures or seeds."""
     last = words_of(place.name)[-1:]
     in_request = place.before.endswith(("?", "&", "; ")) or "ookie" in place.before
-    if last in (["session"], ["sid"], ["sig"], ["signature"], ["seed"], ["ticket"], ["license"]):
+    if last in (["session"], ["sid"], ["sig"], ["signature"], ["license"]):
         return not in_request and not place.is_variable
+    if last in (["seed"], ["ticket"]):
+        return len(value) < 32 or value.islower()
+    if len(value) in (16, 40) and not value.strip("0123456789ABCDEF") and last[-1][:3] == "key":
+        return name_kind(place.name, lexicon(place.search.engine.config)) == TOKEN  # PGP's
     if last not in (["key"], ["keys"]) or in_request or place.is_variable:
         return False
     is_record = ":" in (place.link["assign"] or ":") and not value.strip("0123456789abcdef")

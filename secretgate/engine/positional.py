@@ -23,6 +23,7 @@ _USER_INFO = lazy(
 _DSN = lazy(r"""(?r)\w:(?P<password>[^\s"'`:\\]+)""")
 _CREDENTIAL = lazy(r"(?:[\w+/.:~|-]|\\/)+=*")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
+_LOCAL_HOSTS = ("localhost", "127.0.0.1", "host", "hostname", "db")
 _PHRASE_WORDS = 10  # different ones, among at least twelve
 _JOINING_WORDS = {"the", "and", "for", "are", "with", "your", "not", "from"}
 
@@ -35,11 +36,12 @@ def in_urls(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Find
         if match["token"]:
             if "sentry" not in match["host"] and "ingest" not in match["host"]:  # a public DSN
                 yield from judged(search, rule, *match.span("token"), TOKEN, LOOSE)
-        elif match["password"] in ("x-oauth-basic", "x"):
+        elif match["password"] in ("x-oauth-basic", "x-oauth-token", "x"):
             yield from judged(search, rule, *match.span("user"), TOKEN, LOOSE)
         elif "://" not in match["password"]:
-            made_up = match["user"] == match["password"] or match["host"].endswith(_RESERVED_HOSTS)
-            footing = LOOSE if made_up else LITERAL
+            host = match["host"]
+            made_up = match["user"] == match["password"] or host.endswith(_RESERVED_HOSTS)
+            footing = LOOSE if made_up or host in _LOCAL_HOSTS else LITERAL
             yield from judged(search, rule, *match.span("password"), PASSWORD, footing)
 
 
@@ -52,8 +54,8 @@ def in_addresses(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator
 def after_schemes(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
     text, done = search.text, 0
     for _, gate in leads:
-        start = gate.start("secret")
-        if start < done or text[start - 1] != " " or not (value := _CREDENTIAL.match(text, start)):
+        start = gate.start("value")
+        if start < done or not (value := _CREDENTIAL.match(text, start)):
             continue
         done = start + len(value[0].rstrip(".:"))
         if text[start - 6 : start].lower() == "basic ":
@@ -69,7 +71,8 @@ def _basic(search: "Search", rule: Rule, start: int, end: int) -> "Iterator[Find
     pair = decode_base64(search.text[start:end])
     user, colon, password = pair.partition(":")
     if not colon or not pair.isprintable() or not user.isascii():
-        yield from judged(search, rule, start, end, TOKEN, LOOSE)
+        if "uthorization" in search.text[max(0, start - 40) : start]:
+            yield from judged(search, rule, start, end, TOKEN, LOOSE)
         return
     words = lexicon(search.engine.config)
     confidence, reason = judge(password, PASSWORD, LITERAL, words)
@@ -91,8 +94,7 @@ def in_arguments(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator
         if span and not text.startswith(("(", "["), span[1]):
             done = span[1]
             # "identified by" is also English, and a call's second argument may be anything.
-            quoted = text[span[0] - 1] in "'\""
-            sure = rule.id == "command-password" or (quoted and text[keyword] in "iI")
+            sure = rule.id == "command-password" or text.startswith("IDENTIFIED", keyword)
             yield from judged(search, rule, *span, PASSWORD, LITERAL if sure else LOOSE)
 
 
