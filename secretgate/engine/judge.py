@@ -24,7 +24,7 @@ _SAMPLE = 300
 _NOT_SECRETS = lazy(
     r"""(?x)
     (?P<a_reference>
-        (?:\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?(?:[A-Z][a-z]+)*|\d)(?:[-.:/\[$\\].*)?|[%@!]\w+[%@!]
+        (?:\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?(?:[A-Z][a-z]+)*|\d)(?:[-.:/\[$\\].*)?|%\w+%|@[\w.]+@|![A-Z_]+!
           |__\w+__|[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\$env:.*|[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*)$
         |\\?[$\#%]?[{(`](?:[{%\s]|[\w.:/-]*$)|\\?\$[{(]|<%|.*[$\#%][{(]$
         |.*?(?:[$\#]\{[A-Za-z_][^{}]+\}|\$\([A-Za-z_]{3,}[ )]|\{\{[ .\w]{3}|<%=|\{% |%\(\w+\)[sdr]
@@ -35,6 +35,7 @@ _NOT_SECRETS = lazy(
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$)
     |(?P<a_path_or_address>
         [a-z][a-z\d+.-]*://|(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]|/(?:[a-z_.-]+\d*|Users|Library)(?:/|$)
+        |[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
     |(?P<a_version_or_date>
@@ -56,7 +57,7 @@ _TOKEN_TEXT = lazy(r"(?:[\w+/.:~|%-]|\\/)+=*$")
 _LONG_PIECE = lazy(r"[^_.:-]{10}")  # an identifier has none, however odd its letters
 _SYMBOL = lazy(r"[!@#$%^&*+~]|[=?].")
 _CODE = lazy(
-    r"[A-Z\d]+[_][A-Z\d_-]+$|.*[:.]$|[-_]|[a-z_]+=|[\w.]+\(.*\)|\w+::?[A-Za-z:]+$|\+\w+\+$"
+    r"[A-Z\d]+[_][A-Z\d_-]+$|.*[:.]$|[-_]|[a-z_]+=|[\w.]+\(.*\)|\w+::?[A-Za-z:]+$|\+\w+\+$|[a-z]+\|[a-z]"
 )
 _WORN = lazy(r"(?i)(?:\w*(?:pass|secret)[\w-]*|hunter2|abc\d*)!?$")
 _COUNTING = "01234567890123456789 9876543210 abcdefghijklmnopqrstuvwxyz qwertyuiop asdfghjkl"
@@ -100,7 +101,7 @@ def _is_filler(value: str) -> bool:
 
 
 def _is_random(value: str, kind: int, footing: int, words: Lexicon) -> bool:
-    if " " in value and (kind < SECRET or len(value) < 48 or value.count(" ") > 3):
+    if " " in value and (len(value) < 48 or value.count(" ") > 3):
         return False
     if not value.isascii() or value.isdigit():
         return False

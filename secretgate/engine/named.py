@@ -41,6 +41,7 @@ _LINE_START = lazy(
 _LINE_END = lazy(r"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|</untrusted)")
 _REST_OF_LINE = lazy(r"""[^\x00-\x1f#"\\]*[^\x00-\x20#"\\]""")
 _PAIR_LABEL = lazy(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
+_NESTED = lazy(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _EXPRESSION = lazy(r"[-*&@$!:]*[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+!?$|.*[(\[{]$")
 _CALL = lazy(r"[\w.:$>-]+[(\[<]|.*[{(,;]$")
 _CODE_NEARBY = lazy(
@@ -55,6 +56,8 @@ _USER_BEFORE = lazy(
     r"""(?i)(?:user(?:_?name)?|login)["']? ?(?::|=>?) ?["'](?-i:(?!user)[a-z])[\w.@-]+["']"""
 )
 _LAST_ARGUMENT = lazy(r" -|[ \t]*(?:[\r\n\\]|\Z)")
+_OPEN_TAG = lazy(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
+_DIRECTIVES = ("requirepass", "masterauth")
 _AMBIGUOUS = ("pass", "pw", "pwd")
 _SETTER = lazy(r"(?:.*\.)?(?:[sS]et|[wW]ith|[a-z]*$)")
 
@@ -67,6 +70,10 @@ def name_kind(name: str, words: Lexicon) -> int | None:
         if kind is not None:
             break
     else:
+        return None
+    if parts[-2:] == ["secret", "id"] and "vault" in parts:
+        return TOKEN
+    if "srf" in name.lower() and kind < SECRET:
         return None
     before, after = parts[max(0, index - 2) : index], parts[index + 1 :]
     leads_field = len(words_of(name.rpartition(".")[2])) == len(after) + 1
@@ -178,7 +185,7 @@ class _Place:
         text, link, start = self.text, self.link, self.link.start("bare")
         if link["element"] is not None or (link["pair"] or "").rstrip().endswith(">"):
             match = values.IN_ELEMENT.match(text, start, start + values.LONGEST)
-            opened = link["pair"] or self.before.rstrip(_NAME_CHARACTERS + ":").endswith("<")
+            opened = link["pair"] or _OPEN_TAG.search(self.before)
             return (*match.span(), LITERAL) if match and opened else None
         if not self.in_code and (link["pair"] or self.starts_line()) and not link["close"]:
             if setting := self._setting(start):
@@ -209,7 +216,7 @@ class _Place:
         if link["space"] is not None:
             if not self._is_spaced_value() and not self.among_settings():
                 return None
-            if self.is_variable or self._in_netrc() or self.name in ("requirepass", "masterauth"):
+            if self.is_variable or self._in_netrc() or self.name in _DIRECTIVES:
                 return start, end, LITERAL
             return start, end, LOOSE
         if link["pair"] or self.among_settings():
@@ -227,7 +234,10 @@ class _Place:
         if tight and self.before.endswith(("?", "&", "&amp;")):
             return start, _end(values.IN_QUERY, text, start), LITERAL
         if tight and self.before.rstrip().endswith(";") and "=" in self.before:
-            return start, _end(values.IN_LIST, text, start), LOOSE if self.in_code else LITERAL
+            end = _end(values.IN_LIST, text, start)
+            if text[start] == "{" and text[end - 1] == "}" and self._is_random(text[start:end]):
+                return start + 1, end - 1, LOOSE  # ODBC's quotes
+            return start, end, LOOSE if self.in_code else LITERAL
         end = _end(values.IN_TEXT, text, start)
         if self._is_expression(text[start:end]) or text.startswith(("(", "["), end):
             return None
@@ -249,7 +259,9 @@ class _Place:
         """A space alone links a flag, a cell or a sentence's subject to its value."""
         if "|" in self.link["space"]:
             return "|" in self.before
-        if self.is_flag or self.is_variable or self._in_netrc():
+        if "\n" in self.link["space"] or "\0" in self.link["space"]:
+            return self.is_flag
+        if self.is_flag or self.is_variable or self.name in _DIRECTIVES or self._in_netrc():
             return True
         if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):
             return "is" in self.link["space"] and "key" in self.name.lower()
@@ -298,7 +310,8 @@ def _kind_here(place: _Place, words: Lexicon) -> int | None:
             name = f"{previous[0]} {name}"
     if name in ("PWD", "OLDPWD", "PASS") and not place.link["assign"]:
         return None
-    if place.link["pair"] and not _PAIR_LABEL.search(place.before):
+    pair = place.link["pair"]
+    if pair and not _PAIR_LABEL.search(place.before) and not _NESTED.match(pair):
         return None
     return name_kind(name, words)
 
@@ -338,6 +351,8 @@ def _is_identifier(place: _Place, value: str) -> bool:
         return not in_request and not place.is_variable
     if last in (["seed"], ["ticket"]):
         return len(value) < 32 or value.islower()
+    if last == ["signingkey"]:
+        return len(value) in (16, 40)
     if len(value) in (16, 40) and not value.strip("0123456789ABCDEF") and last[-1][:3] == "key":
         return name_kind(place.name, lexicon(place.search.engine.config)) == TOKEN  # PGP's
     if last not in (["key"], ["keys"]) or in_request or place.is_variable:
