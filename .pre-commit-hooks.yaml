@@ -4,7 +4,6 @@
   entry: secretgate scan --force-exclude
   args: ["--"] # a file's name may start with a dash
   language: python
-  types: [text]
   require_serial: true # it has its own workers
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"

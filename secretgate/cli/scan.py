@@ -43,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--force-exclude",
         action="store_true",
-        help="apply --exclude and the config's ignore_paths to named files too",
+        help="pass over a named file too if it is binary, or matches --exclude or ignore_paths",
     )
 
 

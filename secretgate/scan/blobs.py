@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from secretgate.scan import git
-from secretgate.scan.results import SYMLINK, Commit, Leak, Results
+from secretgate.scan.results import SYMLINK, Commit, Results
 from secretgate.scan.source import Item, Source
 from secretgate.scan.windows import CHUNK
 from secretgate.system import SecretgateError, paths
@@ -117,6 +117,8 @@ class Index(Blobs):
 class History(Blobs):
     """Every blob that the commits of `revisions` brought in, once."""
 
+    has_versions = True
+
     def __init__(
         self,
         places: Places,
@@ -149,21 +151,26 @@ class History(Blobs):
                 blobs[blob] = None
         if paths.exists(f"{self.top}/.git/shallow") or paths.exists(f"{self.top}/shallow"):
             self.results.notes.append("The clone is shallow: `git fetch --unshallow` gets more.")
-        # Git stores a file's versions as changes to each other, so they are read together.
-        return ((path, blob, False) for path, blobs in versions.items() for blob in blobs)
+        # A file's versions go together: git stores, and we scan, only what changes between them.
+        for path, blobs in versions.items():
+            for blob in sorted(blobs, key=lambda blob: _order(self._origins[path, blob])):
+                yield path, blob, False
 
     def settle(self) -> None:
         """Keep each value of each file only in the commit that brought it in."""
-        leaks = self.results.leaks
+        leaks, self.results.leaks = self.results.leaks, []
         for leak in leaks:
             leak.commit = self._origins[leak.path, leak.blob]
-        leaks.sort(key=lambda leak: (leak.commit.order if leak.commit else -1, leak.path))
-        first_blob: dict[tuple[str, str], str] = {}
-        first_copy: dict[tuple[str, int, int, str], Leak] = {}
-        self.results.leaks = []
-        for leak in leaks:
-            blob = first_blob.setdefault((leak.fingerprint, leak.excuse), leak.blob)
-            copy = first_copy.setdefault((leak.blob, leak.line, leak.column, leak.excuse), leak)
-            if leak.commit and blob == leak.blob and copy is leak:
+        first_path = {blob: path for path, blob in reversed(self._origins)}
+        first_blob: dict[tuple[str, str, str], str] = {}
+        for leak in sorted(leaks, key=lambda leak: (_order(leak.commit), leak.path)):
+            blob = first_blob.setdefault((leak.path, leak.value_id, leak.excuse), leak.blob)
+            original = first_path[leak.blob]
+            is_copy = original != leak.path and (original, leak.value_id, leak.excuse) in first_blob
+            if leak.commit and blob == leak.blob and not is_copy:
                 self.results.leaks.append(leak)
         super().settle()
+
+
+def _order(commit: Commit | None) -> int:
+    return commit.order if commit else -1

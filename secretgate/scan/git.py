@@ -12,6 +12,7 @@ _GIT = (
     "--literal-pathspecs",
     *("-c", "core.fsmonitor=false"),  # it names a program to run
     *("-c", "core.bigFileThreshold=16m"),  # stream large blobs
+    *("-c", "core.deltaBaseCacheLimit=32m"),  # ample for one file's versions, and fewer page faults
     *("-c", "protocol.allow=never"),  # a partial clone would fetch its blobs one by one
 )
 # Git sets these for its hooks. They describe that one repository, and no other that we meet.

@@ -8,6 +8,7 @@ from secretgate.policy.excuses import Baseline, Pragmas, fingerprint
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import LOW, RANK, Config, config_texts
 from secretgate.scan import results as why
+from secretgate.scan.changes import changed_text
 from secretgate.scan.finder import Finder
 from secretgate.scan.results import Leak, Results
 from secretgate.scan.windows import Window, as_utf8, is_binary, windows
@@ -46,18 +47,41 @@ class Inspector:
 
             self._bridge = Bridge(detect_secrets, plugins, config.disabled_rules)
 
-    def inspect(self, path: str, pieces: Iterator[bytes], results: Results, named: bool) -> None:
-        """Add one file to `results`. A file that was `named` is scanned even if it is binary."""
+    def inspect(
+        self,
+        path: str,
+        pieces: Iterator[bytes],
+        results: Results,
+        named: bool,
+        earlier: bytes = b"",
+    ) -> bytes:
+        """Add one file to `results`. A file that was `named` is scanned even if it is binary.
+
+        What the file shares with an `earlier` version may go unreported. The result can serve as
+        that for the next version.
+        """
         head, rest = as_utf8(pieces)
         if not named and is_binary(head):
             results.skipped.append((path, why.BINARY))
-            return
+            return b""
         results.files += 1
         for window in windows(head, rest):
             results.bytes += window.stop - window.start
+            if (
+                earlier
+                and window.data is head
+                and window.stop == len(head)
+                and self._adds_nothing(earlier, head, path)
+            ):
+                continue
             text, findings = self.find(window.data, path)
             if findings:
                 results.leaks += self._leaks(path, window, text, findings)
+        return head if window.data is head else b""
+
+    def _adds_nothing(self, old: bytes, new: bytes, path: str) -> bool:
+        changed = changed_text(old, new, path)
+        return changed is not None and not self.find(changed, path)[1]
 
     def find(self, data: bytes, path: str) -> tuple[str, list[Finding]]:
         text, findings = self.finder.scan(data, None if path == STDIN else path)
@@ -78,6 +102,7 @@ class Inspector:
             leak = Leak(
                 path, start, end, finding.rule, finding.confidence, fingerprint(path, value)
             )
+            leak.value_id = fingerprint("", value)
             leaks.append(leak)
             if pragmas.excuse(finding):
                 leak.excuse = why.PRAGMA

@@ -27,6 +27,7 @@ class Leak:
 
     excuse = ""
     excerpt = ""  # the line, with every secret on it masked
+    value_id = ""  # like the fingerprint, but the same in every file
     blob = ""
     commit: Commit | None = None
 

@@ -93,13 +93,15 @@ def _batches(items: Iterator[Item]) -> Iterator[list[Item]]:
 def _scan_batch(
     source: Source, inspector: Inspector, batch: list[Item], mark: Callable[[int], None]
 ) -> Results:
-    results = Results()
+    results, previous, content = Results(), "", b""
     for index, pieces in enumerate(source.contents(batch)):
         path, location, named = batch[index]
         known = len(results.leaks)
+        earlier = content if source.has_versions and path == previous else b""
+        previous, content = path, b""
         mark(index)
         try:
-            inspector.inspect(path, pieces, results, named)
+            content = inspector.inspect(path, pieces, results, named, earlier)
         except OSError as error:
             results.failures.append((path, error.strerror or describe(error)))
         except Exception as error:

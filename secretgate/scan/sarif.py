@@ -1,6 +1,7 @@
 """SARIF 2.1.0, with the fields that GitHub code scanning needs."""
 
 import json
+from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
@@ -55,16 +56,20 @@ def sarif_report(results: Results, places: Places) -> str:
         }
         for path, reason in results.failures
     ]
+    alerts = [_result(x, indexes[x.rule], described(x.rule), location(x.path)) for x in leaks]
+    seen: Counter[str] = Counter()
+    for leak, alert in zip(leaks, alerts, strict=True):
+        # GitHub follows an alert by this key alone, and only its upload action would fill it in.
+        seen[leak.fingerprint] += 1
+        identity = f"{leak.fingerprint}:{seen[leak.fingerprint]}"
+        alert["partialFingerprints"] = {"primaryLocationLineHash": identity}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "invocations": [
             {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
         ],
-        "results": [
-            _result(leak, indexes[leak.rule], described(leak.rule), location(leak.path))
-            for leak in leaks
-        ],
+        "results": alerts,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
@@ -105,8 +110,6 @@ def _result(leak: Leak, index: int, description: str, location: dict[str, Any]) 
         "level": _LEVELS[leak.confidence],
         "message": {"text": _plain(f"{description.rstrip('.')}{added}.")},
         "locations": [{"physicalLocation": {**location, "region": region}}],
-        # GitHub follows an alert by this key alone, and only its upload action would fill it in.
-        "partialFingerprints": {"primaryLocationLineHash": leak.fingerprint},
         "properties": {"confidence": leak.confidence, **origin_of(leak)},
     }
 

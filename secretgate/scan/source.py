@@ -14,6 +14,8 @@ Item = tuple[str, str, bool]
 class Source:
     """Lists items in the main process, and reads them in any."""
 
+    has_versions = False  # whether a path's items are its successive versions
+
     def __init__(self, places: Places, results: Results, exclusions: Iterable[list[str]]) -> None:
         self.places = places
         self.results = results

@@ -55,7 +55,7 @@ class Tree(Source):
             folder, name = os.path.split(target)
             location = f"{paths.absolute(folder).rstrip('/')}/{name}"
             if not (self._exclude_named and self.excludes(location)):
-                yield self.relative(location), location, True
+                yield self.relative(location), location, not self._exclude_named
 
     def _walk(self, top: str) -> Iterator[Item]:
         from secretgate.scan.ignores import Ignores

@@ -1,0 +1,57 @@
+"""Finds the parts of a file that differ from its previous version.
+
+Most of a history is the same text over and over. A value that a version brings in stands in or
+near a change, so the rest need not be scanned again. `difflib` would cost more than it saves.
+"""
+
+from collections.abc import Iterator
+
+from secretgate.engine.filekind import is_code
+from secretgate.engine.finding import merge_spans
+
+_CONTEXT = 512  # beyond what a rule reads around a value; tables and keys end at a blank line
+_GRAIN = 256
+_WORTH_SPLITTING = 4096
+_ANCHOR = 128
+
+
+def changed_text(old: bytes, new: bytes, path: str) -> bytes | None:
+    """The paragraphs of `new` around its changes, or None if it should be scanned whole."""
+    if len(new) < _WORTH_SPLITTING:
+        return None
+    if not is_code(path) and b"Secret" in new:  # a manifest's kind bears on all of it
+        return None
+    gap = b"\n\r\n" if 13 in new else b"\n\n"
+    spans = [(0, 0)]
+    for start, end in _differences(old, new):
+        if end + _CONTEXT > spans[-1][1]:
+            low = new.rfind(gap, spans[-1][1], max(0, start - _CONTEXT))
+            high = new.find(gap, end + _CONTEXT)
+            spans.append((max(low, spans[-1][1]), high + len(gap) if high >= 0 else len(new)))
+    text = b"".join([new[low:high] for low, high in merge_spans(spans)])
+    return text if len(text) < len(new) * 0.8 else None
+
+
+def _differences(old: bytes, new: bytes) -> Iterator[tuple[int, int]]:
+    """Spans of `new`, in order, outside which it repeats `old`. A deletion's may be empty."""
+    view, stack = memoryview(old), [(0, len(old), 0, len(new))]
+    while stack:
+        old_start, old_end, start, end = stack.pop()
+        if old_end - old_start == end - start and new.startswith(view[old_start:old_end], start):
+            continue
+        # Halving steps find the common head, and then the common tail.
+        step = min(old_end - old_start, end - start)
+        while (step := step // 2) >= _GRAIN:
+            if new.startswith(view[old_start : old_start + step], start):
+                old_start, start = old_start + step, start + step
+        step = min(old_end - old_start, end - start)
+        while (step := step // 2) >= _GRAIN:
+            if new.endswith(view[old_end - step : old_end], 0, end):
+                old_end, end = old_end - step, end - step
+        middle = (start + end) // 2
+        is_long = end - start > _WORTH_SPLITTING
+        at = old.find(new[middle : middle + _ANCHOR], old_start, old_end) if is_long else -1
+        if at < 0:
+            yield start, end
+        else:
+            stack += (at, old_end, middle, end), (old_start, at, start, middle)

@@ -1,0 +1,57 @@
+import random
+
+import pytest
+
+from secretgate.scan.blobs import History
+from secretgate.scan.changes import changed_text
+from secretgate.scan.inspector import Inspector
+from secretgate.scan.results import Results
+from secretgate.scan.run import scan
+from secretgate.system.places import Places
+from tests.scan.helpers import commit, private_key
+from tests.support import fake, github_token
+
+
+def prose(rng, count):
+    return [f"note {rng.random()} here\n" if n % 9 else "\n" for n in range(count)]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_new_stretch_is_kept_with_its_context(seed):
+    rng = random.Random(seed)
+    lines = prose(rng, 3000)
+    old = "".join(lines).encode()
+    for _ in range(rng.randrange(1, 6)):
+        at, source = rng.randrange(len(lines)), rng.randrange(len(lines))
+        added = rng.choice([[], prose(rng, 3), lines[source : source + 40]])
+        lines[at : at + rng.randrange(30)] = added
+    new = "".join(lines).encode()
+    changed = changed_text(old, new, "a.md")
+    assert changed is not None
+    stretches = [new[at : at + 500] for at in range(0, len(new), 100)]
+    assert all(stretch in changed or stretch in old for stretch in stretches)
+
+
+def test_scanning_only_the_changes_loses_nothing(box, monkeypatch):
+    rng = random.Random(0)
+    box.git("init", "-q")
+    lines = prose(rng, 900)
+    table = "name,password\n" + "mira,\n" * 2000
+    manifest = "kind: Secret\n" + "# nothing\n\n" * 2000 + "data:\n  user: bWlyYQ==\n"
+    commit(box, {"a.csv": table, "a.yaml": manifest})
+    for n in range(12):
+        additions = [f"{github_token(n)}\n", private_key(n), "clean\n", "clean too\n"]
+        lines.insert(rng.randrange(len(lines)), additions[n % 4])
+        commit(box, {"a.md": "".join(lines)})
+    box.git("mv", "a.md", "b.md")
+    value = fake("{alnum:24}")
+    commit(box, {"a.csv": f"{table}ana,{value}\n", "a.yaml": f"{manifest}  other: {value}\n"})
+
+    def leaks():
+        results = scan(History(Places(), Results(), [], [], [], ()), Inspector(Places()))
+        return [(x.path, x.line, x.fingerprint, x.commit.id) for x in results.leaks]
+
+    quick = leaks()
+    assert [leak[0] for leak in quick] == ["a.csv", *["a.md"] * 6, "a.yaml"]
+    monkeypatch.setattr(History, "has_versions", False)
+    assert leaks() == quick

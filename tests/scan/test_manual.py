@@ -1,0 +1,84 @@
+"""Runs what docs/scanning.md shows."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.conftest import ORIGINAL_ENV
+from tests.scan.helpers import commit, posix_only
+from tests.support import BIN, REPOSITORY, github_token
+
+pytestmark = posix_only
+MANUAL = (REPOSITORY / "docs/scanning.md").read_text()
+TOKEN = github_token()
+_FOR_PIP = re.compile(r"PIP_\w+|(HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE", re.I)
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", MANUAL, re.M | re.S)
+
+
+def shell(line, **env):
+    return subprocess.run(line, shell=True, capture_output=True, text=True, env=os.environ | env)
+
+
+@pytest.fixture(autouse=True)
+def project(box):
+    box.git("init", "-q")
+    box.write(".git/info/exclude", ".env\n")
+    commit(box, {"README.md": "An app.\n", "src/app.py": f'import os\n\ntoken = "{TOKEN}"\n'})
+    box.write(".env", f"TOKEN={TOKEN}\n")
+
+
+def test_the_transcript(box):
+    shown = re.sub(r":[0-9a-f]{8}\]", ":5c1e09ab]", box.run("scan").stdout)
+    assert shown.startswith(blocks("text")[0])
+
+
+def test_the_commands(box):
+    box.write("app.log", f"sent {TOKEN}\n")
+    box.write(".secrets.baseline", '{"results": {}}')
+    runs = [shell(line) for block in blocks("sh") for line in block.splitlines()]
+    assert [run.returncode for run in runs] == [1, 1, 1, 0, 1, 0, 1, *[0] * 7]
+    assert not any(TOKEN in run.stdout + run.stderr for run in runs)
+
+
+def test_the_ci_recipe(box):
+    *_, scan, upload = yaml.safe_load(blocks("yaml")[1])["jobs"]["scan"]["steps"]
+    assert shell(scan["run"], RUNNER_TEMP=str(box.home)).returncode == 1
+    report = Path(upload["with"]["sarif_file"].replace("${{ runner.temp }}", str(box.home)))
+    assert len(json.loads(report.read_text())["runs"][0]["results"]) == 1
+
+
+def test_the_real_pre_commit(box):
+    hooks = box.home / "secretgate"
+    for folder in ("secretgate", "patterns"):
+        shutil.copytree(REPOSITORY / folder, hooks / folder, ignore=lambda *_: ["__pycache__"])
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
+        shutil.copy(REPOSITORY / name, hooks)
+    for command in ("init -q", "add -A", "commit -qm Release"):
+        box.git("-C", str(hooks), *command.split())
+    revision = box.git("-C", str(hooks), "rev-parse", "HEAD").strip()
+    config = blocks("yaml")[0].replace("SECRETGATE_GIT_URL", hooks.as_uri())
+    box.write(".pre-commit-config.yaml", config.replace("SECRETGATE_COMMIT", f'"{revision}"'))
+
+    env = box.env | {k: v for k, v in ORIGINAL_ENV.items() if _FOR_PIP.fullmatch(k)}
+    user_config = Path(ORIGINAL_ENV.get("HOME", "/"), ".config/pip/pip.conf")
+    if user_config.exists():
+        env.setdefault("PIP_CONFIG_FILE", str(user_config))
+    subprocess.run([BIN / "pre-commit", "install", "--install-hooks"], env=env, check=True)
+
+    box.write(".secretgate.toml", 'ignore_paths = ["vendor/"]\n')
+    commit(box, {"vendor/a.py": TOKEN, "logo.png": b"\0\1" + TOKEN.encode()})
+    box.write("new notes", TOKEN.encode("utf-16"))
+    box.git("add", "-A")
+    refusal = shell("git -c user.name=Mira -c user.email=mira@example.com commit -m Leak")
+    assert refusal.returncode == 1
+    assert "new notes:1:1: github-token" in refusal.stderr
+    assert TOKEN not in refusal.stderr
