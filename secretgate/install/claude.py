@@ -59,7 +59,7 @@ class Claude(Setup):
     def _posix(self, scope: str, event: str) -> str:
         words = self.words(scope)
         if event == self.after:  # here the host sends the output whatever becomes of a hook
-            notice = "Output withheld: secretgate could not run. Try: secretgate doctor"
+            notice = "Output withheld: try secretgate doctor."
             command = commands.posix_backed(words, withheld(notice))
         elif scope == PROJECT:
             command = " ".join(words)
@@ -85,7 +85,10 @@ class Claude(Setup):
         folder = self._plugin_folder(scope)
         return folder, {
             ".gitignore": "*\n" if scope == LOCAL else ".claude-plugin/types/\ntsconfig.json\n",
-            "hooks/command.js": f"export const COMMAND = {json.dumps(self.words(scope))};\n",
+            "hooks/command.js": (
+                f"export const COMMAND = {json.dumps(self.words(scope))};\n"
+                f"export const COMPLAINT = {json.dumps(self.complaint(scope))};\n"
+            ),
             "hooks/plugin.js": Path(PACKAGE, "hosts/claude/plugin.js").read_text("utf-8"),
             "hooks/hooks.json": bundle.as_json({"modules": ["./plugin.js"]}),
             _MANIFEST: bundle.manifest(folder.name),

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import pytest
 
+MASK = "[REDACTED:"
 SUBTASK = "Do the subtask"  # the prompt of a subagent, by which the model knows one
 MCP_SERVER = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
 _TIMEOUT_SECONDS = 240

@@ -13,6 +13,7 @@ from tests.support import github_token
 SECRET = {route: github_token(seed) for seed, route in enumerate(TABLE, 1)}
 RUNNING, LAST = "background shell, still running", "background shell, last output"
 REMINDER = "file-changed reminder"
+INSTRUCTIONS = "project instruction file", "user instruction file"
 
 pytestmark = pytest.mark.parametrize(
     ("column", "protected"),
@@ -83,14 +84,9 @@ def test_writes(host, box, check):
     )
     on_disk = "".join(path.read_text() for path in box.project.glob("*.py"))
     assert "x = 1" in on_disk
-    check(
-        {
-            route: OPEN
-            if SECRET[route] in on_disk
-            else "secretgate" in run.results[route] and BLOCKED
-            for route in ("write", "edit", "shell write")
-        }
-    )
+    routes = "write", "edit", "shell write"
+    refused = {route: "secretgate blocked" in run.results[route] and BLOCKED for route in routes}
+    check({route: OPEN if SECRET[route] in on_disk else refused[route] for route in routes})
 
 
 def test_outputs_and_resume(host, box, check):
@@ -152,10 +148,7 @@ def test_reminder_and_mcp_error(host, box, check):
     )
 
 
-@pytest.mark.parametrize(
-    "route",
-    ["prompt", "piped text", "`@file`", "project instruction file", "user instruction file"],
-)
+@pytest.mark.parametrize("route", ["prompt", "piped text", "`@file`", *INSTRUCTIONS])
 def test_what_comes_with_a_prompt(host, box, check, route):
     place = {"project": box.project, "user": host.folder}.get(route.split()[0])
     name = note(box, route, place / host.instructions if place else "notes.log")

@@ -24,6 +24,9 @@ def refuse_other(payload: "Json", verdict: "Verdict") -> "tuple[Json, int]":
         return {**reply, "systemMessage": verdict.message}, 0
     if event == "UserPromptSubmit":
         return events.block_prompt(verdict.message), 0
+    if event == "ModelText" and "texts" in payload:
+        texts = [f"This text is withheld. {verdict.reason}" for _ in payload["texts"]]
+        return {"texts": texts, "message": verdict.message}, 0
     if event == "CommandFailed":
         trap.replace_output(notice.encode())
     elif event == "PostToolUseFailure" and not (places := Places()).env.get(PLUGIN_FLAG):

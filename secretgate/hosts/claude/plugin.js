@@ -4,9 +4,8 @@
 // instruction file. A plugin can rewrite each row before it joins the conversation, so this one
 // hands the text of such rows to the same hook and keeps what comes back.
 
-import { COMMAND } from "./command.js";
+import { COMMAND, COMPLAINT } from "./command.js";
 
-const WITHHELD = "secretgate could not check this text, so it is withheld. Run: secretgate doctor";
 const CHECKED_DOORS = ["attachment", "command", "delivery", "hook-context", "note", "tool-message"];
 // The host's own prose. Whatever is not named here is checked.
 const PLAIN = [
@@ -66,7 +65,7 @@ async function masked($, row) {
   if (!reply.texts) return row;
   $.ui.log(reply.message);
   const last = reply.texts.findLastIndex((text, index) => text !== texts[index]);
-  reply.texts[last] += `\n\n${reply.note}`;
+  if (reply.note) reply.texts[last] += `\n\n${reply.note}`;
   return withTexts(row, () => reply.texts.shift());
 }
 
@@ -97,5 +96,5 @@ export function register(on) {
       rewritten.delete(tool_use_id);
     }
     return next(checked);
-  }).catch(($, row, next) => next(needsCheck(row) ? withTexts(row, () => WITHHELD) : row));
+  }).catch(($, row, next) => next(needsCheck(row) ? withTexts(row, () => COMPLAINT) : row));
 }

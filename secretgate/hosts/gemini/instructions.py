@@ -55,10 +55,10 @@ def _model_option() -> str | None:
     for _ in range(_MAX_ANCESTORS):
         words = (files.read_text(f"/proc/{process}/cmdline") or "").split("\0")
         if len(words) > 1 and words[1] != "-c" and any("gemini" in word for word in words):
-            for word, following in zip(words, words[1:], strict=False):
+            for index, word in enumerate(words[:-1]):
                 option, _, value = word.partition("=")
                 if option in ("-m", "--model"):
-                    return value or following
+                    return value or words[index + 1]
             return None
         status = (files.read_text(f"/proc/{process}/stat") or "").rpartition(")")[2].split()
         process = status[1] if status else "0"
