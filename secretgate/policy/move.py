@@ -37,6 +37,7 @@ class _TextFile:
         return self.text + (newline if ends_open else "") + line + newline
 
     def save(self, text: str, mode: int = 0o600) -> None:
+        files.remove_drafts(self.path)  # a draft of a dotenv file holds secrets
         if text != self.text:
             files.write_atomic(self.path, files.encode(text, self._codec), mode)
 

@@ -4,6 +4,7 @@ from secretgate.system import SecretgateError, paths
 from secretgate.system.native import os
 
 MAX_FILE_BYTES = 64 << 20
+_DRAFT = ".secretgate.tmp"
 _BOMS = ((b"\xff\xfe", "utf-16-le"), (b"\xfe\xff", "utf-16-be"))
 
 
@@ -84,7 +85,7 @@ def write_atomic(
     path = paths.absolute(path)
     make_folders(paths.parent(path), 0o755 if mode & 0o044 else 0o700)
     old = os.stat(path) if paths.exists(path) else None
-    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    draft = f"{path}.{os.urandom(4).hex()}{_DRAFT}"
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode & 0o600)) as f:
             f.write(data)
@@ -98,3 +99,11 @@ def write_atomic(
     finally:
         if paths.exists(draft):
             os.unlink(draft)
+
+
+def remove_drafts(path: str) -> None:
+    """Delete what killed writers of `path` left behind. Only safe while no other is at work."""
+    folder, start = paths.parent(paths.absolute(path)), paths.name(paths.absolute(path)) + "."
+    for name in os.listdir(folder) if is_folder(folder) else ():
+        if name.startswith(start) and name.endswith(_DRAFT):
+            os.unlink(f"{folder}/{name}")

@@ -105,6 +105,26 @@ def extension(package: str, name: str) -> "Any":
     return sys.modules[full_name]
 
 
+def bash_parser() -> "Any":
+    """A tree-sitter parser.
+
+    The binding imports `re` for queries and `enum` for logging, which takes half as long as
+    starting Python. We use neither, so a process that has not loaded them gives it stand-ins.
+    """
+    stand_in: Any = type(sys)("stand_in")
+    stand_in.compile = stand_in.IntEnum = lambda *args: None
+    absent = [name for name in ("re", "enum") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(absent, stand_in))
+    try:
+        core = extension("tree_sitter", "_binding")
+    except Exception:  # a release that wants more of them
+        core = None
+    for name in absent:
+        del sys.modules[name]
+    core = core or extension("tree_sitter", "_binding")
+    return core.Parser(core.Language(extension("tree_sitter_bash", "_binding").language()))
+
+
 def regex_program(source: str) -> "tuple[Any, ...]":
     """Compile a pattern to plain data that `marshal` can store."""
     import regex

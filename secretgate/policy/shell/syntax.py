@@ -42,9 +42,7 @@ class Source:
                 self.root = self._parse()
 
     def _parse(self) -> "Node":
-        core = native.extension("tree_sitter", "_binding")
-        language = core.Language(native.extension("tree_sitter_bash", "_binding").language())
-        root: Node = core.Parser(language).parse(self._read).root_node
+        root: Node = native.bash_parser().parse(self._read).root_node
         if time.monotonic() > self._deadline:
             raise TooComplex
         return root
