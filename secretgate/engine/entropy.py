@@ -8,11 +8,11 @@ from secretgate.engine.lexicon import lexicon
 from secretgate.engine.scan import Search
 from secretgate.rules.checks import high_entropy
 from secretgate.rules.config import LOW
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
-_STRING = lazy(r"(?:\\[nrt])?+(?P<value>[\w+/-]{20,}+={0,2})")
+_STRING = quick(r"(?:\\[nrt])?+(?P<value>[\w+/-]{20,}+={0,2})")
 _LONGEST = 256  # anything longer is data: an image, a certificate, a source map
-_DIGEST_LABEL = lazy(r"(?i)(?:sha\d*|md5|hash|checksum|digest|integrity|commit|\bh1)\W{1,5}$")
+_DIGEST_LABEL = quick(r"(?i)(?:sha\d*|md5|hash|checksum|digest|integrity|commit|\bh1)\W{1,5}$")
 
 
 def random_strings(search: Search) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from secretgate.engine.finding import DENY_WORD, Finding, merge_spans
 from secretgate.rules.config import HIGH, MEDIUM, USER_KEYWORD, USER_PREFIX, Rule
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 from secretgate.system import SecretgateError
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ _CROWD = 8  # no token holds its own prefix this often
 _SHORTEST_TRY = 64
 _USER_SECONDS, _USER_SECONDS_PER_CHARACTER = 1.0, 1e-6
 _VENDOR = 100  # outranks every generic rule
-_TOKEN_TAIL = lazy(r"[\w-]*")
+_TOKEN_TAIL = quick(r"[\w-]*")
 
 
 def literal_findings(rule: str, hits: list[tuple[int, str]]) -> list[Finding]:

@@ -3,7 +3,7 @@
 from secretgate.engine.finding import Finding
 from secretgate.engine.lexicon import PIECES, Lexicon, lexicon
 from secretgate.rules.config import LOW, MEDIUM, Rule
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _SHORTEST = {FAINT: 20, TOKEN: 12, SECRET: 6, PASSWORD: 4}
 _RANDOM_ENOUGH = {FAINT: 16, TOKEN: 12, SECRET: 6, PASSWORD: 3}  # bits of surprise
 _DOUBT = 8  # more bits, where the value may not be the name's at all
 _SAMPLE = 300
-_NOT_SECRETS = lazy(
+_NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
         (?:\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?(?:[A-Z][a-z]+)*|\d)(?:[-.:/\[$\\].*)?|%\w+%|@[\w.]+@|![A-Z_]+!
@@ -39,7 +39,7 @@ _NOT_SECRETS = lazy(
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
     |(?P<a_version_or_date>
-        [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d|\d+(?:ms|[smhd]|px|r?em)$
+        [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d|\d+(?:ms|[smhd]|px|r?em)$|0x[\da-fA-F]{1,8}[uUL]*$
         |\#[\da-fA-F]{6}$)
     |(?P<a_hash_or_ciphertext>
         \$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|[PHS])\$|\{[\w-]{3,}\}|ENC[\[(]
@@ -51,15 +51,15 @@ _NOT_SECRETS = lazy(
     |(?P<a_pattern>\^.*[$*+\]]|.*?(?:\[\^|\[[aA0]-[zZ9fF]|\\[dws][+*{]|\(\?[:=!i]|\.\*(?:\W|$)))
     """
 )
-_HEX = lazy(r"(?:0x)?(?:[\da-f]+|[\dA-F]+)$")
-UUID = lazy(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$")
-_TOKEN_TEXT = lazy(r"(?:[\w+/.:~|%-]|\\/)+=*$")
-_LONG_PIECE = lazy(r"[^_.:-]{10}")  # an identifier has none, however odd its letters
-_SYMBOL = lazy(r"[!@#$%^&*+~]|[=?].")
-_CODE = lazy(
+_HEX = quick(r"(?:0x)?(?:[\da-f]+|[\dA-F]+)$")
+UUID = quick(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$")
+_TOKEN_TEXT = quick(r"(?:[\w+/.:~|%-]|\\/)+=*$")
+_LONG_PIECE = quick(r"[^_.:-]{10}")  # an identifier has none, however odd its letters
+_SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
+_CODE = quick(
     r"[A-Z\d]+[_][A-Z\d_-]+$|.*[:.]$|[-_]|[a-z_]+=|[\w.]+\(.*\)|\w+::?[A-Za-z:]+$|\+\w+\+$|[a-z]+\|[a-z]"
 )
-_WORN = lazy(r"(?i)(?:\w*(?:pass|secret)[\w-]*|hunter2|abc\d*)!?$")
+_WORN = quick(r"(?i)(?:\w*(?:pass|secret)[\w-]*|hunter2|abc\d*)!?$")
 _COUNTING = "01234567890123456789 9876543210 abcdefghijklmnopqrstuvwxyz qwertyuiop asdfghjkl"
 _LEET = str.maketrans("@4310$5", "aaeioss")
 

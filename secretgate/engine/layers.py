@@ -1,8 +1,7 @@
 """Decodes what could hide a secret, searches that, and maps each finding back to the original."""
 
-from secretgate.engine.filekind import is_code
 from secretgate.engine.finding import Finding, merge_spans
-from secretgate.engine.scan import BASE64_IN_CODE, Search
+from secretgate.engine.scan import BASE64_IN_CODE, ENCODED_TEXT, Search
 from secretgate.rules.config import Rule
 from secretgate.rules.pattern import lazy
 
@@ -18,6 +17,7 @@ _CONTEXT = 200  # characters around an escape that are decoded with it
 _NAME_REACH = 64  # an escape this far before a value may be what links it to its name
 _MASKED_WHOLE = 2048  # of a longer run, only the characters that spell the secret are masked
 _SHORTEST_WRAP = 40
+_MEDIA = "iVBORw0KGgo", "/9j/4", "R0lGOD", "UklGR", "d09GR", "d09GMg"  # images and fonts
 _TERMINAL = lazy(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)")
 _ESCAPE = lazy(
     r"\\\\|(?:%|\\u00|\\x|&#x)(?P<hex>[0-7][0-9A-Fa-f])(?:(?<=#x..);)?|&#(?P<decimal>\d\d);"
@@ -110,14 +110,14 @@ def _if_safe(text: str, finding: Finding, parts: "list[Span]") -> "Iterator[Find
         yield _moved(finding, parts)
 
 
-def in_encoded_runs(search: Search, hints: "list[Match[str]]") -> "Iterator[Finding]":
+def in_encoded_runs(search: Search, runs: "list[Span]") -> "Iterator[Finding]":
     """Findings in the base64 or hex around each stretch that looks like encoded text."""
     text, done = search.text, 0
-    in_code = bool(search.path and is_code(search.path))
-    for hint in hints:
-        if hint.start() < done:
+    in_code = search.in_code()
+    for run in runs:
+        if run[0] < done or not (hint := ENCODED_TEXT.search(text, *run)):
             continue
-        if in_code and not hint["hex"] and not _IN_CODE.search(text, hint.pos, hint.endpos):
+        if in_code and not hint["hex"] and not _IN_CODE.search(text, *run):
             continue
         is_hex = bool(hint["hex"])
         before, line = (_HEX_BEFORE, _HEX_LINE) if is_hex else (_BASE64_BEFORE, _BASE64_LINE)
@@ -126,6 +126,8 @@ def in_encoded_runs(search: Search, hints: "list[Match[str]]") -> "Iterator[Find
         aligned = start if is_hex else start + (hint.start() - start) % group
         lines = _wrapped_lines(text, line, aligned)
         done = lines[-1][1]
+        if text.startswith(_MEDIA, start):
+            continue
         encoded = "".join([text[first:last] for first, last in lines])
         if is_hex:
             decoded = bytes.fromhex(encoded[len(encoded) % 2 :]).decode("latin-1")

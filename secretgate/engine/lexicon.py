@@ -1,11 +1,11 @@
 """The word lists of patterns/generic.toml, and a measure of how much a value reads like words."""
 
 from secretgate.rules.config import Config
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
-PIECES = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+PIECES = quick(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 # Identifiers are full of these, and they are no sign of randomness: smtp_, _TLS_, -v2.
-_ABBREVIATION = lazy(
+_ABBREVIATION = quick(
     r"^(?:[a-z]{1,4}|[A-Z]{1,4})\d{0,3}(?=[_.:/-])|(?<=[_.:/-])(?:[a-z]{1,4}|[A-Z]{1,4})\d{0,3}(?![^_.:/-])"
 )
 _LETTERS = 27  # with the edge of a word

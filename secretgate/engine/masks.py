@@ -1,7 +1,7 @@
 """Writes masks, and recognises them."""
 
 from secretgate.engine.finding import DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, Finding
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from secretgate.rules.config import Config
 
 MASK_START = "[REDACTED:"
-MASK = lazy(r"\[REDACTED:(?P<rule>[\w.-]{1,64}):(?P<tag>[0-9a-f]{8})\]")
+MASK = quick(r"\[REDACTED:(?P<rule>[\w.-]{1,64}):(?P<tag>[0-9a-f]{8})\]")
 _OTHER_RULES = (KNOWN_VALUE, DENY_WORD, HIGH_ENTROPY, "secret-output")
 
 

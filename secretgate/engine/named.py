@@ -20,7 +20,7 @@ from secretgate.engine.judge import (
 )
 from secretgate.engine.lexicon import Lexicon, lexicon, words_of
 from secretgate.rules.config import Rule
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,35 +35,45 @@ _NEIGHBOURHOOD = 300
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 # What tools put before a line: line numbers, grep's file name, diff and quote signs.
 LINE_LEAD = r"""(?:\ufeff|Output: )?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-| *L?\d+(?:[\t\u2192:-]| ?\|))?[-+<>]?"""
-_LINE_START = lazy(
+_LINE_START = quick(
     LINE_LEAD + r"\s*(?:[#;]+\s*)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
 )
-_LINE_END = lazy(r"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|</untrusted)")
-_REST_OF_LINE = lazy(r"""[^\x00-\x1f#"\\]*[^\x00-\x20#"\\]""")
-_PAIR_LABEL = lazy(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
-_NESTED = lazy(r"""\\*["']?(?:: ?\{|:\r?\n)""")
-_EXPRESSION = lazy(r"[-*&@$!:]*[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+!?$|.*[(\[{]$")
-_CALL = lazy(r"[\w.:$>-]+[(\[<]|.*[{(,;]$")
-_CODE_NEARBY = lazy(
+_LINE_END = quick(r"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|</untrusted)")
+_REST_OF_LINE = quick(r"""[^\x00-\x1f#"\\]*[^\x00-\x20#"\\]""")
+_PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
+_NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
+_EXPRESSION = quick(r"[-*&@$!:]*[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+!?$|.*[(\[{]$")
+_CALL = quick(r"[\w.:$>-]+[(\[<]|.*[{(,;]$")
+_CODE_NEARBY = quick(
     r"(?m)[;{(][ \t\r]*$|\b(?:def|class|function|return|import|const|let|var|func|self|this)[ .]"
     r"|\w\(\w*[),\"']"
 )
-_SETTING_NEARBY = lazy(r"(?m)\[[\w .-]+\][ \t\r]*$|[\w-]:[ \t\r]*$|(?i:user|host)\w* ?[:=] ?\w")
-_NETRC = lazy(r"\b(?:machine|login)[ \t]+\S+\s+(?:\d+\s+)?$")
-_CALL_START = lazy(r"""\w\( ?\\*["'][\w:]*$|^\s*["']$""")
-_CALL_END = lazy(r"""\\*["'],?\s{0,40}\)""")
-_USER_BEFORE = lazy(
+_SETTING_NEARBY = quick(r"(?m)\[[\w .-]+\][ \t\r]*$|[\w-]:[ \t\r]*$|(?i:user|host)\w* ?[:=] ?\w")
+_NETRC = quick(r"\b(?:machine|login)[ \t]+\S+\s+(?:\d+\s+)?$")
+_CALL_START = quick(r"""\w\( ?\\*["'][\w:]*$|^\s*["']$""")
+_CALL_END = quick(r"""\\*["'],?\s{0,40}\)""")
+_USER_BEFORE = quick(
     r"""(?i)(?:user(?:_?name)?|login)["']? ?(?::|=>?) ?["'](?-i:(?!user)[a-z])[\w.@-]+["']"""
 )
-_LAST_ARGUMENT = lazy(r" -|[ \t]*(?:[\r\n\\]|\Z)")
-_OPEN_TAG = lazy(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
+_LAST_ARGUMENT = quick(r" -|[ \t]*(?:[\r\n\\]|\Z)")
+_OPEN_TAG = quick(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
 _DIRECTIVES = ("requirepass", "masterauth")
+_REMEMBERED_NAMES = 4096
+_kinds: dict[str, int | None] = {}
 _AMBIGUOUS = ("pass", "pw", "pwd")
-_SETTER = lazy(r"(?:.*\.)?(?:[sS]et|[wW]ith|[a-z]*$)")
+_SETTER = quick(r"(?:.*\.)?(?:[sS]et|[wW]ith|[a-z]*$)")
 
 
 def name_kind(name: str, words: Lexicon) -> int | None:
     """What a name promises of its value, or None if it names no secret."""
+    if name not in _kinds:
+        if len(_kinds) > _REMEMBERED_NAMES:
+            _kinds.clear()
+        _kinds[name] = _name_kind(name, words)
+    return _kinds[name]
+
+
+def _name_kind(name: str, words: Lexicon) -> int | None:
     parts = words_of(name)
     for index in range(len(parts) - 1, -1, -1):
         kind = _word_kind(parts[index], parts[index - 1] if index else "", words)
@@ -124,7 +134,7 @@ class _Place:
         self.is_flag = name.startswith("--") or (name[:1] == "-" and self.before[-1:] == " ")
         self.name = name.lstrip("-")
         self.is_variable = self.name.isupper() and len(self.name) > 4
-        self.in_code = bool(search.path and filekind.is_code(search.path))
+        self.in_code = search.in_code()
 
     def starts_line(self) -> bool:
         return _LINE_START.match(self.before) is not None
@@ -308,6 +318,8 @@ def _kind_here(place: _Place, words: Lexicon) -> int | None:
         previous = place.before.split()[-1:]  # a label of two words: API Key, next token
         if previous and previous[0].isalpha() and name.isalpha():
             name = f"{previous[0]} {name}"
+    if place.before.endswith("::") and place.link["close"]:  # a type's or permission's name
+        return None
     if name in ("PWD", "OLDPWD", "PASS") and not place.link["assign"]:
         return None
     pair = place.link["pair"]

@@ -4,7 +4,7 @@ from secretgate.engine.finding import Finding
 from secretgate.engine.judge import LITERAL, LOOSE, PASSWORD, SECRET, TOKEN, judge, judged
 from secretgate.engine.lexicon import lexicon
 from secretgate.rules.config import Rule
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,15 +13,15 @@ if TYPE_CHECKING:
     from secretgate.engine.scan import Lead, Search
 
 _REACH = 400
-_USER_INFO = lazy(
+_USER_INFO = quick(
     r"""(?x)(?:
         (?P<user>[^\s/:"'<>\\]*):(?!\d{1,5}[/?\#,;)]|\$\{?\w+\}?/)
         (?P<password>[^\s"<>\\/]+|[^\s"'<>\\@]+)
         |(?P<token>[\w.~-]{20,}):?
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
 )
-_DSN = lazy(r"""(?r)\w:(?P<password>[^\s"'`:\\]+)""")
-_CREDENTIAL = lazy(r"(?:[\w+/.:~|-]|\\/)+=*")
+_DSN = quick(r"""(?r)\w:(?P<password>[^\s"'`:\\]+)""")
+_CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "host", "hostname", "db")
 _PHRASE_WORDS = 10  # different ones, among at least twelve

@@ -7,11 +7,12 @@ if TYPE_CHECKING:
 
 # Rough costs in nanoseconds, to choose between searching word by word and an automaton.
 _SEARCH_CALL, _SEARCH_CHARACTER = 40, 0.5
-_LOAD, _ADD_WORD, _STEP = 150_000, 600, 10
+_LOAD, _ADD_WORD, _STEP, _HEAD_STEP = 400_000, 550, 15, 70
+_FEW_CHARACTERS = 100
 
 MIN_RUN = 20
 _RUN = b"a" * MIN_RUN
-_ALPHANUMERIC = bytes([97 if byte < 128 and chr(byte).isalnum() else 32 for byte in range(256)])
+_ALPHANUMERIC = b" " * 48 + b"a" * 10 + b" " * 7 + b"a" * 26 + b" " * 6 + b"a" * 26 + b" " * 133
 
 
 def fold(text: str) -> str:
@@ -20,22 +21,28 @@ def fold(text: str) -> str:
 
 
 class Prefilter:
-    """Every occurrence of a set of words, as (index of last character, word), in order."""
+    """Every occurrence of a set of words, as (index of last character, word), in order.
 
-    def __init__(self, words: "Collection[str]") -> None:
+    With the words' `heads`, a text of middling size needs no automaton either.
+    """
+
+    def __init__(self, words: "Collection[str]", heads: bytes = b"") -> None:
         self._words = words
+        self._heads = heads
         self._automaton: Any = None
         self._build_cost: float = _LOAD + _ADD_WORD * len(words)
 
     def hits(self, text: str) -> "Iterable[tuple[int, str]]":
         size = len(text)
-        saving = len(self._words) * (_SEARCH_CALL + _SEARCH_CHARACTER * size) - _STEP * size
+        cost = len(self._words) * (_SEARCH_CALL + _SEARCH_CHARACTER * size)
+        by_heads = bool(self._heads) and size > _FEW_CHARACTERS
+        saving = (_HEAD_STEP * size if by_heads else cost) - _STEP * size
         if saving <= 0:
             return every_hit(self._words, text)
         if self._automaton is None:
             self._build_cost -= saving
             if self._build_cost > 0:
-                return every_hit(self._words, text)
+                return every_hit(self._likely_words(text) if by_heads else self._words, text)
             import ahocorasick
 
             self._automaton = ahocorasick.Automaton()
@@ -45,6 +52,16 @@ class Prefilter:
             self._automaton.make_automaton()
         hits: Iterable[tuple[int, str]] = self._automaton.iter(text)
         return hits
+
+    def _likely_words(self, text: str) -> list[str]:
+        """The words whose first four bytes are in `text`, and those too short to have four."""
+        data, present = memoryview(text.encode("ascii", "replace") + bytes(7)), set[int]()
+        size = (len(data) - 3) // 4 * 4
+        for shift in range(4):
+            present.update(data[shift : shift + size].cast("I"))
+        present.add(0)
+        heads = memoryview(self._heads).cast("I")
+        return [word for word, head in zip(self._words, heads, strict=True) if head in present]
 
 
 def every_hit(words: "Iterable[str]", text: str) -> list[tuple[int, str]]:

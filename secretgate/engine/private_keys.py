@@ -2,7 +2,7 @@
 
 from secretgate.engine.finding import Finding
 from secretgate.rules.config import Rule
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,13 +16,15 @@ _LONGEST_GAP = 200  # between two lines: quotes, indentation, grep's file name
 _LONGEST_KEY = 1 << 14
 _SPECIFICITY = 200
 # An escape is matched so that its letters join no run.
-_RUNS = lazy(
+_RUNS = quick(
     r"(?P<run>(?:[A-Za-z0-9+/]|\\+/|\\u002[bBfF]|%2[BF])++(?:=|\\u003[dD]|%3D){0,2}|=[A-Za-z0-9+/]{4})"
     r"|\\+(?:u000[aAdD]|.)|%0[AD]|&#\w+;|(?P<armour>----)|(?P<mask>\[REDACTED:)"
 )
-_HEADER = lazy(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
-_AFTER_LAST_LINE = lazy(r"""\\+[nr]|[\r\n"'`<]|\Z|[ \t]+(?:-|\\?\r?\n|=)|-|%0|&#""")
-_WEB_KEY_PART = lazy(r"""(?<!\w)(?:d|p|q|dp|dq|qi|k)\\*["']?: ?\\*["'](?P<secret>[\w+/-]{22,}=*)""")
+_HEADER = quick(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
+_AFTER_LAST_LINE = quick(r"""\\+[nr]|[\r\n"'`<]|\Z|[ \t]+(?:-|\\?\r?\n|=)|-|%0|&#""")
+_WEB_KEY_PART = quick(
+    r"""(?<!\w)(?:d|p|q|dp|dq|qi|k)\\*["']?: ?\\*["'](?P<secret>[\w+/-]{22,}=*)"""
+)
 
 
 def _is_key_line(line: str) -> bool:

@@ -3,7 +3,7 @@
 from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
 from secretgate.engine.prefilter import Prefilter, fold, long_runs
 from secretgate.rules.config import KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX, Config, Rule
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,20 +11,24 @@ if TYPE_CHECKING:
 
     from regex import Match
 
+    from secretgate.engine.bulk import Gates
+
     Span = tuple[int, int]
     Hits = dict[int, list[Span]]  # where each rule's words stand, by the rule's number
     Lead = tuple[int, Match[str]]  # where a keyword starts, and the pattern's match after it
 
 LAYERS = 2
+_BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
+_FEW_PREFIXES = 16
 GATE_REACH = 400  # how far past its keyword a pattern may look
 # Fifteen characters of ASCII in base64, or sixteen in hex. Few identifiers or hashes look so.
 _THIRD, _FOURTH = "[014589ABEFIJMNQRUVYZcdghklopstwx]", "[A-Za-z0-9]"
 _QUAD = f"(?:[CDI-Za-f][AC-HQS-Xgi-nwyz0-3]{_THIRD}{_FOURTH})"
 BASE64_TEXT = _QUAD + "{5}"
 # In source code the run must also hold this, whose rare first character hyperscan can skip to.
-BASE64_IN_CODE = f"(?:[0-3GHUVWX]{_THIRD}{_FOURTH}|[014589]{_FOURTH}|[0-9]){_QUAD}{{3}}"
+BASE64_IN_CODE = f"(?:[0-3GHWX]{_THIRD}{_FOURTH}|[014589]{_FOURTH}|[0-9]){_QUAD}{{3}}|QU[tN]JQ"
 HEX_TEXT = "(?:[2-7][0-9A-Fa-f]|0[9ADad]){16}"
-ENCODED_TEXT = lazy(f"(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")
+ENCODED_TEXT = quick(f"(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")
 _MASK_START = "[REDACTED:"
 _MATCHER_MODULES = {
     "named": "named",
@@ -60,7 +64,8 @@ class Engine:
         self.deny_words = config.deny_words if deny_words and DENY_WORD not in disabled else []
         self.entropy = entropy
         self.notes: list[tuple[int, str, str]] | None = None  # a list here collects explanations
-        self._exact = Prefilter(config.triggers)
+        self._gates: dict[bool, Gates] = {}
+        self._exact = Prefilter(config.triggers, config.trigger_heads)
         self._folded = Prefilter(config.folded_triggers)
         self._known = Prefilter(self.known)
         self._denied = Prefilter(self.deny_words)
@@ -80,15 +85,22 @@ class Engine:
         """The numbers of the rules that a file's name alone calls up."""
         return self.config.file_triggers.get(path.rpartition("/")[2].lower(), ()) if path else ()
 
-    def literals(self, text: str) -> list[Finding]:
-        """The known values and deny words in `text`."""
+    def gates(self, in_code: bool) -> "Gates":
+        if in_code not in self._gates:
+            from secretgate.engine.bulk import Gates
+
+            self._gates[in_code] = Gates(self, self.config.cache, in_code)
+        return self._gates[in_code]
+
+    def literals(self, text: str, denied: bool = True) -> list[Finding]:
+        """The known values in `text`, and with `denied` the deny words."""
         known = list(self._known.hits(text)) if self.known else []
-        denied = list(self._denied.hits(fold(text))) if self.deny_words else []
-        if not known and not denied:
+        words = list(self._denied.hits(fold(text))) if denied and self.deny_words else []
+        if not known and not words:
             return []
         from secretgate.engine.formats import literal_findings
 
-        return literal_findings(KNOWN_VALUE, known) + literal_findings(DENY_WORD, denied)
+        return literal_findings(KNOWN_VALUE, known) + literal_findings(DENY_WORD, words)
 
 
 def _gather(
@@ -126,7 +138,20 @@ class Search:
         self.layers: int = outer.layers - (not stripped) if outer else LAYERS
         self.notes = None if outer else engine.notes
 
+    def in_code(self) -> bool:
+        if not self.path:
+            return False
+        from secretgate.engine.filekind import is_code
+
+        return is_code(self.path)
+
     def findings(self) -> list[Finding]:
+        if len(self.text) < _BULK_TEXT or self.notes is not None:
+            return self.word_by_word()
+        gates, data = self.engine.gates(self.in_code()), self.text.encode("utf-8", "surrogatepass")
+        return gates.confirm(self, gates.matches(data), data, "surrogatepass")
+
+    def word_by_word(self) -> list[Finding]:
         engine, text = self.engine, self.text
         return self.confirm(engine.hits(text), long_runs(text), engine.literals(text))
 
@@ -139,12 +164,10 @@ class Search:
             rule = config.rule_at(number)
             if rule.id not in engine.disabled:
                 found += self._try(rule, spans)
-        if self.layers and runs:
-            search = ENCODED_TEXT.search
-            if encoded := [match for span in runs if (match := search(self.text, *span))]:
-                from secretgate.engine.layers import in_encoded_runs
+        if self.layers and runs and any(ENCODED_TEXT.search(self.text, *run) for run in runs):
+            from secretgate.engine.layers import in_encoded_runs
 
-                found += in_encoded_runs(self, encoded)
+            found += in_encoded_runs(self, runs)
         if engine.entropy and self.layers == LAYERS:
             from secretgate.engine.entropy import random_strings
 
@@ -174,20 +197,22 @@ class Search:
             from secretgate.engine.formats import around_keywords
 
             return around_keywords(self, rule, spans)
-        gate = rule.pattern.match
-        leads = [(start, m) for start, end in spans if (m := gate(text, end, end + GATE_REACH))]
-        if leads and rule.in_code and self.path:
-            from secretgate.engine.filekind import is_code
-
-            if is_code(self.path):
-                gate = rule.in_code.match
-                leads = [(s, m) for s, m in leads if gate(text, m.pos, m.endpos)]
-        return self._match(rule, leads) if leads else []
+        gate = rule.gate.match
+        spans = [span for span in spans if gate(text, span[1], span[1] + GATE_REACH)]
+        if spans and rule.in_code and self.in_code():
+            gate = rule.in_code.match
+            spans = [span for span in spans if gate(text, span[1], span[1] + GATE_REACH)]
+        if not spans:
+            return []
+        link = rule.pattern.match
+        leads = [(start, m) for start, end in spans if (m := link(text, end, end + GATE_REACH))]
+        return self._match(rule, leads)
 
     def _may_match(self, rule: Rule, starts: list[int]) -> bool:
-        """A cheap test that spares a clean call an import: no format is this short."""
-        text = self.text
-        return self.notes is not None or any(" " not in text[s : s + 8] for s in starts)
+        """A first try, which spares a clean call the matcher's imports."""
+        if self.notes is not None or len(starts) > _FEW_PREFIXES:
+            return True
+        return any(rule.gate.match(self.text, start) for start in starts)
 
     def _match(self, rule: Rule, leads: "list[Lead]") -> list[Finding]:
         if rule.id in self.engine.disabled:
@@ -209,4 +234,4 @@ def _follows_escape(text: str, start: int) -> bool:
 
 
 ESCAPE = r"\\[nrtfvb0]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|%(?:25)?[0-9A-Fa-f]{2}|\[[0-9;]*[mK]"
-_ESCAPE_END = lazy(rf"(?:{ESCAPE})\Z")
+_ESCAPE_END = quick(rf"(?:{ESCAPE})\Z")

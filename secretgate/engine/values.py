@@ -1,15 +1,15 @@
 """Finds where a value ends, whatever the syntax around it."""
 
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import lazy, quick
 
 LONGEST = 1 << 14
-_OPENING = lazy(r"""\\*["'`]""")
+_OPENING = quick(r"""\\*["'`]""")
 # A bare value, by what surrounds it. None crosses an escaped line end or a quote.
-IN_TEXT = lazy(r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}]|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+""")
-IN_QUERY = lazy(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
-IN_LIST = lazy(r"""(?:[^\x00-\x20"'`\\;]|\\/)*+""")
-IN_ELEMENT = lazy(r"""[^\x00-\x1f<"\\]*?(?=\]\]>|\s*</)""")
-IN_SETTING = lazy(r"(?:[^\x00-\x20\\]|\\[^\x00-\x20nr])*+")
+IN_TEXT = quick(r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}]|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+""")
+IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
+IN_LIST = quick(r"""(?:[^\x00-\x20"'`\\;]|\\/)*+""")
+IN_ELEMENT = quick(r"""[^\x00-\x1f<"\\]*?(?=\]\]>|\s*</)""")
+IN_SETTING = quick(r"(?:[^\x00-\x20\\]|\\[^\x00-\x20nr])*+")
 _QUOTED = lazy(
     r"""(?x)
     "(?P<value>(?:[^"\\\x00-\x1f]|\\.)*+)(?:"|(?=[\r\n]|$))
@@ -19,7 +19,7 @@ _QUOTED = lazy(
     """
 )
 # What follows a string's closing quote, and so shows that a quote did not open one.
-_AFTER_STRING = lazy(r"[\s,;:)\]}]|[.+%][\s$(]|.*[\s(,][+.]?$|\.\w+\(|\+[\w.()]+\+$")
+_AFTER_STRING = quick(r"[\s,;:)\]}]|[.+%][\s$(]|.*[\s(,][+.]?$|\.\w+\(|\+[\w.()]+\+$")
 
 
 def quoted_span(text: str, opening: int) -> tuple[int, int] | None:

@@ -75,10 +75,12 @@ def compile_config(places: Places, texts: dict[str, str]) -> dict[str, Any]:
     rules += [_user_form(rule) for table in tables.values() for rule in table.get("rules", [])]
     exact = [[] if rule["matcher"] == USER_KEYWORD else rule["words"] for rule in rules]
     folded = [rule["words"] if rule["matcher"] == USER_KEYWORD else [] for rule in rules]
+    triggers = _index(exact)
     return compiled | {
         "rules": [_pack(rule) for rule in rules],
         "ids": f" {' '.join(rule['id'] for rule in rules)} ",
-        "triggers": _index(exact),
+        "triggers": triggers,
+        "trigger_heads": b"".join(map(_head, triggers)),
         "folded_triggers": _index(folded),
         "file_triggers": _index([rule.get("files", []) for rule in rules]),
         "words": marshal.dumps({k: v for t in builtin for k, v in t.get("words", {}).items()}),
@@ -125,9 +127,14 @@ def _pack(rule: Table) -> bytes:
     return marshal.dumps((*about, rule["words"], rule["pattern"], rule.get("in_code", "")), 2)
 
 
+def _head(word: str) -> bytes:
+    return word[:4].encode("ascii", "replace") if len(word) >= 4 else bytes(4)
+
+
 def _index(words_by_rule: list[list[str]]) -> dict[str, tuple[int, ...]]:
     index: dict[str, tuple[int, ...]] = {}
     for number, words in enumerate(words_by_rule):
-        for word in words:
+        for word in dict.fromkeys(words):
             index[word] = (*index.get(word, ()), number)
-    return index
+    shared = {numbers: numbers for numbers in index.values()}  # marshal stores each one once
+    return {word: shared[numbers] for word, numbers in index.items()}

@@ -3,7 +3,7 @@
 import marshal
 
 from secretgate.rules.cache import cached, versions_of
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import keep_patterns_in, lazy, quick
 from secretgate.system import files, native, paths
 from secretgate.system.places import PACKAGE, Places
 
@@ -22,7 +22,7 @@ MAX_CONFIG_BYTES = 4 << 20
 class Rule:
     """One rule, as the engine needs it. Its patterns are compiled when they are first tried."""
 
-    __slots__ = ("checks", "confidence", "id", "in_code", "matcher", "pattern", "words")
+    __slots__ = ("checks", "confidence", "gate", "id", "in_code", "matcher", "pattern", "words")
 
     def __init__(self, packed: bytes) -> None:
         fields = marshal.loads(packed)
@@ -32,15 +32,18 @@ class Rule:
         self.checks: list[str] = fields[3]
         self.words: list[str] = fields[4]  # its prefixes, or its keywords in each spelling
         self.pattern = lazy(fields[5])
-        self.in_code = lazy(fields[6]) if fields[6] else None
+        self.gate = quick(fields[5])
+        self.in_code = quick(fields[6]) if fields[6] else None
 
 
 class Config:
     """Rules and settings. Make one with `Config.load()` or `Config.default()`."""
 
-    def __init__(self, compiled: "dict[str, Any]") -> None:
+    def __init__(self, compiled: "dict[str, Any]", cache: str) -> None:
+        self.cache = cache
         # Words as written, words in any letter case and file names, each with its rules' numbers.
         self.triggers: dict[str, tuple[int, ...]] = compiled["triggers"]
+        self.trigger_heads: bytes = compiled["trigger_heads"]
         self.folded_triggers: dict[str, tuple[int, ...]] = compiled["folded_triggers"]
         self.file_triggers: dict[str, tuple[int, ...]] = compiled["file_triggers"]
         self.deny_words: list[str] = compiled["deny_words"]
@@ -100,8 +103,9 @@ class Config:
 
             return compile_config(places, texts)
 
+        keep_patterns_in(places.cache)
         name = "config-" + native.checksum(files.encode(repr([PACKAGE, *texts])))
-        return cls(cached(places.cache, name, builtin_version() + repr(texts), build))
+        return cls(cached(places.cache, name, builtin_version() + repr(texts), build), places.cache)
 
 
 def config_texts(places: Places) -> dict[str, str]:

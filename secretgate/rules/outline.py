@@ -18,8 +18,8 @@ def literal(word: str) -> str:
 
 
 def any_case(word: str) -> str:
-    """For use with hyperscan's caseless flag, which knows only ASCII."""
-    return "".join(literal(c) if c.isascii() else _one_of(_cases(c)) for c in word)
+    """Hyperscan's own flag knows only ASCII."""
+    return "(?i)" + "".join(literal(c) if c.isascii() else _one_of(_cases(c)) for c in word)
 
 
 def _cases(char: str) -> list[str]:
@@ -45,7 +45,7 @@ def loosened(pattern: str) -> str:
 
 def outlines(rule: Rule, in_code: bool) -> list[str]:
     if rule.matcher == USER_KEYWORD:
-        return [f"(?i){any_case(word)}" for word in rule.words]
+        return list(map(any_case, rule.words))
     if rule.matcher not in FORMATS:
         pattern = (in_code and rule.in_code) or rule.pattern
         return [f"{_one_of(rule.words)}(?:{loosened(pattern.pattern)})"]

@@ -1,16 +1,30 @@
 """Regular expressions that cost nothing until they are used, and little then."""
 
+import sys
+
 from secretgate.rules.cache import cached, versions_of
 from secretgate.system import files, native
 from secretgate.system.places import Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from regex import Pattern
 
-_store: list[str] = []  # the cache folder and the `regex` build, looked up once
+_store = {"folder": "", "regex": ""}  # the cache folder and the `regex` build, looked up once
+
+
+def keep_patterns_in(folder: str) -> None:
+    """Spares the first pattern the search for the user's cache folder."""
+    _store["folder"] = folder
+
+
+def _program(source: str, version: str, build: "Callable[[str], Any]") -> "Any":
+    folder = _store["folder"] = _store["folder"] or Places().cache
+    name = "patterns/" + native.checksum(files.encode(source + build.__name__))
+    return cached(folder, name, source + version, lambda: build(source))
 
 
 def compile_pattern(source: str) -> "Pattern[str]":
@@ -18,26 +32,63 @@ def compile_pattern(source: str) -> "Pattern[str]":
 
     Give `sub` a function or a plain string: a template with backslashes imports the package.
     """
-    if not _store:
-        library = native.find_extension("regex", "_regex")
-        _store[:] = Places().cache, versions_of([library.origin]) if library else ""
-    name = "patterns/" + native.checksum(files.encode(source))
-    program = cached(_store[0], name, source + _store[1], lambda: native.regex_program(source))
+    if not _store["regex"] and (library := native.find_extension("regex", "_regex")):
+        _store["regex"] = versions_of([str(library.origin)])
+    program = _program(source, _store["regex"], native.regex_program)
     pattern: Pattern[str] = native.regex_from_program(program)
     return pattern
 
 
+def compile_quick(source: str) -> "Pattern[str]":
+    """The same on the interpreter's own matcher, which is already loaded and cheaper to call.
+
+    It has no timeout and no `captures`. A group name that is used twice is dropped, and any other
+    syntax that `re` lacks goes to `regex`.
+    """
+    import _sre
+
+    program = _program(source, sys.version, _sre_program)
+    pattern: Pattern[str] = _sre.compile(source, *program) if program else compile_pattern(source)
+    return pattern
+
+
+def _sre_program(source: str) -> "tuple[Any, ...] | None":
+    """What `re.compile` hands to `_sre.compile` after the source."""
+    import re
+    import warnings
+
+    parser, compiler = vars(re)["_parser"], vars(re)["_compiler"]
+    for name in set(names := re.findall(r"\(\?P<\w+>", source)):
+        source = source.replace(name, "(?:") if names.count(name) > 1 else source
+    try:
+        with warnings.catch_warnings(action="error"):
+            parsed = parser.parse(source, re.ASCII)
+            code = [int(step) for step in compiler._code(parsed, re.ASCII.value)]
+    except Exception:
+        return None
+    state = parsed.state
+    by_number = {number: name for name, number in state.groupdict.items()}
+    names_in_order = tuple([by_number.get(number) for number in range(state.groups)])
+    return int(state.flags), code, state.groups - 1, state.groupdict, names_in_order
+
+
 class _LazyPattern:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, compile: "Callable[[str], Pattern[str]]") -> None:
         self.pattern = source
+        self._compile = compile
         self._compiled: Pattern[str] | None = None
 
     def __getattr__(self, name: str) -> "Any":
-        self._compiled = self._compiled or compile_pattern(self.pattern)
+        self._compiled = self._compiled or self._compile(self.pattern)
         value = self.__dict__[name] = getattr(self._compiled, name)
         return value
 
 
 def lazy(source: str) -> "Pattern[str]":
     """A pattern that is compiled on first use, for module-level constants."""
-    return _LazyPattern(source)  # type: ignore[return-value]
+    return _LazyPattern(source, compile_pattern)  # type: ignore[return-value]
+
+
+def quick(source: str) -> "Pattern[str]":
+    """A lazy pattern by `compile_quick`."""
+    return _LazyPattern(source, compile_quick)  # type: ignore[return-value]
