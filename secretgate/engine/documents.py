@@ -6,17 +6,17 @@ from secretgate.engine.layers import decode_base64
 from secretgate.engine.lexicon import lexicon
 from secretgate.engine.named import LINE_LEAD, name_kind
 from secretgate.rules.config import Rule
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import lazy, quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from secretgate.engine.scan import Lead, Search
+    from secretgate.engine.scan import Leads, Search
 
 _LONGEST_LINE = 4096
 _NUMBERED = r"(?:Output: )?(?: *L?\d+(?:[\t\u2192:-]| ?\|))?[+]?"
-_YAML_LINE = lazy(
+_YAML_LINE = quick(
     rf"(?m)^{_NUMBERED}(?:(?P<divider>---)|(?P<indent>-? *)(?P<item>- )?"
     r"""(?P<key>[\w.-]+):[ \t]*["']?(?P<value>[^\r\n]*?)["']?(?: #[^\r\n]*)?\r?$)"""
 )
@@ -25,15 +25,17 @@ _JSON_PART = lazy(
     r"""|\\*"(?P<section>data|stringData)\\*": ?\{"""
     r"""(?:\s*\\*"(?P<key>[\w.-]+)\\*": ?\\*"(?P<value>[^"\\\n]*)\\*",?)+"""
 )
-_BASE64 = lazy(r"[A-Za-z0-9+/]+={0,2}$")
+_BASE64 = quick(r"[A-Za-z0-9+/]+={0,2}$")
 _PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "dbname"}
 _PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id"}
-_PGPASS = lazy(rf"(?m)^{LINE_LEAD}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:(?P<secret>[^\s\"]+)\r?$")
-_HEADING = lazy(r"""\ufeff?[ "]*(?:Output: )?[A-Za-z][\w ]{0,40}[ "\r]*$|\s*$""")
-_CELL = lazy(r"""[ "`]*(?P<value>[^\s"`]+)[ "`\r]*$""")
+_PGPASS = quick(
+    rf"(?m)^{LINE_LEAD}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:(?P<secret>[^\s\"]+)\r?$"
+)
+_HEADING = quick(r"""\ufeff?[ "]*(?:Output: )?[A-Za-z][\w ]{0,40}[ "\r]*$|\s*$""")
+_CELL = quick(r"""[ "`]*(?P<value>[^\s"`]+)[ "`\r]*$""")
 
 
-def in_manifests(search: "Search", rule: Rule, _: "list[Lead]") -> "Iterator[Finding]":
+def in_manifests(search: "Search", rule: Rule, _: "Leads") -> "Iterator[Finding]":
     for section, key, start, end in (*_yaml_entries(search.text), *_json_entries(search.text)):
         value, words = search.text[start:end], lexicon(search.engine.config)
         if key.lower().replace("_", ".").replace("-", ".").rpartition(".")[2] in _PUBLIC_FIELDS:
@@ -86,12 +88,12 @@ def _json_entries(text: str) -> "Iterator[tuple[str, str, int, int]]":
                     yield part["section"], key, *span
 
 
-def in_pgpass(search: "Search", rule: Rule, _: "list[Lead]") -> "Iterator[Finding]":
+def in_pgpass(search: "Search", rule: Rule, _: "Leads") -> "Iterator[Finding]":
     for line in _PGPASS.finditer(search.text):
         yield from judged(search, rule, *line.span("secret"), PASSWORD, LITERAL)
 
 
-def in_columns(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def in_columns(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     text, done, words = search.text, 0, lexicon(search.engine.config)
     for keyword, gate in leads:
         if keyword < done:

@@ -69,7 +69,10 @@ def judged(
 ) -> list[Finding]:
     """The finding at `start:end`, if the value there is a secret."""
     value = search.text[start : min(end, start + _SAMPLE)]
-    confidence, reason = judge(value, kind, footing, lexicon(search.engine.config))
+    case = value, kind, footing
+    if case not in search.rulings:
+        search.rulings[case] = judge(*case, lexicon(search.engine.config))
+    confidence, reason = search.rulings[case]
     search.note(start, rule, f"the value is {reason}")
     return [Finding(((start, end),), rule.id, confidence, kind)] if confidence else []
 

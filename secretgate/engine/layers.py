@@ -3,34 +3,33 @@
 from secretgate.engine.finding import Finding, merge_spans
 from secretgate.engine.scan import BASE64_IN_CODE, ENCODED_TEXT, Search
 from secretgate.rules.config import Rule
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import lazy, quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from regex import Match, Pattern
+    from regex import Pattern
 
-    from secretgate.engine.scan import Lead, Span
+    from secretgate.engine.scan import Leads, Span
 
 _CONTEXT = 200  # characters around an escape that are decoded with it
 _NAME_REACH = 64  # an escape this far before a value may be what links it to its name
 _MASKED_WHOLE = 2048  # of a longer run, only the characters that spell the secret are masked
 _SHORTEST_WRAP = 40
 _MEDIA = "iVBORw0KGgo", "/9j/4", "R0lGOD", "UklGR", "d09GR", "d09GMg"  # images and fonts
-_TERMINAL = lazy(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)")
-_ESCAPE = lazy(
-    r"\\\\|(?:%|\\u00|\\x|&#x)(?P<hex>[0-7][0-9A-Fa-f])(?:(?<=#x..);)?|&#(?P<decimal>\d\d);"
-    r"|\\(?P<slash>/)|&(?P<entity>quot|amp|lt|gt|apos);"
+_TERMINAL = quick(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)")
+_ESCAPE = quick(
+    r"%[0-7][\dA-Fa-f]|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
+    r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos);"
 )
-_ENTITIES = {"quot": '"', "amp": "&", "lt": "<", "gt": ">", "apos": "'"}
-_WORD_END = lazy(r"""[^\s"']{0,8192}""")
+_WORD_END = quick(r"""[^\s"']{0,8192}""")
 _BASE64_BEFORE = lazy(r"(?r)(?:(?<!\\)[\w+/-])*")
-_BASE64_LINE = lazy(r"[\w+/-]*={0,2}")
+_BASE64_LINE = quick(r"[\w+/-]*={0,2}")
 _HEX_BEFORE = lazy(r"(?r)[0-9A-Fa-f]*")
-_HEX_LINE = lazy(r"[0-9A-Fa-f]*")
-_WRAP = lazy(r"(?:\r?\n|(?:\\r)?\\n)[ \t]{0,40}(?=[\w+/=-]+(?:[\r\n\\\"']|\Z))")
-_IN_CODE = lazy(BASE64_IN_CODE)
+_HEX_LINE = quick(r"[0-9A-Fa-f]*")
+_WRAP = quick(r"(?:\r?\n|(?:\\r)?\\n)[ \t]{0,40}(?=[\w+/=-]+(?:[\r\n\\\"']|\Z))")
+_IN_CODE = quick(BASE64_IN_CODE)
 _STANDARD_ALPHABET = str.maketrans("-_", "+/", "=")
 
 
@@ -49,13 +48,16 @@ def _moved(finding: Finding, parts: "list[Span]") -> Finding:
     return Finding(tuple(parts), finding.rule, finding.confidence, finding.specificity)
 
 
-def in_escaped_text(search: Search, rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def in_escaped_text(search: Search, rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     text = search.text
     if rule.id == "terminal":  # colours can split anything, and are no layer of encoding
         if not search.stripped:
             yield from _unescaped(search, _TERMINAL, 0, len(text))
     elif search.layers:
-        windows = [(max(0, start - _CONTEXT), start + _CONTEXT) for start, _ in leads]
+        windows = []
+        for start, _ in leads:
+            windows.append((max(0, start - _CONTEXT), start + 2 * _CONTEXT))
+            search.resume = start + _CONTEXT
         done = 0
         for low, high in merge_spans(windows):
             if high > done:
@@ -64,19 +66,26 @@ def in_escaped_text(search: Search, rule: Rule, leads: "list[Lead]") -> "Iterato
                 yield from _unescaped(search, _ESCAPE, start, done)
 
 
-def _character(escape: "Match[str]") -> str:
-    if escape.lastgroup is None:
-        return "\\" if escape[0] == "\\\\" else ""
-    if escape["entity"]:
-        return _ENTITIES[escape["entity"]]
-    return escape["slash"] or chr(
-        int(escape["hex"], 16) if escape["hex"] else int(escape["decimal"])
-    )
+class _Characters(dict[str, str]):
+    """What each escape stands for, worked out once."""
+
+    def __missing__(self, escape: str) -> str:
+        digits = escape.lstrip("%\\&#").rstrip(";")
+        if escape.startswith(("%", "\\u", "\\x", "&#x")):
+            self[escape] = chr(int(digits[-2:], 16))
+        else:
+            self[escape] = chr(int(digits))
+        return self[escape]
+
+
+_CHARACTERS = _Characters(
+    {"&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">", "&apos;": "'", "\\/": "/", "\\\\": "\\"}
+)
 
 
 def _unescaped(search: Search, escapes: "Pattern[str]", low: int, high: int) -> "Iterator[Finding]":
     original, stripping = search.text[low:high], escapes is _TERMINAL
-    decoded = escapes.sub("" if stripping else _character, original)
+    decoded = escapes.sub("" if stripping else lambda escape: _CHARACTERS[escape[0]], original)
     if len(decoded) == len(original):
         return
     found = Search(search.engine, decoded, search.path, search, stripped=stripping).findings()

@@ -28,10 +28,10 @@ if TYPE_CHECKING:
 
     from regex import Match, Pattern
 
-    from secretgate.engine.scan import Lead, Search
+    from secretgate.engine.scan import Leads, Search
 
 _LOOK_BACK = 160
-_NEIGHBOURHOOD = 300
+_BLOCK = 200  # characters; a name's own block and the two beside it show the kind of text
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 # What tools put before a line: line numbers, grep's file name, diff and quote signs.
 LINE_LEAD = r"""(?:\ufeff|Output: )?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-| *L?\d+(?:[\t\u2192:-]| ?\|))?[-+<>]?"""
@@ -124,6 +124,11 @@ class _Place:
 
     def __init__(self, search: "Search", keyword: int, link: "Match[str]") -> None:
         self.search, self.text, self.link = search, search.text, link
+        self.assign = link["assign"] or link["bare_assign"] or ""
+        self.read = 0  # how far a bare value has been read
+        self.pair = link["pair"] or link["bare_pair"] or ""
+        self.space = link["space"] or link["bare_space"] or ""
+        self.value = max(link.start("quote"), link.start("bare"), link.start("spaced"))
         line = self.text[max(0, keyword - _LOOK_BACK) : keyword]
         line = line[max(line.rfind("\n"), line.rfind("\r"), line.rfind("\0")) + 1 :]
         self.before = line.rstrip(_NAME_CHARACTERS)
@@ -145,22 +150,25 @@ class _Place:
             return True
         if self.in_code:
             return False
-        if self.link["assign"] == "=" and (self.is_variable or "." in self.name):
+        if self.assign == "=" and (self.is_variable or "." in self.name):
             return True
-        near = self.text, max(0, self.start - _NEIGHBOURHOOD), self.start + _NEIGHBOURHOOD
-        return bool(_SETTING_NEARBY.search(*near)) and not _CODE_NEARBY.search(*near)
+        block, known = self.start // _BLOCK, self.search.settings_blocks
+        if block not in known:
+            near = self.text, max(0, block - 1) * _BLOCK, (block + 2) * _BLOCK
+            known[block] = bool(_SETTING_NEARBY.search(*near)) and not _CODE_NEARBY.search(*near)
+        return known[block]
 
     def quoted(self) -> tuple[int, int, int] | None:
         """The span and footing of a value in quotes."""
         link = self.link
-        span = values.quoted_span(self.text, link.start("quote"))
+        span = values.quoted_span(self.text, self.value)
         if not span:
             return None
         if link["comma"] is not None:
             return self._second_argument(*span)
         if link["call"] is not None:
             return (*span, LOOSE) if _SETTER.match(self.name) and not link["wrapper"] else None
-        if link["space"] is not None:
+        if self.space:
             if link["close"] or not self._is_spaced_value():
                 return None
             return *span, LITERAL if self.is_flag or self.name == "PASSWORD" else LOOSE
@@ -192,19 +200,19 @@ class _Place:
 
     def bare(self) -> tuple[int, int, int] | None:
         """The span and footing of a value without quotes."""
-        text, link, start = self.text, self.link, self.link.start("bare")
-        if link["element"] is not None or (link["pair"] or "").rstrip().endswith(">"):
+        text, link, start = self.text, self.link, self.value
+        if link["element"] is not None or self.pair.rstrip().endswith(">"):
             match = values.IN_ELEMENT.match(text, start, start + values.LONGEST)
-            opened = link["pair"] or _OPEN_TAG.search(self.before)
+            opened = self.pair or _OPEN_TAG.search(self.before)
             return (*match.span(), LITERAL) if match and opened else None
-        if not self.in_code and (link["pair"] or self.starts_line()) and not link["close"]:
+        if not self.in_code and (self.pair or self.starts_line()) and not link["close"]:
             if setting := self._setting(start):
                 return setting
-        if link["space"] is not None and not self._is_spaced_value():
+        if self.space and not self._is_spaced_value():
             return None
         if (
             self.before.endswith("${")
-            and link["assign"] not in (":-", ":=", ":")
+            and self.assign not in (":-", ":=", ":")
             or text[start] == "?"
         ):
             return None
@@ -213,23 +221,23 @@ class _Place:
     def _setting(self, start: int) -> tuple[int, int, int] | None:
         """A value that has the rest of its line to itself."""
         text, link = self.text, self.link
-        end = _end(values.IN_SETTING, text, start)
+        end = self._end(values.IN_SETTING, start)
         value = text[start:end]
         if not _LINE_END.match(text, end, end + 100):
             path = self.search.path
-            is_phrase = link["assign"] and path and filekind.is_dotenv(path) and "=" not in value
-            if is_phrase and "=" not in text[start : (end := _end(_REST_OF_LINE, text, start))]:
+            is_phrase = self.assign and path and filekind.is_dotenv(path) and "=" not in value
+            if is_phrase and "=" not in text[start : (end := self._end(_REST_OF_LINE, start))]:
                 return start, end, SETTING
             return None
         if '"' in value or (";" in value and "=" in value.rstrip("=")):
             return None
-        if link["space"] is not None:
+        if self.space:
             if not self._is_spaced_value() and not self.among_settings():
                 return None
             if self.is_variable or self._in_netrc() or self.name in _DIRECTIVES:
                 return start, end, LITERAL
             return start, end, LOOSE
-        if link["pair"] or self.among_settings():
+        if self.pair or self.among_settings():
             is_reference = _EXPRESSION.match(value) and (" =" in link[0] or value.count(".") > 1)
             if not is_reference or self._is_random(value):
                 return start, end, SETTING
@@ -240,15 +248,15 @@ class _Place:
     def _inline(self, start: int) -> tuple[int, int, int] | None:
         """A value with other text around it: in a command, URL, log line or string."""
         text, link = self.text, self.link
-        tight = link["assign"] == "="
+        tight = self.assign == "="
         if tight and self.before.endswith(("?", "&", "&amp;")):
-            return start, _end(values.IN_QUERY, text, start), LITERAL
+            return start, self._end(values.IN_QUERY, start), LITERAL
         if tight and self.before.rstrip().endswith(";") and "=" in self.before:
-            end = _end(values.IN_LIST, text, start)
+            end = self._end(values.IN_LIST, start)
             if text[start] == "{" and text[end - 1] == "}" and self._is_random(text[start:end]):
                 return start + 1, end - 1, LOOSE  # ODBC's quotes
             return start, end, LOOSE if self.in_code else LITERAL
-        end = _end(values.IN_TEXT, text, start)
+        end = self._end(values.IN_TEXT, start)
         if self._is_expression(text[start:end]) or text.startswith(("(", "["), end):
             return None
         while end > start and text[end - 1] in ".:":
@@ -256,97 +264,92 @@ class _Place:
         if link["close"] and not text[start:end].strip("0123456789.eE+-"):
             return None  # a mask in place of a number would break JSON
         is_argument = self.is_flag or (tight and self.is_variable) or self._in_netrc()
-        is_argument = is_argument or link["assign"] == ":-"
+        is_argument = is_argument or self.assign == ":-"
         if self.in_code and not is_argument and not self._in_string_or_comment():
             return None
-        sure = is_argument and (tight or link["assign"] == ":-" or self._in_netrc())
+        sure = is_argument and (tight or self.assign == ":-" or self._in_netrc())
         sure = sure or (
-            self.is_flag and link["space"] == " " and bool(_LAST_ARGUMENT.match(text, end))
+            self.is_flag and self.space == " " and bool(_LAST_ARGUMENT.match(text, end))
         )
         return start, end, LITERAL if sure and not self.in_code else LOOSE
 
     def _is_spaced_value(self) -> bool:
         """A space alone links a flag, a cell or a sentence's subject to its value."""
-        if "|" in self.link["space"]:
+        if "|" in self.space:
             return "|" in self.before
-        if "\n" in self.link["space"] or "\0" in self.link["space"]:
+        if "\n" in self.space or "\0" in self.space:
             return self.is_flag
         if self.is_flag or self.is_variable or self.name in _DIRECTIVES or self._in_netrc():
             return True
         if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):
-            return "is" in self.link["space"] and "key" in self.name.lower()
-        is_labelled = self.link["space"] != " " or not self.name.isalpha() or self.link["quote"]
+            return "is" in self.space and "key" in self.name.lower()
+        is_labelled = self.space != " " or not self.name.isalpha() or self.link["quote"]
         return bool(is_labelled) or self.before.endswith((" set ", " with ", " and ", " using "))
 
     def _in_netrc(self) -> bool:
         near = self.text, max(0, self.start - _LOOK_BACK), self.start
-        return (
-            self.name == "password"
-            and self.link["space"] is not None
-            and bool(_NETRC.search(*near))
-        )
+        return self.name == "password" and bool(self.space) and bool(_NETRC.search(*near))
 
     def _in_string_or_comment(self) -> bool:
         before = self.before
         in_string = any(before.count(quote) % 2 for quote in "\"'`")
-        alone = not before.strip(" \t-") and self.link["assign"] in ("=", ": ")
+        alone = not before.strip(" \t-") and self.assign in ("=", ": ")
         return in_string or "#" in before or "//" in before or (alone and self._ends_line())
 
     def _ends_line(self) -> bool:
-        end = _end(values.IN_TEXT, self.text, self.link.start("bare"))
+        end = self._end(values.IN_TEXT, self.value)
         return self.text.startswith(("\n", "\r"), end)
 
     def _is_expression(self, value: str) -> bool:
         if self._is_random(value):
             return False
-        spaced = self.link["assign"] not in (None, "=", ":-") and not self.is_variable
+        spaced = self.assign not in ("", "=", ":-") and not self.is_variable
         is_identifier = value.isidentifier() and value[0].islower() and not value.islower()
         return bool(_EXPRESSION.match(value)) or (spaced and is_identifier)
 
     def _is_random(self, value: str) -> bool:
         return lexicon(self.search.engine.config).surprise(value) > 20
 
-
-def _end(pattern: "Pattern[str]", text: str, start: int) -> int:
-    match = pattern.match(text, start, start + values.LONGEST)
-    return match.end() if match else start
+    def _end(self, pattern: "Pattern[str]", start: int) -> int:
+        match = pattern.match(self.text, start, start + values.LONGEST)
+        end = match.end() if match else start
+        self.read = max(self.read, end)
+        return end
 
 
 def _kind_here(place: _Place, words: Lexicon) -> int | None:
     name = place.name
-    if place.before.endswith(" ") and place.link["assign"] and not place.in_code:
+    if place.before.endswith(" ") and place.assign and not place.in_code:
         previous = place.before.split()[-1:]  # a label of two words: API Key, next token
         if previous and previous[0].isalpha() and name.isalpha():
             name = f"{previous[0]} {name}"
     if place.before.endswith("::") and place.link["close"]:  # a type's or permission's name
         return None
-    if name in ("PWD", "OLDPWD", "PASS") and not place.link["assign"]:
+    if name in ("PWD", "OLDPWD", "PASS") and not place.assign:
         return None
-    pair = place.link["pair"]
+    pair = place.pair
     if pair and not _PAIR_LABEL.search(place.before) and not _NESTED.match(pair):
         return None
     return name_kind(name, words)
 
 
-def named_values(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
-    words, done = lexicon(search.engine.config), 0
+def named_values(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
+    words = lexicon(search.engine.config)
     translated = bool(search.path and filekind.is_translation(search.path))
     for keyword, link in leads:
-        if keyword < done:
-            continue
         place = _Place(search, keyword, link)
-        done = link.end("tail")
+        search.resume = link.end("tail")
         kind = _kind_here(place, words)
         if kind is None:
             search.note(keyword, rule, "the name is not that of a secret")
             continue
         found = place.quoted() if link["quote"] else place.bare()
+        if place.read > keyword + _LOOK_BACK:
+            search.resume = place.read  # reading it again for each name in it would be quadratic
         if not found:
             search.note(keyword, rule, "what follows the name is code or prose, not a value")
             continue
         start, end, footing = found
-        if end - start > _LOOK_BACK:
-            done = end  # reading a long value again for each name in it would be quadratic
         if kind == SECRET and footing == LOOSE:
             kind = TOKEN
         if kind < SECRET and _is_identifier(place, search.text[start:end]):
@@ -369,7 +372,7 @@ def _is_identifier(place: _Place, value: str) -> bool:
         return name_kind(place.name, lexicon(place.search.engine.config)) == TOKEN  # PGP's
     if last not in (["key"], ["keys"]) or in_request or place.is_variable:
         return False
-    is_record = ":" in (place.link["assign"] or ":") and not value.strip("0123456789abcdef")
+    is_record = ":" in (place.assign or ":") and not value.strip("0123456789abcdef")
     return bool(UUID.match(value)) or (is_record and place.name.lower() == "key")
 
 

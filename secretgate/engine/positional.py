@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from secretgate.engine.scan import Lead, Search
+    from secretgate.engine.scan import Leads, Search
 
 _REACH = 400
 _USER_INFO = quick(
@@ -20,7 +20,7 @@ _USER_INFO = quick(
         |(?P<token>[\w.~-]{20,}):?
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
 )
-_DSN = quick(r"""(?r)\w:(?P<password>[^\s"'`:\\]+)""")
+_DSN = quick(r"""\w:(?P<password>[^\s"'`:\\]++)$""")
 _CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "host", "hostname", "db")
@@ -28,7 +28,7 @@ _PHRASE_WORDS = 10  # different ones, among at least twelve
 _JOINING_WORDS = {"the", "and", "for", "are", "with", "your", "not", "from"}
 
 
-def in_urls(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def in_urls(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     for _, gate in leads:
         match = _USER_INFO.match(search.text, gate.pos, gate.pos + _REACH)
         if not match:
@@ -45,13 +45,13 @@ def in_urls(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Find
             yield from judged(search, rule, *match.span("password"), PASSWORD, footing)
 
 
-def in_addresses(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def in_addresses(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     for keyword, _ in leads:
-        if match := _DSN.match(search.text, max(0, keyword - 100), keyword):
+        if match := _DSN.search(search.text, max(0, keyword - 100), keyword):
             yield from judged(search, rule, *match.span("password"), PASSWORD, LITERAL)
 
 
-def after_schemes(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def after_schemes(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     text, done = search.text, 0
     for _, gate in leads:
         start = gate.start("value")
@@ -82,7 +82,7 @@ def _basic(search: "Search", rule: Rule, start: int, end: int) -> "Iterator[Find
         yield Finding(((start, end),), rule.id, confidence, PASSWORD)
 
 
-def in_arguments(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def in_arguments(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     from secretgate.engine.values import argument_span
 
     text, done = search.text, 0
@@ -98,7 +98,7 @@ def in_arguments(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator
             yield from judged(search, rule, *span, PASSWORD, LITERAL if sure else LOOSE)
 
 
-def in_phrases(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def in_phrases(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     for _, gate in leads:
         words = set(gate["secret"].split())
         if len(words) >= _PHRASE_WORDS and _JOINING_WORDS.isdisjoint(words):

@@ -23,10 +23,11 @@ def fold(text: str) -> str:
 class Prefilter:
     """Every occurrence of a set of words, as (index of last character, word), in order.
 
-    With the words' `heads`, a text of middling size needs no automaton either.
+    With the number that each word's first four (or two) bytes make, a text of middling size
+    needs no automaton either.
     """
 
-    def __init__(self, words: "Collection[str]", heads: bytes = b"") -> None:
+    def __init__(self, words: "Collection[str]", heads: tuple[int, ...] = ()) -> None:
         self._words = words
         self._heads = heads
         self._automaton: Any = None
@@ -54,14 +55,16 @@ class Prefilter:
         return hits
 
     def _likely_words(self, text: str) -> list[str]:
-        """The words whose first four bytes are in `text`, and those too short to have four."""
-        data, present = memoryview(text.encode("ascii", "replace") + bytes(7)), set[int]()
-        size = (len(data) - 3) // 4 * 4
+        """The words whose heads are in `text`."""
+        data = memoryview(text.encode("ascii", "replace") + bytes(4))
+        wanted, present = set(self._heads), {0}
         for shift in range(4):
-            present.update(data[shift : shift + size].cast("I"))
-        present.add(0)
-        heads = memoryview(self._heads).cast("I")
-        return [word for word, head in zip(self._words, heads, strict=True) if head in present]
+            present |= wanted.intersection(data[shift : shift + len(text) // 4 * 4].cast("I"))
+        for shift in range(2):
+            present |= wanted.intersection(data[shift : shift + len(text) // 2 * 2].cast("H"))
+        return [
+            word for word, head in zip(self._words, self._heads, strict=True) if head in present
+        ]
 
 
 def every_hit(words: "Iterable[str]", text: str) -> list[tuple[int, str]]:

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from secretgate.engine.scan import Lead, Search, Span
+    from secretgate.engine.scan import Leads, Search, Span
 
 _FULL_LINE = 40  # keys are wrapped at 64 to 76 characters; anything shorter is a last line
 _SHORTEST_BODY = 32
@@ -17,7 +17,7 @@ _LONGEST_KEY = 1 << 14
 _SPECIFICITY = 200
 # An escape is matched so that its letters join no run.
 _RUNS = quick(
-    r"(?P<run>(?:[A-Za-z0-9+/]|\\+/|\\u002[bBfF]|%2[BF])++(?:=|\\u003[dD]|%3D){0,2}|=[A-Za-z0-9+/]{4})"
+    r"(?P<run>(?:[A-Za-z0-9+/]++|\\+/|\\u002[bBfF]|%2[BF])++(?:=|\\u003[dD]|%3D){0,2}|=[A-Za-z0-9+/]{4})"
     r"|\\+(?:u000[aAdD]|.)|%0[AD]|&#\w+;|(?P<armour>----)|(?P<mask>\[REDACTED:)"
 )
 _HEADER = quick(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
@@ -106,7 +106,7 @@ def _finding(search: "Search", rule: Rule, parts: "list[Span]") -> list[Finding]
     return [Finding(tuple(parts), rule.id, rule.confidence, _SPECIFICITY + armoured)]
 
 
-def armoured(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def armoured(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     text, done = search.text, 0
     for keyword, gate in leads:
         if keyword < done:
@@ -126,7 +126,7 @@ def armoured(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Fin
         yield from found
 
 
-def bodies(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def bodies(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     text, done = search.text, 0
     for keyword, _ in leads:
         start = keyword
@@ -134,11 +134,16 @@ def bodies(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Findi
             start = text.rfind("MI", max(0, keyword - 6), keyword)
         if start >= done:
             parts = _lines(text, start, len(text), 1)
-            done = parts[-1][1] if parts else keyword
+            search.resume = done = parts[-1][1] if parts else _run_end(text, keyword)
             yield from _finding(search, rule, parts)
 
 
-def web_keys(search: "Search", rule: Rule, leads: "list[Lead]") -> "Iterator[Finding]":
+def _run_end(text: str, start: int) -> int:
+    match = _RUNS.match(text, start)
+    return match.end() if match else start
+
+
+def web_keys(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     text, done = search.text, 0
     for keyword, _ in leads:
         if keyword >= done:

@@ -7,7 +7,9 @@ from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Iterator
+
+    from typing import Any
 
     from regex import Match
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     Span = tuple[int, int]
     Hits = dict[int, list[Span]]  # where each rule's words stand, by the rule's number
     Lead = tuple[int, Match[str]]  # where a keyword starts, and the pattern's match after it
+    Leads = Iterator[Lead]
 
 LAYERS = 2
 _BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
@@ -136,6 +139,9 @@ class Search:
         self.stripped = stripped  # it is the outer text without its colour codes
         # How many more layers may be decoded.
         self.layers: int = outer.layers - (not stripped) if outer else LAYERS
+        self.rulings: dict[object, tuple[str | None, str]] = {}  # on values already judged
+        self.settings_blocks: dict[int, bool] = {}  # which stretches read like configuration
+        self.resume = 0  # a matcher sets this to skip the keywords in what it has read
         self.notes = None if outer else engine.notes
 
     def in_code(self) -> bool:
@@ -159,7 +165,7 @@ class Search:
         """Add to `found` what the rules find at `hits` and what the `runs` encode."""
         engine, config = self.engine, self.engine.config
         for number in engine.rules_for_file(self.path):
-            found += self._match(config.rule_at(number), [])
+            found += self._match(config.rule_at(number), iter(()))
         for number, spans in hits.items():
             rule = config.rule_at(number)
             if rule.id not in engine.disabled:
@@ -197,16 +203,20 @@ class Search:
             from secretgate.engine.formats import around_keywords
 
             return around_keywords(self, rule, spans)
-        gate = rule.gate.match
-        spans = [span for span in spans if gate(text, span[1], span[1] + GATE_REACH)]
-        if spans and rule.in_code and self.in_code():
-            gate = rule.in_code.match
-            spans = [span for span in spans if gate(text, span[1], span[1] + GATE_REACH)]
-        if not spans:
-            return []
-        link = rule.pattern.match
-        leads = [(start, m) for start, end in spans if (m := link(text, end, end + GATE_REACH))]
-        return self._match(rule, leads)
+        self.resume = 0
+        leads = self._leads(rule, spans)
+        first = next(leads, None)
+        return self._match(rule, _chained(first, leads)) if first else []
+
+    def _leads(self, rule: Rule, spans: "list[Span]") -> "Leads":
+        text, gate = self.text, rule.pattern.match
+        strict: Any = None
+        for start, end in spans:
+            if start >= self.resume and (match := gate(text, end, end + GATE_REACH)):
+                if strict is None:
+                    strict = rule.in_code.match if rule.in_code and self.in_code() else False
+                if not strict or strict(text, end, end + GATE_REACH):
+                    yield start, match
 
     def _may_match(self, rule: Rule, starts: list[int]) -> bool:
         """A first try, which spares a clean call the matcher's imports."""
@@ -214,12 +224,17 @@ class Search:
             return True
         return any(rule.gate.match(self.text, start) for start in starts)
 
-    def _match(self, rule: Rule, leads: "list[Lead]") -> list[Finding]:
+    def _match(self, rule: Rule, leads: "Leads") -> list[Finding]:
         if rule.id in self.engine.disabled:
             return []
         name = _MATCHER_MODULES.get(rule.matcher, "positional")
         module = __import__(f"secretgate.engine.{name}", fromlist=["MATCHERS"])
         return list(module.MATCHERS[rule.matcher](self, rule, leads))
+
+
+def _chained(first: "Lead", rest: "Leads") -> "Leads":
+    yield first
+    yield from rest
 
 
 def _follows_escape(text: str, start: int) -> bool:

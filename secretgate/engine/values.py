@@ -1,6 +1,6 @@
 """Finds where a value ends, whatever the syntax around it."""
 
-from secretgate.rules.pattern import lazy, quick
+from secretgate.rules.pattern import quick
 
 LONGEST = 1 << 14
 _OPENING = quick(r"""\\*["'`]""")
@@ -10,12 +10,12 @@ IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
 IN_LIST = quick(r"""(?:[^\x00-\x20"'`\\;]|\\/)*+""")
 IN_ELEMENT = quick(r"""[^\x00-\x1f<"\\]*?(?=\]\]>|\s*</)""")
 IN_SETTING = quick(r"(?:[^\x00-\x20\\]|\\[^\x00-\x20nr])*+")
-_QUOTED = lazy(
+_QUOTED = quick(
     r"""(?x)
-    "(?P<value>(?:[^"\\\x00-\x1f]|\\.)*+)(?:"|(?=[\r\n]|$))
-    |'(?P<value>(?:[^'"\\\x00-\x1f]|\\.|"(?!\s*[,:\]}]))*+)'
-    |`(?P<value>[^`"\x00-\x20]*+)`
-    |(?P<escape>\\++["'])(?P<value>(?:[^"\\\x00-\x1f]|(?!(?P=escape))\\.)*?)(?P=escape)
+    "(?P<double>(?:[^"\\\x00-\x1f]++|\\.)*+)(?:"|(?=[\r\n]|$))
+    |'(?P<single>(?:[^'"\\\x00-\x1f]++|\\.|"(?!\s*[,:\]}]))*+)'
+    |`(?P<raw>[^`"\x00-\x20]*+)`
+    |(?P<escape>\\++["'])(?P<escaped>(?:[^"'\\\x00-\x1f]++|(?!(?P=escape))\\.)*+)(?P=escape)
     """
 )
 # What follows a string's closing quote, and so shows that a quote did not open one.
@@ -27,7 +27,7 @@ def quoted_span(text: str, opening: int) -> tuple[int, int] | None:
     match = _QUOTED.match(text, opening, opening + LONGEST)
     if not match or text[match.end() : match.end() + 1].isalnum():
         return None
-    start, end = match.span("value")
+    start, end = match.span(match.lastgroup or 0)
     if _AFTER_STRING.match(text, start, min(end, start + 200)):
         return None
     while text.endswith(("\\n", "\\r"), start, end) and text[end - 3] != "\\":

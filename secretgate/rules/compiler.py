@@ -2,6 +2,7 @@
 
 import marshal
 import re
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -80,7 +81,7 @@ def compile_config(places: Places, texts: dict[str, str]) -> dict[str, Any]:
         "rules": [_pack(rule) for rule in rules],
         "ids": f" {' '.join(rule['id'] for rule in rules)} ",
         "triggers": triggers,
-        "trigger_heads": b"".join(map(_head, triggers)),
+        "trigger_heads": tuple(map(_head, triggers)),
         "folded_triggers": _index(folded),
         "file_triggers": _index([rule.get("files", []) for rule in rules]),
         "words": marshal.dumps({k: v for t in builtin for k, v in t.get("words", {}).items()}),
@@ -127,8 +128,9 @@ def _pack(rule: Table) -> bytes:
     return marshal.dumps((*about, rule["words"], rule["pattern"], rule.get("in_code", "")), 2)
 
 
-def _head(word: str) -> bytes:
-    return word[:4].encode("ascii", "replace") if len(word) >= 4 else bytes(4)
+def _head(word: str) -> int:
+    size = 4 if len(word) >= 4 else len(word) // 2 * 2
+    return int.from_bytes(word[:size].encode("ascii", "replace"), sys.byteorder)
 
 
 def _index(words_by_rule: list[list[str]]) -> dict[str, tuple[int, ...]]:

@@ -31,8 +31,8 @@ class Rule:
         self.confidence: str = fields[2]
         self.checks: list[str] = fields[3]
         self.words: list[str] = fields[4]  # its prefixes, or its keywords in each spelling
-        self.pattern = lazy(fields[5])
         self.gate = quick(fields[5])
+        self.pattern = lazy(fields[5]) if self.matcher in FORMATS else self.gate
         self.in_code = quick(fields[6]) if fields[6] else None
 
 
@@ -43,7 +43,7 @@ class Config:
         self.cache = cache
         # Words as written, words in any letter case and file names, each with its rules' numbers.
         self.triggers: dict[str, tuple[int, ...]] = compiled["triggers"]
-        self.trigger_heads: bytes = compiled["trigger_heads"]
+        self.trigger_heads: tuple[int, ...] = compiled["trigger_heads"]
         self.folded_triggers: dict[str, tuple[int, ...]] = compiled["folded_triggers"]
         self.file_triggers: dict[str, tuple[int, ...]] = compiled["file_triggers"]
         self.deny_words: list[str] = compiled["deny_words"]

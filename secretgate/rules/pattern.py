@@ -42,8 +42,7 @@ def compile_pattern(source: str) -> "Pattern[str]":
 def compile_quick(source: str) -> "Pattern[str]":
     """The same on the interpreter's own matcher, which is already loaded and cheaper to call.
 
-    It has no timeout and no `captures`. A group name that is used twice is dropped, and any other
-    syntax that `re` lacks goes to `regex`.
+    It has no timeout and no `captures`. Syntax that `re` lacks goes to `regex`.
     """
     import _sre
 
@@ -58,8 +57,6 @@ def _sre_program(source: str) -> "tuple[Any, ...] | None":
     import warnings
 
     parser, compiler = vars(re)["_parser"], vars(re)["_compiler"]
-    for name in set(names := re.findall(r"\(\?P<\w+>", source)):
-        source = source.replace(name, "(?:") if names.count(name) > 1 else source
     try:
         with warnings.catch_warnings(action="error"):
             parsed = parser.parse(source, re.ASCII)
