@@ -11,6 +11,7 @@ A file that is named is always scanned. Pragmas, .secretgate.baseline, the confi
 Exit status: 0 clean, 1 findings, 2 an error or a file that could not be read.
 """
 
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -72,6 +73,7 @@ def run(args: Namespace) -> int:
     else:
         report.print_text("\n".join(report.TextReport(results, places.root).lines()))
     report.print_problems(results)
+    gc.freeze()  # spares the interpreter's last collections, a tenth of a small scan
     return FAILED if results.failures else FOUND if results.reported() else CLEAN
 
 

@@ -110,6 +110,7 @@ class Index(Blobs):
     def items(self) -> Iterator[Item]:
         if not git.work_tree(self.top) and "GIT_DIR" not in os.environ:
             raise SecretgateError(f"--staged needs a git repository, and {self.top} is not in one")
+        self._pipes()  # the reader starts up while the diff runs
         changes = self.changes("diff", "--cached", *_RAW_CHANGES)
         return ((path, blob, False) for path, blob, _, _ in changes)
 

@@ -4,7 +4,8 @@ import os
 import subprocess
 from collections.abc import Sequence
 
-from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system import SecretgateError, paths, printable
+from secretgate.system.places import is_work_tree
 
 _GIT = (
     "git",
@@ -17,11 +18,6 @@ _GIT = (
 )
 # Git sets these for its hooks. They describe that one repository, and no other that we meet.
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-
-
-def is_work_tree(folder: str) -> bool:
-    """A worktree's or submodule's `.git` is a file. Sandboxes leave empty folders of that name."""
-    return paths.exists(f"{folder}/.git/HEAD") or files.is_file(f"{folder}/.git")
 
 
 def work_tree(folder: str) -> str | None:

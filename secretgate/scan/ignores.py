@@ -5,7 +5,7 @@ import os
 from secretgate.scan import git
 from secretgate.scan.results import Results
 from secretgate.system import SecretgateError, files, paths
-from secretgate.system.places import Places
+from secretgate.system.places import Places, is_work_tree
 
 _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
@@ -29,7 +29,7 @@ class Ignores:
 
     def inside(self, folder: str, outer: set[str] | None) -> set[str]:
         """What is ignored below a folder that holds a `.git` or a `.gitignore`."""
-        if git.is_work_tree(folder):
+        if is_work_tree(folder):
             return self._ask(folder)
         if outer is not None:
             return outer

@@ -16,8 +16,9 @@ class Progress:
 
     def advance(self, count: int) -> None:
         self._done += count
-        if time.monotonic() >= self._due:
+        if self._total and time.monotonic() >= self._due:
             self._due = time.monotonic() + _REDRAW
+            self._done = min(self._done, self._total)  # a file may fail after it was counted
             filled = "#" * (_WIDTH * self._done // self._total)
             line = f"[{filled:.<{_WIDTH}}] {self._done:,} of {self._total:,} files"
             self._drawn = len(line)

@@ -1,17 +1,19 @@
 """Takes a source's items through the inspector: here if they are few, else on every core."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from itertools import chain, islice
 
 from secretgate.scan.inspector import STDIN, Inspector
+from secretgate.scan.progress import Progress
 from secretgate.scan.results import Results
 from secretgate.scan.source import Item, Source
 from secretgate.system import describe, files, paths
-from secretgate.system.places import PROJECT_CONFIG, Places
+from secretgate.system.places import PROJECT_CONFIG, Places, is_work_tree
 
-_FEW_ITEMS = 100
+Parts = Generator[Results, None, None]
+_FEW_ITEMS = 250
 _LARGEST_BATCH = 60  # the smallest pipe, 4 KB, takes this many blob ids at once
 
 
@@ -38,44 +40,49 @@ def project_of(targets: list[str]) -> Places:
 
 def _is_project(folder: str) -> bool:
     is_bare = paths.exists(f"{folder}/HEAD") and paths.exists(f"{folder}/objects")
-    return is_bare or any(paths.exists(f"{folder}/{name}") for name in (".git", PROJECT_CONFIG))
+    return is_bare or is_work_tree(folder) or paths.exists(f"{folder}/{PROJECT_CONFIG}")
 
 
 def scan(source: Source, inspector: Inspector, jobs: int = 0, progress: bool = False) -> Results:
     """Scan all of `source` in `jobs` processes, by default one for each core."""
-    items, results = source.items(), source.results
-    first = list(islice(items, _FEW_ITEMS))
     task = partial(_scan_batch, source, inspector)
-    bar = None
-    if len(first) == _FEW_ITEMS or not source.is_small(first):
-        inspector.finder.prepare_for_bulk()  # once, for all workers
-        jobs = jobs or _cores()
-        if progress:
-            from secretgate.scan.progress import Progress
+    try:
+        items = source.items()
+        first = list(islice(items, _FEW_ITEMS))
+        if len(first) < _FEW_ITEMS and source.is_small(first):
+            _gather((task(batch) for batch in _batches(iter(first))), source.results, 0)
+        else:
+            inspector.finder.prepare_for_bulk()  # once, for all workers
+            first += items if progress else ()  # a bar needs the total
+            parts = _spread(_batches(chain(first, items)), task, source, jobs or _cores())
+            _gather(parts, source.results, len(first) if progress else 0)
+    finally:
+        source.close()
+    source.settle()
+    return source.results
 
-            first += items
-            bar = Progress(len(first))
-    else:
-        jobs = 1
-    batches = _batches(chain(first, items))
-    if jobs > 1 and hasattr(os, "fork"):
-        from secretgate.scan.workers import in_workers
 
-        parts = in_workers(batches, task, source.close, jobs)
-    else:
-        parts = (task(batch, lambda index: None) for batch in batches)
+def _spread(
+    batches: Iterator[list[Item]], task: "partial[Results]", source: Source, jobs: int
+) -> Parts:
+    if jobs < 2 or not hasattr(os, "fork"):
+        return (task(batch) for batch in batches)
+    from secretgate.scan.workers import in_workers
+
+    source.close()  # each worker needs a reader of its own
+    return in_workers(batches, task, source.close, jobs)
+
+
+def _gather(parts: Parts, results: Results, total: int) -> None:
+    """With a `total` of items, show progress."""
+    bar = Progress(total)
     try:
         for part in parts:
             results.add(part)
-            if bar:
-                bar.advance(part.files + len(part.skipped) + len(part.failures))
+            bar.advance(part.files + len(part.skipped) + len(part.failures))
     finally:
         parts.close()
-        source.close()
-        if bar:
-            bar.erase()
-    source.settle()
-    return results
+        bar.erase()
 
 
 def _cores() -> int:
@@ -91,7 +98,10 @@ def _batches(items: Iterator[Item]) -> Iterator[list[Item]]:
 
 
 def _scan_batch(
-    source: Source, inspector: Inspector, batch: list[Item], mark: Callable[[int], None]
+    source: Source,
+    inspector: Inspector,
+    batch: list[Item],
+    mark: Callable[[int], None] = lambda index: None,
 ) -> Results:
     results, previous, content = Results(), "", b""
     for index, pieces in enumerate(source.contents(batch)):

@@ -6,7 +6,7 @@ from itertools import chain
 
 from secretgate.system import files
 
-CHUNK = 4 << 20
+CHUNK = 1 << 20
 MARGIN = 64 << 10  # context on each side of a cut: several times the longest private key
 _SNIFFED = 8000  # as much as git looks at
 _TEXT_BYTES = bytes([*range(7, 14), 27, *range(32, 256)])

@@ -98,7 +98,7 @@ def test_git_settings_hide_nothing(box):
 
 def test_many_versions_in_workers(box):
     filler = [f"line {n} of a long and quite ordinary file\n" for n in range(600)]
-    names = [f"f{n:02}" for n in range(40)]
+    names = [f"f{n:02}" for n in range(90)]
     commit(box, {name: name + "".join(filler) for name in names} | {"b.bin": b"\0" * 9_000_000})
     filler[300] = A
     second = commit(box, {name: name + "".join(filler) for name in names})
