@@ -30,10 +30,9 @@ def added_secrets(
             found = [finding for finding in found if finding.confidence == HIGH]
         elif not committing and is_dotenv(path) and _is_git_ignored(path):
             found = [finding for finding in found if project.is_certain(finding)]
-    held: dict[str, int] = {}
-    for old in project.find(before, path, deny_words=True) if found and before else ():
-        held[old.value(before)] = held.get(old.value(before), 0) + 1
-    on_disk = _effective_pragmas(after if committing else before) if found else []
+    old = project.find(before, path, deny_words=True) if found and before else []
+    held = _counted([finding.value(before) for finding in old])
+    on_disk = _effective_pragmas(after if committing else before) if found else {}
     added = []
     for finding in found:
         value = finding.value(after)
@@ -52,7 +51,7 @@ def adds_pragma(before: str, after: str, found: list[Finding], path: str, projec
     if not pragma_lines(after):
         return False
     on_disk = _effective_pragmas(before)
-    if len(_effective_pragmas(after)) > len(on_disk):
+    if sum(_effective_pragmas(after).values()) > sum(on_disk.values()):
         return True
     moved = [f for f in found if has_pragma(after, f) and not _under_pragma_of(on_disk, after, f)]
     if not moved:
@@ -62,13 +61,20 @@ def adds_pragma(before: str, after: str, found: list[Finding], path: str, projec
     return any(finding.value(after) not in excused for finding in moved)
 
 
-def _effective_pragmas(text: str) -> list[str]:
-    """Lines with a pragma, less those that only quote one in backticks."""
+def _effective_pragmas(text: str) -> dict[str, int]:
+    """The lines with a pragma, counted, less those that only quote one in backticks."""
     lines = pragma_lines(text)
-    return [line.strip() for line in lines if pragma_lines("".join(line.split("`")[::2]))]
+    return _counted([x.strip() for x in lines if pragma_lines("".join(x.split("`")[::2]))])
 
 
-def _under_pragma_of(lines: list[str], text: str, finding: Finding) -> bool:
+def _counted(items: list[str]) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for item in items:
+        counts[item] = counts.get(item, 0) + 1
+    return counts
+
+
+def _under_pragma_of(lines: dict[str, int], text: str, finding: Finding) -> bool:
     """Whether the finding's pragma stands in one of `lines`, changed in nothing but the value."""
     if not lines or not has_pragma(text, finding):
         return False
@@ -76,7 +82,8 @@ def _under_pragma_of(lines: list[str], text: str, finding: Finding) -> bool:
     above, _, lead = text[max(0, start - _REACH) : start].rpartition("\n")
     lead, rest = lead.lstrip(), text[end : end + _REACH].partition("\n")[0].rstrip()
     if pragma_lines(lead + rest):
-        return any(line.startswith(lead) and line.endswith(rest) for line in lines)
+        unchanged = lead + text[start:end] + rest in lines
+        return unchanged or any(line.startswith(lead) and line.endswith(rest) for line in lines)
     return above.rpartition("\n")[2].strip() in lines
 
 

@@ -4,6 +4,13 @@ from secretgate.policy.action import Call, Hit, Objection, Verdict
 from secretgate.policy.project import Project
 from secretgate.system import native, paths
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from secretgate.engine.finding import Finding
+
+_ENOUGH = 50
 _WRITING_VERBS = ("write", "edit", "creat", "move", "delet", "renam", "append", "copy", "save")
 _PATH_KEYS = ("path", "file", "source", "dest", "target", "dir")
 
@@ -30,6 +37,21 @@ class Case:
             if adds_mask(text, before, path, self.project):
                 deed = "put a mask in {path}" if path else "pass on a mask in place of a secret"
                 self.objections.append(Objection("mask-written", deed, path or ""))
+
+
+def select(found: "list[Finding]", text: str, wanted: "Callable[[str], bool]") -> "list[Finding]":
+    """The first findings whose value passes a costly test. A refusal needs only a few."""
+    answers: dict[str, bool] = {}
+    chosen: list[Finding] = []
+    for finding in found:
+        value = text[slice(*finding.parts[0])]
+        if value not in answers:
+            answers[value] = wanted(value)
+        if answers[value]:
+            chosen.append(finding)
+        if len(chosen) == _ENOUGH:
+            break
+    return chosen
 
 
 def judge_call(call: Call, project: Project) -> Verdict | None:

@@ -1,7 +1,7 @@
 """Judges each file as it would be after the call, less what it already held."""
 
 from secretgate.policy.action import Change, Objection
-from secretgate.policy.block import Case
+from secretgate.policy.block import Case, select
 from secretgate.policy.disk import Disk, Outcome
 from secretgate.policy.locations import location_objections
 from secretgate.system import paths
@@ -69,31 +69,34 @@ def _judge_text(case: Case, outcome: Outcome, after: str, disk: Disk) -> None:
         if adds_pragma(outcome.before, after, found, path, project):
             deed = "add a comment to {path} that excuses a secret"
             case.objections.append(Objection("own-pragma", deed, path))
-        found = added_secrets(outcome.before, after, found, path, project)
-        copied = disk.sources.values()
-        found = [f for f in found if not any(f.value(after) in text for text in copied)]
-        case.add_secrets(project.hits(after, found, path), "write")
-    if any(joint in after for joint in _JOINED_LITERALS) and not project.is_illustrative(path):
-        _judge_joined(case, outcome, after)
+        added = added_secrets(outcome.before, after, found, path, project)
+        copied = "\n".join(disk.sources.values())
+        added = select(added, after, lambda value: value not in copied)
+        case.add_secrets(project.hits(after, added, path), "write")
+    if not case.secrets and (joined := _joined_lines(after)):
+        _judge_joined(case, outcome, joined, {finding.value(after) for finding in found})
     if "[REDACTED:" in after:
         case.check_masks(after, "\n".join([outcome.before, *disk.sources.values()]), path)
 
 
-def _judge_joined(case: Case, outcome: Outcome, after: str) -> None:
+def _joined_lines(text: str) -> str:
+    """The lines with a sum of string literals, each sum as one string; the others left blank."""
+    joints = [joint for joint in _JOINED_LITERALS if joint in text]
+    lines = text.split("\n") if joints else []
+    for index, line in enumerate(lines):
+        joined = line
+        for joint in joints:
+            joined = joined.replace(joint, "")
+        lines[index] = joined if joined != line else ""
+    return "\n".join(lines)
+
+
+def _judge_joined(case: Case, outcome: Outcome, text: str, judged: set[str]) -> None:
     """`"ghp_ab" + "cd..."` in source code is the token all the same."""
-
-    def joined(text: str) -> str:
-        for joint in _JOINED_LITERALS:
-            text = text.replace(joint, "")
-        return text
-
-    project, text = case.project, joined(after)
-    found = [
-        finding
-        for finding in project.blocking(text, outcome.path)
-        if project.is_certain(finding) and text[slice(*finding.parts[0])] not in after
-    ]
-    if found:
-        before = joined(outcome.before)
-        found = [finding for finding in found if text[slice(*finding.parts[0])] not in before]
+    project = case.project
+    found = [f for f in project.blocking(text, outcome.path) if f.value(text) not in judged]
+    found = [finding for finding in found if project.is_certain(finding)]
+    if found and not project.is_illustrative(outcome.path):
+        before = _joined_lines(outcome.before)
+        found = select(found, text, lambda value: value not in before)
         case.add_secrets(project.hits(text, found, outcome.path), "write")

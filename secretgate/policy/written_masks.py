@@ -12,8 +12,8 @@ _COMMENT_STARTS = ("#", "//", "/*", "*", "--", "<!--", ">")
 def adds_mask(after: str, before: str, path: str | None, project: Project) -> bool:
     """Whether `after` gains a mask that the agent saw, or one that displaces a secret."""
     if path and after.count(MASK_START) > before.count(MASK_START):
-        held = project.find(before, path, masking=True)
-        if any(before[slice(*finding.parts[0])] not in after for finding in held):
+        kept = {finding.value(after) for finding in project.find(after, path, masking=True)}
+        if any(f.value(before) not in kept for f in project.find(before, path, masking=True)):
             return True
     old = {match[0] for match in _MASK_LIKE.finditer(before)}
     new = [match for match in _MASK_LIKE.finditer(after) if match[0] not in old]

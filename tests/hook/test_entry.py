@@ -137,8 +137,18 @@ def test_a_clean_call_imports_nothing_slow(box):
     hook(box, stdin)
     lines = hook(box, stdin, flags=["-X", "importtime"]).stderr.decode().splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
-    assert "ahocorasick" in imported
+    assert "gc" in imported
+    assert not any(name.startswith("secretgate") for name in imported)  # all from the bundle
     assert not imported & {"os", "re", "json", "typing", "regex", "collections", "tomllib"}
+
+
+def test_a_parsed_command_imports_nothing_slow(box):
+    tool = {"tool_name": "run_shell_command", "tool_input": {"command": "a=/; rm -rf $a"}}
+    stdin = json.dumps({"hook_event_name": "BeforeTool", **tool}).encode()
+    hook(box, stdin)
+    done = hook(box, stdin, flags=["-X", "importtime"])
+    assert b"recursive-delete" in done.stdout
+    assert b"enum" not in done.stderr
 
 
 def test_the_log_is_private_and_summarised(box):

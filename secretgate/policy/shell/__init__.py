@@ -5,8 +5,10 @@ from secretgate.policy.shell.triage import needs_parser
 
 
 def judge_command(case: Case, command: str) -> None:
-    found = case.project.blocking(command)
-    if found or "[REDACTED:" in command or needs_parser(command, case.project.config):
+    project = case.project
+    if needs_parser(command, project.config) or "[REDACTED:" in command:
         from secretgate.policy.shell.judge import judge_script
 
-        judge_script(case, command, found)
+        judge_script(case, command)
+    elif found := project.blocking(command):
+        case.add_secrets(project.hits(command, found), "put in a command")

@@ -1,8 +1,7 @@
 """Puts a parsed command to every check."""
 
-from secretgate.engine.finding import Finding
 from secretgate.policy.action import Hit, Objection
-from secretgate.policy.block import Case
+from secretgate.policy.block import Case, select
 from secretgate.policy.shell.guard import guard_objections
 from secretgate.policy.shell.script import Script
 from secretgate.policy.shell.words import unknown
@@ -11,65 +10,67 @@ _UPLOADERS = frozenset(
     """curl wget http https xh nc ncat netcat socat ssh scp sftp rsync gh aws gsutil gcloud az
     rclone mail mailx sendmail""".split()  # noqa: SIM905
 )
+_LONG = 500  # characters; searching the command for each short piece would take quadratic time
 
 
-def judge_script(case: Case, command: str, found: list[Finding]) -> None:
-    """`found` are the findings of the plain scan."""
-    script = Script(command, case.call.cwd, case.project.places.home)
+def judge_script(case: Case, command: str) -> None:
+    project = case.project
+    script = Script(command, case.call.cwd, project.places.home)
     outcomes, sources = script.disk.outcomes.values(), script.disk.sources
     for given, output in script.converted:  # decoding a secret that a file holds adds none
-        if given in sources.values() and case.project.find(given):
+        if given in sources.values() and project.find(given):
             sources[f"decoded {len(sources)}"] = output
-    written = "\n".join(text for outcome in outcomes for text in outcome.added)
+    written = [text for outcome in outcomes for text in outcome.added]
     if outcomes:
         from secretgate.policy.writes import judge_disk
 
         _fill_known_variables(case, script)
         judge_disk(case, script.disk)
-        _judge_unknown_writes(case, script, command, written)
-    _judge_plain(case, command, found, written)
-    _judge_built(case, script, command, written)
-    case.objections += guard_objections(script, case.project)
+        _judge_unknown_writes(case, script, command, "\n".join(written))
+    if not case.secrets:
+        _judge_words(case, script, command, written)
+    if case.secrets:
+        return
+    case.objections += guard_objections(script, project)
     programs = {step.program for step in script.steps}
-    if "git" in programs and not case.secrets:
+    if "git" in programs:
         from secretgate.policy.shell.commits import judge_git
 
-        case.secrets = judge_git(script, case.project)
+        case.secrets = judge_git(script, project)
     if programs & _UPLOADERS and not case.secrets:
         from secretgate.policy.shell.uploads import judge_uploads
 
-        case.secrets = judge_uploads(script, case.project)
+        case.secrets = judge_uploads(script, project)
 
 
-def _judge_plain(case: Case, command: str, found: list[Finding], written: str) -> None:
-    """A value that only goes into a file has been judged as part of that file."""
-    if written:
-        firsts = {finding: command[slice(*finding.parts[0])] for finding in found[:1000]}
-        found = [f for f, value in firsts.items() if command.count(value) > written.count(value)]
-    case.add_secrets(case.project.hits(command, found), "put in a command")
-
-
-def _judge_built(case: Case, script: Script, command: str, written: str) -> None:
-    """The text that the command's words become."""
+def _judge_words(case: Case, script: Script, command: str, written: list[str]) -> None:
+    """The command as typed and as built, less what goes into a file and was judged with it."""
     project, on_disk = case.project, list(script.disk.sources.values())
+    judged = {*written, *on_disk}
+    pieces = [t for t in script.texts if t not in judged and (len(t) < _LONG or t not in command)]
+    short = "\n".join(text for text in written if len(text) < _LONG)
+    for text in sorted({t for t in written if len(t) >= _LONG}, key=len, reverse=True)[:50]:
+        if text in command:
+            command = command.replace(text, "\n" * text.count("\n"), 1)
+        else:
+            short += f"\n{text}"
     if not script.parsed:
         script.literals.append(command.replace("\\\n", "").translate(dict.fromkeys(b"'\"\\")))
-    pieces = [text for text in script.texts if text not in on_disk and text not in command]
     built = "\n".join(pieces)
     text = "\n".join([built, *script.literals])
-    found = project.blocking(text) if text else []
-    if found:
-        known = [command, written, *on_disk]
-        found = [
-            finding
-            for finding in found[:1000]
-            if (finding.start < len(built) or project.is_certain(finding))
-            and not any(text[slice(*finding.parts[0])] in other for other in known)
-        ]
+    if [step.args[:1] for step in script.steps if step.program == "secretgate"] != [["move"]]:
+        case.check_masks(f"{command}\n{text}", "\n".join(judged))
+
+    typed = project.blocking(command)
+    typed = select(typed, command, lambda value: command.count(value) > short.count(value))
+    if typed:
+        case.add_secrets(project.hits(command, typed), "put in a command")
+    elif found := project.blocking(text):
+        found = [f for f in found if f.start < len(built) or project.is_certain(f)]
+        seen = "\n".join([command, *judged])
+        found = select(found, text, lambda value: value not in seen)
         hits = [Hit(hit.rule, hit.tag) for hit in project.hits(text, found)]
         case.add_secrets(hits, "put together")
-    if [step.args[:1] for step in script.steps if step.program == "secretgate"] != [["move"]]:
-        case.check_masks(f"{command}\n{text}", "\n".join([written, *on_disk]))
 
 
 def _judge_unknown_writes(case: Case, script: Script, command: str, written: str) -> None:
