@@ -25,6 +25,7 @@ _OLDEST_FIRST = (
     *("log", "--date-order", "--reverse", "--root", "-c", "--full-history", "--no-follow"),
     *("--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%H%x00%aN%x00%aI"),
 )
+_RUN = 48  # so many versions of one file are scanned without waiting for the end of the log
 
 
 class Blobs(Source):
@@ -39,8 +40,7 @@ class Blobs(Source):
 
     def changes(self, *command: str) -> Iterator[tuple[str, str, list[str], Commit | None]]:
         """Each file that a diff or a log changes: its path, its blob, and the blobs before."""
-        answer = git.output(self.top, *command, "--", *self._pathspecs)
-        fields, commit = iter(os.fsdecode(answer).split("\0")), None
+        fields, commit = git.fields(self.top, *command, "--", *self._pathspecs), None
         for order, field in enumerate(fields):
             field = field.lstrip("\n")
             if field.startswith(":"):
@@ -81,6 +81,8 @@ class Blobs(Source):
         if self._reader is None or self._reader.poll() is not None:
             self.close()
             self._reader = git.start(self.top, ["cat-file", "--batch"], quiet=True)
+            assert self._reader.stdout
+            git.widen(self._reader.stdout)
         assert self._reader.stdin and self._reader.stdout
         return self._reader.stdin, self._reader.stdout
 
@@ -136,26 +138,32 @@ class History(Blobs):
         self._origins: dict[tuple[str, str], Commit | None] = {}
 
     def items(self) -> Iterator[Item]:
-        seen = set()
-        versions: dict[str, dict[str, None]] = {}
-        log = self.changes(*_OLDEST_FIRST, *_RAW_CHANGES, *self._revisions)
-        for path, blob, before, commit in log:
-            blobs = versions.setdefault(path, {})
-            for old in before:  # what these held already, this commit did not bring in
-                self._origins.setdefault((path, old), None)
-                blobs[old] = None
-            self._origins.setdefault((path, blob), commit)
-            # A copy is read again only if its name could change the verdict.
-            copy = blob, path if path in self._baselined_paths else path.rpartition("/")[2]
-            if copy not in seen:
-                seen.add(copy)
-                blobs[blob] = None
+        """A file's versions go in runs: git stores, and we scan, only what changes between them."""
         if paths.exists(f"{self.top}/.git/shallow") or paths.exists(f"{self.top}/shallow"):
             self.results.notes.append("The clone is shallow: `git fetch --unshallow` gets more.")
-        # A file's versions go together: git stores, and we scan, only what changes between them.
-        for path, blobs in versions.items():
-            for blob in sorted(blobs, key=lambda blob: _order(self._origins[path, blob])):
-                yield path, blob, False
+        copies, queued = set(), set()
+        runs: dict[str, list[str]] = {}
+        log = self.changes(*_OLDEST_FIRST, *_RAW_CHANGES, *self._revisions)
+        for path, blob, before, commit in log:
+            # A copy is read again only if its name could change the verdict.
+            copy = blob, path if path in self._baselined_paths else path.rpartition("/")[2]
+            run = runs.setdefault(path, [])
+            # What the versions before held already, this commit did not bring in.
+            for version in before if copy in copies else [*before, blob]:
+                if (key := (path, version)) not in queued:
+                    queued.add(key)
+                    run.append(version)
+                    self._origins.setdefault(key, commit if version is blob else None)
+            self._origins.setdefault((path, blob), commit)
+            copies.add(copy)
+            if len(run) >= _RUN:
+                yield from self._in_order(path, runs.pop(path))
+        for path, run in runs.items():
+            yield from self._in_order(path, run)
+
+    def _in_order(self, path: str, blobs: list[str]) -> list[Item]:
+        blobs.sort(key=lambda blob: _order(self._origins[path, blob]))
+        return [(path, blob, False) for blob in blobs]
 
     def settle(self) -> None:
         """Keep each value of each file only in the commit that brought it in."""

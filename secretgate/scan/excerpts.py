@@ -35,8 +35,7 @@ class Excerpts:
         pieces: list[str] = []
         position = low
         for secret in secrets:
-            value = secret.value(text)
-            mask = apply_masks(value, [_spanning(0, len(value), secret)], self._tag)
+            mask = mask_of(secret, text, self._tag)
             for start, end in secret.parts:
                 if low <= start < high:
                     pieces += text[position:start], mask
@@ -56,6 +55,12 @@ class Excerpts:
             while (at := self._text.find(value, at + 1, high + len(value) - 1)) >= 0:
                 near.append(_spanning(at, at + len(value), owner))
         return settle(near)
+
+
+def mask_of(finding: Finding, text: str, tag: Callable[[str], str]) -> str:
+    """What stands in for each part of a finding."""
+    value = finding.value(text)
+    return apply_masks(value, [_spanning(0, len(value), finding)], tag)
 
 
 def _values(text: str, findings: list[Finding]) -> dict[str, Finding]:

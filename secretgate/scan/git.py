@@ -2,11 +2,17 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 
 from secretgate.system import SecretgateError, paths, printable
 from secretgate.system.places import is_work_tree
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO
+
+_BUFFER, _PIPE = 1 << 16, 1 << 20
 _GIT = (
     "git",
     "--no-replace-objects",  # a replaced commit is still in the repository
@@ -29,7 +35,7 @@ def work_tree(folder: str) -> str | None:
 
 
 def start(folder: str, arguments: Sequence[str], quiet: bool = False) -> "subprocess.Popen[bytes]":
-    env = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+    env = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_FLUSH": "0"}
     if work_tree(folder.rstrip("/")) != work_tree(paths.absolute(".")):
         env = {name: value for name, value in env.items() if name not in _OF_ONE_REPOSITORY}
     pipe = subprocess.PIPE
@@ -56,3 +62,32 @@ def output(folder: str, *arguments: str) -> bytes:
         cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
         raise SecretgateError(f"git: {printable(cause.removeprefix('fatal: '))}")
     return answer
+
+
+def fields(folder: str, *arguments: str) -> Iterator[str]:
+    """The NUL-terminated fields of a command's output, while it still runs."""
+    rest = b""
+    with start(folder, arguments, quiet=True) as process:
+        assert process.stdout
+        widen(process.stdout)
+        try:
+            while piece := os.read(process.stdout.fileno(), _BUFFER):
+                whole, end, rest = (rest + piece).rpartition(b"\0")
+                yield from os.fsdecode(whole).split("\0") if end else ()
+            process.wait()
+        finally:
+            process.kill()
+    if process.returncode:
+        output(folder, *arguments)  # fails again, and this time says why
+        raise SecretgateError("git ended before it was done")
+
+
+def widen(pipe: "IO[bytes]") -> None:
+    """Let git run ahead of its reader, where the system allows it."""
+    if sys.platform == "linux":
+        import fcntl
+
+        try:
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE)
+        except OSError:
+            pass

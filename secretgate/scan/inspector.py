@@ -1,6 +1,7 @@
 """Looks at one file's content: finds its secrets, places them, and sees which are excused."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from secretgate.engine.finding import DENY_WORD, Finding
 from secretgate.engine.scan import Engine
@@ -33,6 +34,7 @@ class Inspector:
     ) -> None:
         self.places = places
         self.config = config = Config.of(places, config_texts(places))
+        config.deny_words = _with_windows_1252(config.deny_words)
         self.baseline = Baseline(places)
         engine = Engine(config, disabled=config.disabled_rules, deny_words=True, entropy=entropy)
         self.finder = Finder(engine, places.cache)
@@ -65,19 +67,17 @@ class Inspector:
             results.skipped.append((path, why.BINARY))
             return b""
         results.files += 1
-        for window in windows(head, rest):
-            results.bytes += window.stop - window.start
-            if (
-                earlier
-                and window.data is head
-                and window.stop == len(head)
-                and self._adds_nothing(earlier, head, path)
-            ):
-                continue
-            text, findings = self.find(window.data, path)
+        if (second := next(rest, None)) is not None:
+            for window in windows(head, chain([second], rest)):
+                results.bytes += window.stop - window.start
+                results.leaks += self._leaks(path, window, *self.find(window.data, path))
+            return b""
+        results.bytes += len(head)
+        if not (earlier and self._adds_nothing(earlier, head, path)):
+            text, findings = self.find(head, path)
             if findings:
-                results.leaks += self._leaks(path, window, text, findings)
-        return head if window.data is head else b""
+                results.leaks += self._leaks(path, Window(head, 0, len(head), 1, 1), text, findings)
+        return head
 
     def _adds_nothing(self, old: bytes, new: bytes, path: str) -> bool:
         changed = changed_text(old, new, path)
@@ -122,6 +122,18 @@ class Inspector:
             for leak, finding in shown:
                 leak.excerpt = excerpts.around(finding)
         return leaks
+
+
+def _with_windows_1252(words: list[str]) -> list[str]:
+    """Files are read as UTF-8, so a word with accents is also sought as Windows-1252 spells it."""
+    spellings = [
+        form.encode("cp1252").lower().decode("utf-8", "surrogateescape")
+        for word in words
+        if not word.isascii()
+        for form in (word, word.upper(), word.title())
+        if form.encode("cp1252", "ignore").decode("cp1252") == form
+    ]
+    return list(dict.fromkeys(words + spellings))
 
 
 def _is_our_own(path: str, text: str, finding: Finding) -> bool:

@@ -14,7 +14,7 @@ from secretgate.system.places import PROJECT_CONFIG, Places, is_work_tree
 
 Parts = Generator[Results, None, None]
 _FEW_ITEMS = 250
-_LARGEST_BATCH = 60  # the smallest pipe, 4 KB, takes this many blob ids at once
+_LARGEST_BATCH = 96  # the smallest pipe, 4 KB, takes this many blob ids at once
 
 
 def project_of(targets: list[str]) -> Places:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 
 from secretgate.engine.finding import Finding
-from secretgate.engine.masks import apply_masks
+from secretgate.scan.excerpts import mask_of
 from secretgate.scan.finder import Finder
 from secretgate.scan.windows import MARGIN
 from secretgate.system import files, paths
@@ -95,10 +95,9 @@ class Redactor:
                 # A key longer than the context: its header stays, to explain the lines to come.
                 head = text[max(0, finding.start - _KEY_HEAD) : finding.parts[1][0]]
             parts = [(low, high) for low, high in finding.parts if high > start and low < end]
-            if not parts or self._tag(value := finding.value(text)) in self._allowed:
+            if not parts or self._tag(finding.value(text)) in self._allowed:
                 continue
-            whole = Finding(((0, len(value)),), finding.rule, finding.confidence)
-            mask = apply_masks(value, [whole], self._tag)
+            mask = mask_of(finding, text, self._tag)
             for low, high in parts:
                 # A part that began in an earlier release has its mask already.
                 pieces += (text[position:low], mask) if low >= start else ()

@@ -137,6 +137,13 @@ def test_encodings_and_line_ends_give_the_same_findings(box, codec, newline):
     assert [(f["line"], f["column"]) for f in expected[1]["findings"]] == [(1, 1), (3, 9)]
 
 
+@pytest.mark.parametrize("lines", [0, 100_000])  # enough for the bulk engine
+def test_deny_words_with_accents_in_windows_1252(box, lines):
+    box.write(".secretgate.toml", 'deny_words = ["m\xfcller", "\u65e5\u672c"]')
+    box.write("a.txt", ("M\xfcller\nM\xdcLLER\n" + "ordinary words\n" * lines).encode("cp1252"))
+    assert found(box) == [("a.txt", 1), ("a.txt", 2)]
+
+
 def test_a_very_long_line(box):
     box.write("a.js", "\n" + "\xe9, " * 3_000_000 + TOKEN + " " + "b, " * 100_000)
     (finding,) = scan(box)[1]["findings"]
