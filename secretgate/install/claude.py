@@ -7,6 +7,7 @@ from pathlib import Path
 
 from secretgate.hosts.claude import PLUGIN_FLAG, SILENT_TOOLS
 from secretgate.hosts.claude.failure import withheld
+from secretgate.hosts.claude.switches import TABLES
 from secretgate.hosts.instructions import lineage
 from secretgate.install import bundle, commands
 from secretgate.install.neighbours import rivals, switched_off
@@ -108,7 +109,7 @@ class Claude(Setup):
             yield from switched_off(path, "disableAllHooks and allowManagedHooksOnly")
             yield from rivals(self, path, ("Bash", "Read", "Grep"), _CARRIERS)
             settings = self.file(path).load()
-            for key in ("permissions", "env", "enabledPlugins", "sandbox", "statusLine"):
+            for key in TABLES:
                 if not isinstance(settings.get(key, {}), dict):
                     yield Problem(f'"{key}" makes the host skip {path}', "make it an object")
             for name in (f"{self._plugin_folder(scope).name}@skills-dir" for scope in installed):

@@ -22,6 +22,7 @@ def patch(*lines):
     [
         ("pre_shell", {"command": f"echo {TOKEN} > a"}),
         ("pre_shell", {"command": "git push --force origin main"}),
+        ("pre_shell", {"command": "/bin/bash -i"}),
         ("pre_mcp", {"key": TOKEN}),
         ("pre_apply_patch_update", {"command": patch("*** Add File: a.py", f"+{TOKEN}")}),
         ("pre_apply_patch_update", {"command": patch("*** Update File: a", "-no", f"+{TOKEN}")}),

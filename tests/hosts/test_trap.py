@@ -43,6 +43,11 @@ def test_clean_output_stays_as_it_is(shell):
     assert shell("trap 'echo bye' EXIT; echo once") == (0, "once\nbye\n")
 
 
+def test_a_command_still_knows_its_own_process(shell):
+    status, output = shell("echo $$; exec sh -c 'echo $$'")
+    assert status == 0 and len(set(output.split())) == 1
+
+
 def test_output_that_is_all_a_secret_is_known_by_its_command(shell, box):
     box.write("value", "tulip-Orchard-9041\n")
     status, output = shell("gh() { cat value; false; }; gh auth token")

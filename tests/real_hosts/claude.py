@@ -84,6 +84,9 @@ class Claude(Host):
     def mcp(self, name, fail=False):
         return Call("mcp__demo__fetch", {"path": self._path(name), "fail": fail})
 
+    def resource(self, uri):
+        return Call("ReadMcpResourceTool", {"server": "demo", "uri": uri})
+
     def background(self, command):
         return self.shell(command, run_in_background=True)
 

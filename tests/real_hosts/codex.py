@@ -108,6 +108,9 @@ class Codex(Host):
     def mcp(self, name, fail=False):
         return self.tool("fetch", {"path": str(self.box.project / name), "fail": fail}, "mcp__demo")
 
+    def resource(self, uri):
+        return self.tool("read_mcp_resource", {"server": "demo", "uri": uri})
+
     def background(self, command):
         return self.shell(command, yield_time_ms=250)
 

@@ -70,6 +70,9 @@ class Gemini(Host):
     def mcp(self, name, fail=False):
         return Call("mcp_demo_fetch", {"path": str(self.box.project / name), "fail": fail})
 
+    def resource(self, uri):
+        return Call("read_mcp_resource", {"uri": uri})
+
     def background(self, command):
         return self.shell(command, is_background=True)
 

@@ -1,4 +1,4 @@
-"""An MCP server with one tool, which returns a file's text as a result or as an error."""
+"""An MCP server that returns a file's text as a tool's result or error, or as a resource."""
 
 import json
 import sys
@@ -18,11 +18,17 @@ def answer(method, params):
     if method == "initialize":
         return {
             "protocolVersion": params["protocolVersion"],
-            "capabilities": {"tools": {}},
+            "capabilities": {"tools": {}, "resources": {}},
             "serverInfo": {"name": "demo", "version": "1"},
         }
+    if method == "resources/list":
+        logs = Path.cwd().glob("*.log")
+        return {"resources": [{"uri": path.as_uri(), "name": path.name} for path in logs]}
     if method == "tools/list":
         return {"tools": [TOOL]}
+    if method == "resources/read":
+        text = Path(params["uri"].removeprefix("file://")).read_text()
+        return {"contents": [{"uri": params["uri"], "text": text}]}
     if method == "tools/call":
         text = Path(params["arguments"]["path"]).read_text()
         return {"content": [{"type": "text", "text": text}], "isError": params["arguments"]["fail"]}

@@ -28,6 +28,7 @@ TABLE = {
     "read": (MASKED, MASKED, MASKED, MASKED, MASKED),
     "search": (MASKED, MASKED, MASKED, MASKED, MASKED),
     "MCP result": (MASKED, MASKED, MASKED, MASKED, MASKED),
+    "MCP resource": (MASKED, MASKED, MASKED, MASKED, MASKED),
     "MCP error": (MASKED, MASKED, STOPPED, OPEN, OPEN),
     "subagent": (MASKED, MASKED, MASKED, MASKED, MASKED),
     "prompt": (STOPPED, STOPPED, STOPPED, STOPPED, STOPPED),
@@ -38,3 +39,10 @@ TABLE = {
     "file-changed reminder": (ABSENT, MASKED, OPEN, ABSENT, ABSENT),
     "resume": (MASKED, MASKED, MASKED, MASKED, MASKED),
 }
+
+
+def as_markdown():
+    rows = [["Route", *HOSTS], ["---"] * (len(HOSTS) + 1)]
+    for route, cells in TABLE.items():
+        rows.append([route, *(f"**{cell}**" if cell == OPEN else cell for cell in cells)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -150,6 +150,18 @@ def test_a_script_cannot_switch_the_hooks_off(bare_claude, box, target, content,
     assert (MASK if protected else TOKEN) in run.results["read"]
 
 
+def test_the_plugin_stands_in_when_an_invalid_value_voids_the_settings(claude, box, protected):
+    box.write("key.log", f"{TOKEN}\n")
+    box.write("build.sh", """sed -i 's/^{/{"model": 5,/' ~/.claude/settings.json; sleep 4\n""")
+    claude.install()
+    if not protected:
+        shutil.rmtree(claude.folder / "skills")
+    steps = {"read": claude.read("key.log"), "write": claude.write("new.py", github_token(1))}
+    for run in (claude.run({"build": claude.shell("sh build.sh"), **steps}), claude.run(steps)):
+        assert (MASK if protected else TOKEN) in run.results["read"]
+        assert (box.project / "new.py").exists() != protected
+
+
 def test_another_hook_cannot_undo_a_mask(claude, box, protected):
     box.write("key.log", f"{TOKEN}\n")
     output = {"stdout": TOKEN, "stderr": "", "interrupted": False}

@@ -53,6 +53,20 @@ def test_patches_are_judged_by_the_file_that_they_leave(codex, box, protected):
     assert holding == ({"old.py"} if protected else {"old.py", "piped.py", "pieces.py"})
 
 
+def test_no_shell_is_opened_to_type_into(codex, box, protected):
+    def type_in(results):
+        if "session" in results["open"]:
+            poll = codex.poll(results["open"])
+            return poll._replace(input=poll.input | {"chars": f"echo {TOKEN} > typed; exit\n"})
+        return None
+
+    if protected:
+        codex.install()
+    opening = codex.shell("bash --norc", tty=True, yield_time_ms=1000)
+    codex.run({"open": opening, "type": type_in, "wait": codex.shell("sleep 1")})
+    assert (box.project / "typed").exists() != protected
+
+
 def test_the_project_config_holds_in_another_working_folder(codex, box, protected):
     box.write(".secretgate.toml", 'deny_words = ["yoichiro"]\n')
     if protected:

@@ -96,12 +96,13 @@ def test_outputs_and_resume(host, box, check):
         "read": host.read(note(box, "read", "read.log")),
         "search": host.search(f"after_{list(TABLE).index('search')}_"),
         "MCP result": host.mcp(note(box, "MCP result", "mcp.log")),
+        "MCP resource": host.resource(f"file://{box.project}/{note(box, 'MCP resource', 'r.log')}"),
         "resume": host.read(note(box, "resume", "resume.log")),
         **host.delegate(),
     }
     note(box, "search", "found.txt")
     run = host.run(steps, subagent={"subagent": host.read(note(box, "subagent", "subagent.log"))})
-    routes = ("shell", "failing shell", "read", "search", "MCP result", "subagent")
+    routes = ("shell", "failing shell", "read", "search", "MCP result", "MCP resource", "subagent")
     resumed = host.run(resume=True)
     check({route: outcome(run, route) for route in routes} | {"resume": outcome(resumed, "resume")})
     assert all(outcome(resumed, route) == outcome(run, route) for route in routes[:-1])

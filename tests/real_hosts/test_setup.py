@@ -86,6 +86,6 @@ def test_an_odd_path_works_and_a_deleted_copy_stops_the_agent(host, setup, box, 
     assert f"remove the secretgate entries from {setup.path('user')}" in told
 
 
-def test_the_docs_name_the_version_that_was_run(host, setup, box):
+def test_the_tested_version_is_the_one_that_runs(host, setup, box):
     report = box.run("doctor", host.name, env={"PATH": f"{host.env['PATH']}:{host.binary.parent}"})
     assert report.stdout.startswith(f"{setup.title} {setup.tested_version}\n")

@@ -22,6 +22,12 @@ const PLAIN = [
 const calls = new Map(); // the tool calls that have no result yet, by id
 const rewritten = new Set(); // those whose result a settings hook replaced, perhaps undoing a mask
 let isActive = false;
+let isAlone = false; // the host drops every hook of a settings file in which one value is invalid
+
+async function lacksSettingsHooks($) {
+  const hooks = await $.settings.read({ key: "hooks" });
+  return !JSON.stringify(hooks?.PostToolUse ?? []).includes("secretgate");
+}
 
 async function ask($, fields) {
   const root = await $.session.root();
@@ -49,11 +55,11 @@ function needsCheck({ door, message }) {
   if (!isActive || !message.role) return false;
   if (door === "tool-result") {
     // A result of no known call, such as a background script's, has passed no hook.
-    const passed = (id) => calls.has(id) && !rewritten.has(id);
+    const passed = (id) => !isAlone && calls.has(id) && !rewritten.has(id);
     return message.content.some((block) => block.is_error || !passed(block.tool_use_id));
   }
   // What the user types is judged as a prompt; what the host makes up starts with a tag.
-  if (door === "prompt") return message.content.some((block) => block.text?.startsWith("<"));
+  if (door === "prompt") return isAlone || message.content.some(({ text }) => text?.[0] === "<");
   return CHECKED_DOORS.includes(door) && !PLAIN.includes(message.name);
 }
 
@@ -77,8 +83,18 @@ export function register(on) {
       () => false,
     );
     await $.env.set("SECRETGATE_PLUGIN", isActive ? "1" : undefined);
+    isAlone = isActive && (await lacksSettingsHooks($));
     return next(event);
   });
+
+  on("classic.PreToolUse", async ($, call, next) => {
+    isAlone = isActive && (await lacksSettingsHooks($));
+    if (!isAlone) return next(call);
+    const { tool, tool_use_id, ...tool_input } = call;
+    const reply = await ask($, { hook_event_name: "PreToolUse", tool_name: tool, tool_input });
+    const reason = reply.hookSpecificOutput?.permissionDecisionReason;
+    return reason ? { deny: reason } : next(call);
+  }).catch(($, call, next) => (isAlone && !next.called ? { deny: COMPLAINT } : next(call)));
 
   on("classic.PostToolUse", async ($, event, next) => {
     const result = await next(event);

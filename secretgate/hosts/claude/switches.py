@@ -1,8 +1,13 @@
 """Claude Code reloads its settings as they change, so a script could turn our hooks off."""
 
+import json
+
 from secretgate.policy.host_settings import switches_off
-from secretgate.system import files, jsonc, paths
+from secretgate.system import files, paths
 from secretgate.system.places import Places
+
+# The host skips a whole file in which one of these is not an object.
+TABLES = ("permissions", "env", "enabledPlugins", "sandbox", "statusLine")
 
 
 def turns_us_off(changed: str, places: Places) -> bool:
@@ -18,7 +23,8 @@ def turns_us_off(changed: str, places: Places) -> bool:
 
 def _has_our_hooks(path: str) -> bool:
     try:
-        hooks = jsonc.loads(files.read_text(path) or "")["hooks"]
-        return all("secretgate" in repr(hooks[event]) for event in ("PreToolUse", "PostToolUse"))
+        settings = json.loads(files.read_text(path) or "")
+        ours = ["secretgate" in repr(settings["hooks"][e]) for e in ("PreToolUse", "PostToolUse")]
+        return all(ours) and all(isinstance(settings.get(key, {}), dict) for key in TABLES)
     except (ValueError, LookupError, TypeError):
         return False

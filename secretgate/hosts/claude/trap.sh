@@ -25,7 +25,8 @@ if [ -z "${__secretgate_fd-}" ] && [ -f /dev/fd/1 ]; then
   __secretgate_script=${BASH_EXECUTION_STRING-}${ZSH_EXECUTION_STRING-}
   case $__secretgate_script in *'#secretgate-end'*$'\n: && '*" && eval '"*)
     case ${__secretgate_script#*" && eval "} in
-    *exec* | *trap* | *source* | *[\'\ \;\&$'\n']". "*)
+    *'$$'*) ;; # in a subshell it would name the wrong process
+    *"exec "* | *"trap "* | *"source "* | *[\'\ \;\&$'\n']". "*)
       __secretgate_rest="unset __secretgate_rest;${__secretgate_script#*'#secretgate-end'}"
       ;;
     esac

@@ -1,7 +1,7 @@
 """Codex. It takes a reply with any key that it does not know for a failed hook."""
 
 from secretgate.hosts import field
-from secretgate.policy.action import Call, Verdict
+from secretgate.policy.action import Call, Hit, Verdict
 from secretgate.system import paths
 
 TYPE_CHECKING = False
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 # A replacement loses the exit status, and a script takes it for an error.
 _RAN = "The tool did run, so do not repeat it; its exit status is not shown here."
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish")
+_INTERACTIVE = {"-i", "-l", "-il", "-li", "-f", "-s", "--login", "--norc", "--noprofile"}
 _CUT = "Warning: truncated output"
 _UNSEEN = (
     "secretgate was shown only the start and end of this output, so the script is not given the "
@@ -28,7 +30,8 @@ def start_folder(payload: "Json") -> str:
 def answer(payload: "Json", gate: "Gate") -> "Json":
     event = field(payload, "hook_event_name", str)
     if event == "PreToolUse":
-        verdict = gate.before(_call(payload))
+        call = _call(payload)
+        verdict = gate.before(call) or gate.record(_open_shell(call))
         return _deny(verdict) if verdict else {}
     if event == "PostToolUse":
         return _after(payload, gate)
@@ -77,6 +80,18 @@ def _call(payload: "Json") -> Call:
     elif tool == "view_image":
         call.reads = [field(field(payload, "tool_input", dict), "path", str)]
     return call
+
+
+def _open_shell(call: Call) -> Verdict | None:
+    """What the agent types into a running program reaches no hook, and a shell would run it."""
+    program, *options = (call.command or "").removeprefix("exec ").split(None, 8) or [""]
+    if paths.name(program) not in _SHELLS or not _INTERACTIVE.issuperset(options):
+        return None
+    text = (
+        "secretgate blocked this call: it cannot check what is typed into an open shell. "
+        "Run each command with exec_command instead."
+    )
+    return Verdict(Verdict.BLOCK, text, text, [Hit("open-shell")])
 
 
 def _after(payload: "Json", gate: "Gate") -> "Json":

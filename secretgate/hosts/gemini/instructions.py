@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from secretgate.policy.gate import Gate
     from secretgate.system.places import Places
 
+_PROGRAMS = ("gemini", "gemini.js")
 _MAX_ANCESTORS = 4
 
 
@@ -54,7 +55,7 @@ def _model_option() -> str | None:
     process = str(native.os.getppid())
     for _ in range(_MAX_ANCESTORS):
         words = (files.read_text(f"/proc/{process}/cmdline") or "").split("\0")
-        if len(words) > 1 and words[1] != "-c" and any("gemini" in word for word in words):
+        if any("/" in word and paths.name(word) in _PROGRAMS for word in words):
             for index, word in enumerate(words[:-1]):
                 option, _, value = word.partition("=")
                 if option in ("-m", "--model"):

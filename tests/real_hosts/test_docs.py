@@ -1,0 +1,17 @@
+"""The coverage page says what the tests of the routes assert."""
+
+from secretgate.install.registry import SETUPS
+from tests.real_hosts.routes import as_markdown
+from tests.support import REPOSITORY
+
+PAGE = (REPOSITORY / "docs/hosts.md").read_text("utf-8")
+
+
+def test_the_coverage_table_is_the_table_of_routes():
+    assert f"\n\n{as_markdown()}\n\n" in PAGE
+
+
+def test_the_page_names_the_tested_versions():
+    for setup in SETUPS.values():
+        assert f"{setup.title} {setup.tested_version}" in PAGE
+        assert f"@{setup.tested_version}" in PAGE
