@@ -4,7 +4,8 @@ from secretgate.engine.finding import Finding
 from secretgate.engine.judge import LITERAL, LOOSE, PASSWORD, SECRET, SETTING, TOKEN, judge, judged
 from secretgate.engine.layers import decode_base64
 from secretgate.engine.lexicon import lexicon
-from secretgate.engine.named import LINE_LEAD, name_kind
+from secretgate.engine.names import name_kind
+from secretgate.engine.place import LINE_LEAD
 from secretgate.rules.config import Rule
 from secretgate.rules.pattern import lazy, quick
 
@@ -30,6 +31,10 @@ _PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "db
 _PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id"}
 _PGPASS = quick(
     rf"(?m)^{LINE_LEAD}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:(?P<secret>[^\s\"]+)\r?$"
+)
+_ROW = quick(r"(?P<cells>(?:'[^'\n]*+'|\([^()]*+\)|[^'()])*+)\)(?P<more>,\s*\()?")
+_SQL_VALUE = quick(
+    r"\s*(?:'(?P<text>[^'\\\r\n]*+)'(?=\s*(?:,|$))|(?:'[^']*+'|\([^()]*+\)|[^,])++)\s*,?"
 )
 _HEADING = quick(r"""\ufeff?[ "]*(?:Output: )?[A-Za-z][\w ]{0,40}[ "\r]*$|\s*$""")
 _CELL = quick(r"""[ "`]*(?P<value>[^\s"`]+)[ "`\r]*$""")
@@ -120,4 +125,23 @@ def in_columns(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Findin
             done = end
 
 
-MATCHERS = {"kubernetes": in_manifests, "pgpass": in_pgpass, "column": in_columns}
+def in_inserts(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
+    text = search.text
+    for keyword, gate in leads:
+        opening = text.rfind("(", max(0, keyword - _LONGEST_LINE), keyword)
+        column, position = text.count(",", max(opening, 0), keyword), gate.end()
+        while opening >= 0 and (row := _ROW.match(text, position, position + _LONGEST_LINE)):
+            for cell in list(_SQL_VALUE.finditer(text, *row.span("cells")))[column : column + 1]:
+                if cell["text"] and '"' not in cell["text"]:
+                    yield from judged(search, rule, *cell.span("text"), PASSWORD, LOOSE)
+            position = row.end()
+            if not row["more"]:
+                break
+
+
+MATCHERS = {
+    "insert": in_inserts,
+    "kubernetes": in_manifests,
+    "pgpass": in_pgpass,
+    "column": in_columns,
+}

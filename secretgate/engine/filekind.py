@@ -10,8 +10,8 @@ _SETTINGS = (
 )
 _PROSE = " adoc asciidoc markdown md mdx rdoc rst "
 _SAMPLE_FOLDERS = """ __fixtures__ __mocks__ __snapshots__ __tests__ cassettes demo demos doc docs
-documentation e2e example examples fixture fixtures mock mocks sample samples spec specs t test testdata
-testing tests testsuite tutorial tutorials """
+documentation e2e example examples fixture fixtures mock mocks sample samples spec specs t test
+testdata testing tests testsuite tutorial tutorials """
 _SAMPLE_WORDS = """ conftest dist example examples fixture fixtures mock mocks readme sample samples
 snap spec stories template test tests """
 _TRANSLATIONS = " i18n intl l10n lang langs languages locale locales messages translations "
@@ -39,6 +39,11 @@ def is_dotenv(path: str) -> bool:
     if name in (".env", ".envrc", ".flaskenv", ".dev.vars") or name.endswith(".env"):
         return True
     return name.startswith((".env.", ".env-", ".env_")) and not is_code(path)
+
+
+def is_dotenv_template(path: str) -> bool:
+    name = _name(path)
+    return "env" in name and not {"dist", "example", "sample", "template"}.isdisjoint(_words(name))
 
 
 def is_code(path: str) -> bool:

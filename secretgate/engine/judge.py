@@ -24,30 +24,37 @@ _SAMPLE = 300
 _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
-        (?:\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?(?:[A-Z][a-z]+)*|\d)(?:[-.:/\[$\\].*)?|%\w+%|@[\w.]+@|![A-Z_]+!
-          |__\w+__|[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\$env:.*|[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*)$
+        (?:\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?(?:[A-Z][a-z]+)*|\d)(?:[-.:/\[$\\].*)?
+          |%\w+%|@[\w.]+@|![A-Z_]+!|__\w+__|[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\$env:.*
+          |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*)$
         |\\?[$\#%]?[{(`](?:[{%\s]|[\w.:/-]*$)|\\?\$[{(]|<%|.*[$\#%][{(]$
-        |.*?(?:[$\#]\{[A-Za-z_][^{}]+\}|\$\([A-Za-z_]{3,}[ )]|\{\{[ .\w]{3}|<%=|\{% |%\(\w+\)[sdr]
-          |\{(?:[a-z_.\[\]]{3,}|[A-Z_]{3,}|[a-z]+[A-Z][a-z]\w+|\d?)\}|\\\(\w|<[A-Za-z_ -]{3,}>|\$[A-Z]+_[A-Z]{2})
+        |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
+        |.*?(?:[$\#]\{[A-Za-z_][^{}]+\}|\$\([A-Za-z_]{3,}[ )]|\{\{[ .\w]{3}|<%=|\{%[ ]
+          |%\(\w+\)[sdr]|\\\(\w|<[A-Za-z_ -]{3,}>|\$[A-Z]+_[A-Z]{2}
+          |\{(?:[a-z_.\[\]]{3,}|[A-Z_]{3,}|[a-z]+[A-Z][a-z]\w+|[a-z]\w{2,}:\d+|\d?)\})
         |(?:.*\W)?%[-\d.]*[sdvqr](?:\W.*)?$
         |(?:vault|env|file|ref\+\w+|secret|ssm|keyring|op|arn|urn|classpath|credential):)
-    |(?P<a_mask>.*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022|(?i:redacted|example|placeholder))
+    |(?P<a_mask>
+        .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022|(?i:redacted|example|placeholder))
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$)
     |(?P<a_path_or_address>
-        [a-z][a-z\d+.-]*://|(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]|/(?:[a-z_.-]+\d*|Users|Library)(?:/|$)
-        |[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
+        [a-z][a-z\d+.-]*://|(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]
+        |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)
+        |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
-    |(?P<a_version_or_date>
-        [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d|\d+(?:ms|[smhd]|px|r?em)$|0x[\da-fA-F]{1,8}[uUL]*$
-        |\#[\da-fA-F]{6}$)
+    |(?P<a_version_or_measure>
+        [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d|\d+(?:ms|[smhd]|px|r?em)$
+        |0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6}$)
     |(?P<a_hash_or_ciphertext>
         \$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|[PHS])\$|\{[\w-]{3,}\}|ENC[\[(]
         |(?:sha\d+|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
         |\*[\dA-F]{40}$|md5[\da-f]{32}$|encrypted:|Ag[A-Za-z\d+/]{290})
     |(?P<public_by_design>
-        pk[_-]|pub[_-]|phc_|sb_publishable_|pk\.eyJ|ssh-|ecdsa-|age1|AAAA[BCE]|-----|MI[IG][A-Za-z\d+/]{40}
-        |MFkwEw|MCowBQ|LS0tLS1CRUdJTi|0x[\da-fA-F]{40}$|eyJ[\w-]+\.eyJ)
+        pk[_-]|pub[_-]|phc_|sb_publishable_|pk\.eyJ|ssh-|ecdsa-|age1|AAAA[BCE]|-----
+        |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MCowBQ|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)
+        |0x[\da-fA-F]{40}$)
+    |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
     |(?P<a_pattern>\^.*[$*+\]]|.*?(?:\[\^|\[[aA0]-[zZ9fF]|\\[dws][+*{]|\(\?[:=!i]|\.\*(?:\W|$)))
     """
 )
@@ -59,6 +66,7 @@ _SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
 _CODE = quick(
     r"[A-Z\d]+[_][A-Z\d_-]+$|.*[:.]$|[-_]|[a-z_]+=|[\w.]+\(.*\)|\w+::?[A-Za-z:]+$|\+\w+\+$|[a-z]+\|[a-z]"
 )
+_HOMEMADE = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults are
 _WORN = quick(r"(?i)(?:\w*(?:pass|secret)[\w-]*|hunter2|abc\d*)!?$")
 _COUNTING = "01234567890123456789 9876543210 abcdefghijklmnopqrstuvwxyz qwertyuiop asdfghjkl"
 _LEET = str.maketrans("@4310$5", "aaeioss")
@@ -107,6 +115,8 @@ def _is_random(value: str, kind: int, footing: int, words: Lexicon) -> bool:
     if " " in value and (len(value) < 48 or value.count(" ") > 3):
         return False
     if not value.isascii() or value.isdigit():
+        return False
+    if value.isalpha() and value.istitle() and len(value) < 20:  # a word of another language
         return False
     if _HEX.match(value) or UUID.match(value):
         return len(value) >= (8 if kind >= SECRET else 16)
@@ -160,12 +170,16 @@ def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> "Rulin
     if not value.isdigit() and (has_symbol or (has_digit and not (separated and one_case))):
         if footing == LOOSE and (len(value) < 8 or not has_digit):
             return None, "too ordinary for a value that nothing shows to be a setting"
-        return MEDIUM if len(value) >= 8 else LOW, "words with digits or symbols"
+        is_weak = len(value) < 8 or _HOMEMADE.match(value)
+        return LOW if is_weak else MEDIUM, "words with digits or symbols"
     if footing == LOOSE:
         return None, "an ordinary word or number, and nothing shows that it is a setting"
     if footing < PAIRED and (value.istitle() or not words.credential.isdisjoint(pieces)):
         return None, "a name or label"
-    if kind < PASSWORD and not has_digit and (separated or footing < SETTING):
+    if kind < PASSWORD and value.isdigit() and len(value) < 8:
+        return None, "a number"
+    is_name = separated and (len(pieces) < 4 or not words.credential.isdisjoint(pieces))
+    if kind < PASSWORD and not has_digit and (is_name or footing < SETTING):
         return None, "a name or label"
     return LOW, "a plain word or number"
 

@@ -14,13 +14,21 @@ _NAME_ENDS = (
 _NAME_PARTS = ("SECRET_", "TOKEN_", "PASSWORD_", "API_KEY_")
 _ABOUT = """ACCOUNT ALGORITHM ARN AUDIENCE DIR ENDPOINT FILE HASH HEADER HOST ID ISSUER NAME PATH
 PREFIX REGION TYPE URI URL USER USERNAME VERSION"""
-_PUBLIC = ("PUBLIC", "PUBLISHABLE", "ANON_", "SITE_KEY", "GPG_KEY", "CACHE_KEY", "SESSION_KEY_ID")
+_PUBLIC = ("PUBLIC", "PUBLISHABLE", "ANON_", "SITE_KEY", "GPG_KEY", "CACHE_KEY")
 _PLACEHOLDERS = (
     *("your", "example", "changeme", "change-me", "change_me", "placeholder", "xxxx", "dummy"),
-    *("replace", "redacted", "password", "passw0rd", "${", "$(", "{{", "://", "****", "123456"),
+    *("replace", "redacted", "${", "$(", "{{", "://", "****"),
 )
+_WORN = (
+    "password",
+    "passw0rd",
+    "secret",
+    "admin",
+    "123456",
+)  # in a short value, they make it stock
+_DESCRIPTIVE = {"secret", "key", "token", "password", "dev", "local", "test", "db"}
 _NOT_A_VALUE = ("$", "<", "~/", "./", "../", "pk_", "arn:")
-_MIN_LENGTH, _MIN_PLAIN_LENGTH = 10, 20
+_MIN_LENGTH, _MIN_PLAIN_LENGTH = 10, 16
 _FOUND_WHEN_DECODED = 18  # the engine does not decode a run that stands for fewer characters
 _SHAPES = bytes.maketrans(
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_. ",
@@ -65,14 +73,20 @@ def _names_secret(name: str) -> bool:
 def _is_unusual(value: str) -> bool:
     if len(value) < _MIN_LENGTH or len(set(value)) < 6 or value.startswith(_NOT_A_VALUE):
         return False
-    if any(map(value.lower().__contains__, _PLACEHOLDERS)) or _is_path(value):
+    lowered = value.lower()
+    if any(map(lowered.__contains__, _PLACEHOLDERS)) or _is_path(value):
+        return False
+    if len(value) < 14 and any(map(lowered.__contains__, _WORN)):
         return False
     shape = value.encode("ascii", "replace").translate(_SHAPES)
     # Words, each perhaps with a number after it, also name databases, users and hosts.
     words = [word.rstrip(b"0") for word in shape.split()]
     if all(not word.strip(b"a") or not word.strip(b"A") for word in words):
-        phrase = len(value) >= _MIN_PLAIN_LENGTH and value.count(" ") >= 3
-        return phrase or max(map(len, shape.split())) >= _MIN_PLAIN_LENGTH
+        pieces = lowered.replace("-", " ").replace("_", " ").split()
+        if len(pieces) >= 4 and len(value) >= _MIN_PLAIN_LENGTH:
+            return _DESCRIPTIVE.isdisjoint(pieces)
+        is_long = max(map(len, shape.split()), default=0) >= _MIN_PLAIN_LENGTH
+        return is_long and not (value.isalpha() and any(map(lowered.__contains__, _WORN)))
     return len(set(shape) - {32}) > 2 or len(value) >= 16 or shape.count(b"0a") > 1
 
 
@@ -95,8 +109,10 @@ def _spellings(value: str) -> list[str]:
     spellings = [value]
     if not value.isalnum():
         escaped = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+        for_html = escaped.replace("&", "\\u0026").replace("<", "\\u003c").replace(">", "\\u003e")
         safe = [c if c.isalnum() or c in "-_.~" or c > "~" else f"%{ord(c):02X}" for c in value]
-        spellings += escaped, "".join(safe)
+        quoted = "".join(safe)
+        spellings += escaped, for_html, quoted, quoted.replace("%20", "+")
     if len(value) < _FOUND_WHEN_DECODED:
         from binascii import b2a_base64
 

@@ -26,6 +26,7 @@ _ESCAPE = quick(
 _WORD_END = quick(r"""[^\s"']{0,8192}""")
 _BASE64_BEFORE = lazy(r"(?r)(?:(?<!\\)[\w+/-])*")
 _BASE64_LINE = quick(r"[\w+/-]*={0,2}")
+_UNICODE_ESCAPE = quick(r"\\u[0-9A-Fa-f]{4}")
 _HEX_BEFORE = lazy(r"(?r)[0-9A-Fa-f]*")
 _HEX_LINE = quick(r"[0-9A-Fa-f]*")
 _WRAP = quick(r"(?:\r?\n|(?:\\r)?\\n)[ \t]{0,40}(?=[\w+/=-]+(?:[\r\n\\\"']|\Z))")
@@ -56,12 +57,13 @@ def in_escaped_text(search: Search, rule: Rule, leads: "Leads") -> "Iterator[Fin
     elif search.layers:
         windows = []
         for start, _ in leads:
-            windows.append((max(0, start - _CONTEXT), start + 2 * _CONTEXT))
+            low = max(0, start - _CONTEXT)
+            windows.append((max(low, text.rfind("\n", low, start) + 1), start + 2 * _CONTEXT))
             search.resume = start + _CONTEXT
         done = 0
         for low, high in merge_spans(windows):
             if high > done:
-                start = max(low, done, text.rfind("\n", low, low + _CONTEXT) + 1)
+                start = max(low, done)
                 done = _WORD_END.match(text, min(high, len(text))).end()  # type: ignore[union-attr]
                 yield from _unescaped(search, _ESCAPE, start, done)
 
@@ -93,6 +95,7 @@ def _unescaped(search: Search, escapes: "Pattern[str]", low: int, high: int) -> 
         return
     from bisect import bisect_left, bisect_right
 
+    search.has_decoded = True
     # After each escape: its end in the decoded text, and how much longer the original is by then.
     ends, shifts = [0], [low]
     for escape in escapes.finditer(original):
@@ -103,19 +106,13 @@ def _unescaped(search: Search, escapes: "Pattern[str]", low: int, high: int) -> 
             ends, finding.start - _NAME_REACH, 1
         )
         if near:  # the search of the original, which has more context, has judged the others
-            parts = [
-                (
-                    start + shifts[bisect_right(ends, start) - 1],
-                    end + shifts[bisect_right(ends, end - stripping) - 1],
-                )
-                for start, end in finding.parts
-            ]
-            yield from _if_safe(search.text, finding, parts)
+            yield from _if_safe(search.text, finding, _shifted(finding, ends, shifts, stripping))
 
 
 def _if_safe(text: str, finding: Finding, parts: "list[Span]") -> "Iterator[Finding]":
-    """A mask may not swallow a real quote, as one could where an escaped quote opened the value."""
-    if not any('"' in text[start:end].replace('\\"', "") for start, end in parts):
+    """A mask may not swallow or free a real quote, as it could where the quotes were escaped."""
+    bare = [text[start:end].replace("\\\\", "").replace('\\"', "") for start, end in parts]
+    if not any('"' in part or part.endswith("\\") for part in bare):
         yield _moved(finding, parts)
 
 
@@ -132,10 +129,12 @@ def in_encoded_runs(search: Search, runs: "list[Span]") -> "Iterator[Finding]":
         before, line = (_HEX_BEFORE, _HEX_LINE) if is_hex else (_BASE64_BEFORE, _BASE64_LINE)
         group, size = (2, 1) if is_hex else (4, 3)  # so many characters spell so many bytes
         start = before.match(text, done, hint.start()).start()  # type: ignore[union-attr]
+        escape = _UNICODE_ESCAPE.match(text, max(0, start - 2))
+        start = escape.end() if escape and start >= 2 else start
         aligned = start if is_hex else start + (hint.start() - start) % group
         lines = _wrapped_lines(text, line, aligned)
         done = lines[-1][1]
-        if text.startswith(_MEDIA, start):
+        if text.startswith(_MEDIA, start) or done == aligned:
             continue
         encoded = "".join([text[first:last] for first, last in lines])
         if is_hex:
@@ -143,6 +142,7 @@ def in_encoded_runs(search: Search, runs: "list[Span]") -> "Iterator[Finding]":
         else:
             decoded = decode_base64(encoded)
         found = Search(search.engine, decoded, None, search).findings()
+        search.has_decoded |= bool(found)
         if len(encoded) <= _MASKED_WHOLE:
             yield from [_moved(finding, lines) for finding in found]
         elif found:
@@ -183,6 +183,38 @@ def _across(lines: "list[Span]", spans: "list[Span]") -> "Iterator[list[Span]]":
             parts.append((first + max(0, start - position), min(last, first + end - position)))
             position += last - first
         yield parts
+
+
+def uncovered(search: Search, findings: list[Finding]) -> list[Finding]:
+    """What shows only once `findings` are masked, as a run does that was glued to another.
+
+    Finding it now is what makes masking twice equal masking once.
+    """
+    from secretgate.engine.masks import MASK_START, apply_masks
+
+    masked = apply_masks(search.text, findings, lambda _: "00000000")
+    again = Search(search.engine, masked, search.path)
+    again.notes, again.rounds = None, search.rounds - 1
+    ends, shifts = [0], [0]
+    for finding in findings:
+        size = len(f"{MASK_START}{finding.rule}:00000000]")
+        for start, end in finding.parts:
+            shifts.append(shifts[-1] + end - start - size)
+            ends.append(end - shifts[-1])
+    return [_moved(found, _shifted(found, ends, shifts, 0)) for found in again.findings()]
+
+
+def _shifted(finding: Finding, ends: list[int], shifts: list[int], gap: int) -> "list[Span]":
+    """A finding's parts in the original. With `gap`, what was removed at a part's end stays out."""
+    from bisect import bisect_right
+
+    return [
+        (
+            start + shifts[bisect_right(ends, start) - 1],
+            end + shifts[bisect_right(ends, end - gap) - 1],
+        )
+        for start, end in finding.parts
+    ]
 
 
 MATCHERS = {"decoder": in_escaped_text}

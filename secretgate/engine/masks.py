@@ -16,7 +16,8 @@ _OTHER_RULES = (KNOWN_VALUE, DENY_WORD, HIGH_ENTROPY, "secret-output")
 
 def apply_masks(text: str, findings: "Iterable[Finding]", tag: "Callable[[str], str]") -> str:
     """Replace each part of each finding, and nothing else."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for finding in findings:
         mask = f"{MASK_START}{finding.rule}:{tag(finding.value(text))}]"
         for start, end in finding.parts:

@@ -20,7 +20,7 @@ _USER_INFO = quick(
         |(?P<token>[\w.~-]{20,}):?
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
 )
-_DSN = quick(r"""\w:(?P<password>[^\s"'`:\\]++)$""")
+_DSN = quick(r"""(?<![\w.-])[\w.-]++:(?P<password>[^\s"'`\\]++)$""")
 _CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "host", "hostname", "db")
@@ -71,7 +71,7 @@ def _basic(search: "Search", rule: Rule, start: int, end: int) -> "Iterator[Find
     pair = decode_base64(search.text[start:end])
     user, colon, password = pair.partition(":")
     if not colon or not pair.isprintable() or not user.isascii():
-        if "uthorization" in search.text[max(0, start - 40) : start]:
+        if "authorization" in search.text[max(0, start - 40) : start].lower():
             yield from judged(search, rule, start, end, TOKEN, LOOSE)
         return
     words = lexicon(search.engine.config)
@@ -87,7 +87,7 @@ def in_arguments(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Find
 
     text, done = search.text, 0
     for keyword, gate in leads:
-        if "secret" in gate.re.groupindex:
+        if gate.groupdict().get("secret"):
             span: tuple[int, int] | None = gate.span("secret")
         else:
             span = argument_span(text, gate.start("value")) if gate.end() > done else None
@@ -95,6 +95,7 @@ def in_arguments(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Find
             done = span[1]
             # "identified by" is also English, and a call's second argument may be anything.
             sure = rule.id == "command-password" or text.startswith("IDENTIFIED", keyword)
+            sure = sure and not text.startswith(("net", "Net"), keyword)  # also English
             yield from judged(search, rule, *span, PASSWORD, LITERAL if sure else LOOSE)
 
 

@@ -18,7 +18,7 @@ _SPECIFICITY = 200
 # An escape is matched so that its letters join no run.
 _RUNS = quick(
     r"(?P<run>(?:[A-Za-z0-9+/]++|\\+/|\\u002[bBfF]|%2[BF])++(?:=|\\u003[dD]|%3D){0,2}|=[A-Za-z0-9+/]{4})"
-    r"|\\+(?:u000[aAdD]|.)|%0[AD]|&#\w+;|(?P<armour>----)|(?P<mask>\[REDACTED:)"
+    r"|\\+(?:u[0-9A-Fa-f]{4}|.)|%0[AD]|&#\w+;|(?P<armour>----)|(?P<mask>\[REDACTED:)"
 )
 _HEADER = quick(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
 _AFTER_LAST_LINE = quick(r"""\\+[nr]|[\r\n"'`<]|\Z|[ \t]+(?:-|\\?\r?\n|=)|-|%0|&#""")
@@ -70,12 +70,13 @@ def _last_lines(text: str, parts: "list[Span]", short: "list[Span]", closed: boo
     ends = [
         (first, last)
         for first, last in short
-        if _AFTER_LAST_LINE.match(text, last) and last - first > 1 and text[first:last].strip("+")
+        if _AFTER_LAST_LINE.match(text, last) and text[first:last].strip("+0123456789")
     ]
     if not parts:
         return [span for span in ends[:1] if closed and _is_key_line(text[slice(*span)])]
     if closed:
-        return [span for span in ends[:2] if not text[slice(*span)].isdigit()]
+        lead = text[max(0, parts[-1][0] - _LONGEST_GAP // 2) : parts[-1][0]].rpartition("\n")[2]
+        return [span for span in ends if text[slice(*span)] not in lead][:2]
     for first, last in ends[:1]:
         line, gap = text[first:last], text[parts[-1][1] : first]
         adjacent = gap.count("\n") + gap.count("\\n") == 1 and sum(map(str.isalpha, gap)) < 4

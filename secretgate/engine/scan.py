@@ -8,7 +8,6 @@ from secretgate.rules.pattern import quick
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator
-
     from typing import Any
 
     from regex import Match
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
 LAYERS = 2
 _BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
+_ROUNDS = 2  # of masking and searching again, after a finding in a layer
 _FEW_PREFIXES = 16
 GATE_REACH = 400  # how far past its keyword a pattern may look
 # Fifteen characters of ASCII in base64, or sixteen in hex. Few identifiers or hashes look so.
@@ -33,15 +33,17 @@ BASE64_IN_CODE = f"(?:[0-3GHWX]{_THIRD}{_FOURTH}|[014589]{_FOURTH}|[0-9]){_QUAD}
 HEX_TEXT = "(?:[2-7][0-9A-Fa-f]|0[9ADad]){16}"
 ENCODED_TEXT = quick(f"(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")
 _MASK_START = "[REDACTED:"
-_MATCHER_MODULES = {
-    "named": "named",
-    "private-key": "private_keys",
-    "key-body": "private_keys",
-    "web-key": "private_keys",
-    "kubernetes": "documents",
-    "column": "documents",
-    "pgpass": "documents",
-    "decoder": "layers",
+# Each matcher's module, which is imported only when a gate has passed.
+_MODULES = {
+    matcher: module
+    for module, matchers in (
+        ("named", "named"),
+        ("positional", "url dsn scheme positional phrase"),
+        ("private_keys", "private-key key-body web-key"),
+        ("documents", "kubernetes column insert pgpass"),
+        ("layers", "decoder"),
+    )
+    for matcher in matchers.split()
 }
 
 
@@ -140,7 +142,9 @@ class Search:
         # How many more layers may be decoded.
         self.layers: int = outer.layers - (not stripped) if outer else LAYERS
         self.rulings: dict[object, tuple[str | None, str]] = {}  # on values already judged
-        self.settings_blocks: dict[int, bool] = {}  # which stretches read like configuration
+        self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
+        self.has_decoded = False  # whether a finding lay in a layer
+        self.rounds = 0 if outer else _ROUNDS
         self.resume = 0  # a matcher sets this to skip the keywords in what it has read
         self.notes = None if outer else engine.notes
 
@@ -182,7 +186,12 @@ class Search:
             from secretgate.engine.masks import outside_masks
 
             found = outside_masks(found, self.text, config)
-        return settle(found)
+        found = settle(found)
+        if found and self.has_decoded and self.rounds:
+            from secretgate.engine.layers import uncovered
+
+            found = settle(found + uncovered(self, found))
+        return found
 
     def note(self, position: int, rule: Rule, remark: str) -> None:
         if self.notes is not None:
@@ -227,8 +236,7 @@ class Search:
     def _match(self, rule: Rule, leads: "Leads") -> list[Finding]:
         if rule.id in self.engine.disabled:
             return []
-        name = _MATCHER_MODULES.get(rule.matcher, "positional")
-        module = __import__(f"secretgate.engine.{name}", fromlist=["MATCHERS"])
+        module = __import__(f"secretgate.engine.{_MODULES[rule.matcher]}", fromlist=["MATCHERS"])
         return list(module.MATCHERS[rule.matcher](self, rule, leads))
 
 

@@ -8,14 +8,15 @@ _OPENING = quick(r"""\\*["'`]""")
 IN_TEXT = quick(r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}]|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+""")
 IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
 IN_LIST = quick(r"""(?:[^\x00-\x20"'`\\;]|\\/)*+""")
+IN_STRING = quick(r"""(?:[^\x00-\x20"\\]|\\[\\/])*+""")
 IN_ELEMENT = quick(r"""[^\x00-\x1f<"\\]*?(?=\]\]>|\s*</)""")
 IN_SETTING = quick(r"(?:[^\x00-\x20\\]|\\[^\x00-\x20nr])*+")
 _QUOTED = quick(
     r"""(?x)
-    "(?P<double>(?:[^"\\\x00-\x1f]++|\\.)*+)(?:"|(?=[\r\n]|$))
-    |'(?P<single>(?:[^'"\\\x00-\x1f]++|\\.|"(?!\s*[,:\]}]))*+)'
+    "(?P<double>(?:[^"\\\x00-\x1f]++|\\[^\r\n])*+)(?:"|(?=[\r\n]|$))
+    |'(?P<single>(?:[^'"\\\x00-\x1f]++|\\[^\r\n]|"(?!\s*[,:\]}]))*+)'
     |`(?P<raw>[^`"\x00-\x20]*+)`
-    |(?P<escape>\\++["'])(?P<escaped>(?:[^"'\\\x00-\x1f]++|(?!(?P=escape))\\.)*+)(?P=escape)
+    |(?P<escape>\\++["'])(?P<escaped>(?:[^"'\\\x00-\x1f]++|(?!(?P=escape))\\[^\r\n])*+)(?P=escape)
     """
 )
 # What follows a string's closing quote, and so shows that a quote did not open one.

@@ -57,7 +57,10 @@ def checked_tables(places: Places, texts: dict[str, str]) -> dict[str, Table]:
 
 
 def compile_config(places: Places, texts: dict[str, str]) -> dict[str, Any]:
-    tables = checked_tables(places, texts)
+    return compile_tables(places, checked_tables(places, texts))
+
+
+def compile_tables(places: Places, tables: dict[str, Table]) -> dict[str, Any]:
     user = tables.get(places.user_config, {})
     compiled: dict[str, Any] = {
         key: list(dict.fromkeys(item for table in tables.values() for item in table.get(key, [])))
@@ -74,8 +77,12 @@ def compile_config(places: Places, texts: dict[str, str]) -> dict[str, Any]:
     builtin = _builtin_tables(places)
     rules = [rule for table in builtin for rule in _builtin_forms(table)]
     rules += [_user_form(rule) for table in tables.values() for rule in table.get("rules", [])]
-    exact = [[] if rule["matcher"] == USER_KEYWORD else rule["words"] for rule in rules]
-    folded = [rule["words"] if rule["matcher"] == USER_KEYWORD else [] for rule in rules]
+    exact: list[list[str]] = [
+        [] if rule["matcher"] == USER_KEYWORD else rule["words"] for rule in rules
+    ]
+    folded: list[list[str]] = [
+        rule["words"] if rule["matcher"] == USER_KEYWORD else [] for rule in rules
+    ]
     triggers = _index(exact)
     return compiled | {
         "rules": [_pack(rule) for rule in rules],

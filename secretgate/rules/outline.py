@@ -1,4 +1,4 @@
-"""Turns a rule into a hyperscan expression that matches wherever the rule could, and seldom else."""
+"""Turns a rule into a hyperscan expression to match wherever the rule could."""
 
 import re
 

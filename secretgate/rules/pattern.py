@@ -44,7 +44,7 @@ def compile_quick(source: str) -> "Pattern[str]":
 
     It has no timeout and no `captures`. Syntax that `re` lacks goes to `regex`.
     """
-    import _sre
+    import _sre  # type: ignore[import-not-found]
 
     program = _program(source, sys.version, _sre_program)
     pattern: Pattern[str] = _sre.compile(source, *program) if program else compile_pattern(source)

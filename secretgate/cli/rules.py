@@ -1,0 +1,159 @@
+"""List the rules, check your own, or explain why a line was or was not flagged.
+
+  secretgate rules                      every rule, with its confidence
+  secretgate rules check [FILE...]      your config files, with each rule's positives and negatives
+  secretgate rules explain FILE[:LINE]  what the rules make of a file or one line; - reads stdin
+
+An explanation gives places and reasons, and never the text itself.
+"""
+
+import argparse
+import random
+import sys
+from collections.abc import Iterator
+
+from secretgate.cli import CLEAN, FAILED, FOUND
+from secretgate.engine.filekind import is_illustrative
+from secretgate.engine.scan import Engine
+from secretgate.rules import compiler, schema
+from secretgate.rules.config import HIGH, LOW, MAX_CONFIG_BYTES, MEDIUM, Config, config_texts
+from secretgate.rules.samples import expand
+from secretgate.rules.schema import Table
+from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system.places import Places
+
+_EFFECTS = {
+    HIGH: "masked, reported and blocked",
+    MEDIUM: "masked, reported and blocked",
+    LOW: "masked and reported, but not blocked",
+}
+_SEEDS = range(3)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=["list", "check", "explain"], default="list")
+    parser.add_argument("files", nargs="*", metavar="FILE")
+    parser.add_argument("--path", metavar="NAME", help="what kind of file stdin is, for explain")
+
+
+def run(args: argparse.Namespace) -> int:
+    places = Places()
+    if args.action == "check":
+        return _check(places, args.files)
+    if len(args.files) != (args.action == "explain"):
+        raise SecretgateError("use 'rules', 'rules check [FILE...]' or 'rules explain FILE[:LINE]'")
+    if args.action == "explain":
+        return _explain(places, args.files[0], args.path)
+    return _list(places)
+
+
+def _list(places: Places) -> int:
+    tables = compiler.checked_tables(places, config_texts(places)).values()
+    disabled = {id for table in tables for id in table.get("disabled_rules", [])}
+    own = [rule for table in tables for rule in table.get("rules", [])]
+    rules = sorted(compiler.builtin_rules(places), key=lambda rule: rule["id"]) + own
+    width = max(len(rule["id"]) for rule in rules)
+    for rule in rules:
+        state = "off" if rule["id"] in disabled else rule.get("confidence", HIGH)
+        print(printable(f"{rule['id']:{width}}  {state:6}  {rule.get('description', '')}".rstrip()))
+    return CLEAN
+
+
+def _read(name: str, limit: int = files.MAX_FILE_BYTES) -> str:
+    text = files.read_text(name, limit)
+    if text is None:
+        raise SecretgateError(f"{printable(name)}: no such file")
+    return text
+
+
+def _check(places: Places, names: list[str]) -> int:
+    texts = {paths.absolute(name): _read(name, MAX_CONFIG_BYTES) for name in names}
+    texts = texts or config_texts(places)
+    problems, count = [], 0
+    try:
+        compiler.checked_tables(places, texts)
+    except schema.ConfigError as error:
+        problems += str(error).splitlines()
+    for path, text in texts.items():
+        for rule in _sound_rules(path, text):
+            count += 1
+            where = f"{path}: rule {rule['id']}"
+            problems += [printable(f"{where}: {p}") for p in _example_problems(places, rule)]
+    if problems:
+        print("\n".join(problems), file=sys.stderr)
+        return FAILED
+    checked = printable(", ".join(texts))
+    print(
+        f"No problems in {checked}. Rules checked: {count}." if texts else "No config file found."
+    )
+    return CLEAN
+
+
+def _sound_rules(path: str, text: str) -> list[Table]:
+    try:
+        rules = schema.parse(path, text).get("rules")
+    except schema.ConfigError:
+        return []
+    tables = [rule for rule in rules if isinstance(rule, dict)] if isinstance(rules, list) else []
+    return [rule for rule in tables if not any(schema.rule_problems(rule))]
+
+
+def _example_problems(places: Places, rule: Table) -> Iterator[str]:
+    """Examples go through the whole engine, so that a wrong keyword shows too."""
+    config = Config(compiler.compile_tables(places, {"": {"rules": [rule]}}), places.cache)
+    others = {other.id for other in config.rules() if other.matcher != "decoder"} - {rule["id"]}
+    engine = Engine(config, disabled=others)
+    for field, wanted in (("positives", True), ("negatives", False)):
+        for number, template in enumerate(rule.get(field, []), 1):
+            samples = [expand(template, random.Random(seed)) for seed in _SEEDS]
+            try:
+                if any(bool(engine.scan(sample)) != wanted for sample in samples):
+                    yield f"{field}: #{number} is {'not ' * wanted}flagged"
+            except SecretgateError:
+                yield f"pattern: too slow on #{number} of the {field}"
+
+
+def _explain(places: Places, target: str, hint: str | None) -> int:
+    name, _, number = target.rpartition(":")
+    if not (name and number.isascii() and number.isdigit()) or paths.exists(target):
+        name, number = target, ""
+    if name == "-":
+        text = files.decode(sys.stdin.buffer.read())
+    else:
+        text, hint = _read(name), hint or paths.relative(paths.absolute(name), places.root)
+    if number and not 1 <= int(number) <= text.rstrip("\n").count("\n") + 1:
+        raise SecretgateError(f"{printable(name)} has no line {number}")
+
+    config = Config.of(places, config_texts(places))
+    remarks = _remarks(Engine(config, deny_words=True), text, hint and paths.slashed(hint))
+    line, position, shown, flagged = 1, 0, False, False
+    for start, is_finding, remark in sorted(remarks):
+        line, position = line + text.count("\n", position, start), start
+        if not number or line == int(number):
+            column = start - text.rfind("\n", 0, start)
+            print(printable(f"{name}:{line}:{column}: {remark}"))
+            shown, flagged = True, flagged or is_finding
+    if not shown:
+        print(
+            "Not flagged: no rule's prefix is there, and no keyword with a likely value after it."
+        )
+    if flagged and hint and is_illustrative(hint):
+        print("This is a test, example or doc, so the hooks act only on high confidence here.")
+    return FOUND if flagged else CLEAN
+
+
+def _remarks(engine: Engine, text: str, path: str | None) -> set[tuple[int, bool, str]]:
+    """(position, whether it is flagged, remark) for each finding and each near miss."""
+    engine.notes = notes = list[tuple[int, str, str]]()
+    remarks, covered = set(), set[int]()
+    findings = engine.scan(text, path)
+    reasons = {(start, rule): reason for start, rule, reason in notes}
+    for finding in findings:
+        reason = reasons.get((finding.start, finding.rule), "it has this rule's format")
+        is_on = finding.rule not in engine.config.disabled_rules
+        effect = _EFFECTS[finding.confidence] if is_on else "not reported: disabled_rules names it"
+        remark = f"flagged by {finding.rule} ({finding.confidence}): {reason}; {effect}"
+        remarks |= {(start, is_on, remark) for start, _ in finding.parts}
+        covered.update(range(finding.start - 40, finding.end))
+    near_misses = [note for note in notes if note[0] not in covered]
+    return remarks | {(at, False, f"not flagged by {rule}: {why}") for at, rule, why in near_misses}

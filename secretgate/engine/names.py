@@ -1,0 +1,64 @@
+"""What a name says about its value."""
+
+from secretgate.engine.judge import FAINT, PASSWORD, SECRET, TOKEN
+from secretgate.engine.lexicon import Lexicon, words_of
+
+_REMEMBERED_NAMES = 4096
+_kinds: dict[str, int | None] = {}
+
+
+def name_kind(name: str, words: Lexicon) -> int | None:
+    """What a name promises of its value, or None if it names no secret."""
+    if name not in _kinds:
+        if len(_kinds) > _REMEMBERED_NAMES:
+            _kinds.clear()
+        _kinds[name] = _name_kind(name, words)
+    return _kinds[name]
+
+
+def _name_kind(name: str, words: Lexicon) -> int | None:
+    parts = words_of(name)
+    for index in range(len(parts) - 1, -1, -1):
+        kind = _word_kind(parts[index], parts[index - 1] if index else "", words)
+        if kind is not None:
+            break
+    else:
+        return None
+    if parts[-2:] == ["secret", "id"] and "vault" in parts:
+        return TOKEN
+    if "srf" in name.lower() and kind < SECRET:
+        return None
+    before, after = parts[max(0, index - 2) : index], parts[index + 1 :]
+    leads_field = len(words_of(name.rpartition(".")[2])) == len(after) + 1
+    if not words.about.isdisjoint(after) or (not leads_field and words.never & set(before[-1:])):
+        return None
+    if kind < PASSWORD and not {"public", "publishable"}.isdisjoint(parts[:index]):
+        return None
+    if kind < SECRET and not words.harmless.isdisjoint(before):
+        return None
+    if name.endswith("Pass") and before and before[-1] not in words.owners:
+        kind = TOKEN  # a round of work, more often than not
+    if kind == TOKEN and before and name.isupper() and parts[index] == "token":
+        kind = SECRET
+    if words.qualifiers.issuperset(after):
+        return kind
+    return None if kind == FAINT else TOKEN if kind >= SECRET or name.isupper() else FAINT
+
+
+def _word_kind(word: str, previous: str, words: Lexicon) -> int | None:
+    if word in words.password or (word == "word" and previous == "pass"):
+        return PASSWORD
+    if word in words.secret:
+        return SECRET
+    if word in words.token:
+        return SECRET if previous in words.strong and word in ("key", "token") else TOKEN
+    if word in words.faint:
+        return FAINT
+    for glued in ("password", "passwd", "secret", "token", "key", "sessid", "sessionid"):
+        if word.endswith(glued):  # PGPASSWORD, appsecret, authtoken
+            first = word.removesuffix(glued)
+            if first in words.never or (len(glued) < 6 and first in words.harmless):
+                return None
+            return _word_kind(glued, first, words)
+    owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
+    return PASSWORD if owner != word and owner in words.owners else None

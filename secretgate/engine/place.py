@@ -1,0 +1,252 @@
+"""Reads the value that a name is linked to, and sees how surely it is the name's own string."""
+
+from secretgate.engine import filekind, values
+from secretgate.engine.judge import LITERAL, LOOSE, PAIRED, SETTING
+from secretgate.engine.lexicon import lexicon
+from secretgate.rules.pattern import quick
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from regex import Match, Pattern
+
+    from secretgate.engine.scan import Search
+
+    Value = tuple[int, int, int]  # start, end and footing
+
+_LOOK_BACK = 160
+_BLOCK = 200  # characters; a name's own block and the two beside it show the kind of text
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+# What tools put before a line: line numbers, grep's file name, diff and quote signs.
+LINE_LEAD = (
+    r"""(?:\ufeff|Output: )?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-"""
+    r"| *L?\d+(?:[\t\u2192:-]| ?\|))?[-+<>]?"
+)
+_LINE_START = quick(
+    LINE_LEAD + r"\s*(?:[#;]+\s*)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
+)
+_LINE_END = quick(r"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|</untrusted)")
+_REST_OF_LINE = quick(r"""[^\x00-\x1f#"\\]*[^\x00-\x20#"\\]""")
+_EXPRESSION = quick(r"[-*&@$!:]*[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+!?$|.*[(\[{]$")
+_CALL = quick(r"[\w.:$>-]+[(\[<]|.*[{(,;]$")
+_CODE_NEARBY = quick(
+    r"(?m)[;{(][ \t\r]*$|\b(?:def|class|function|return|import|const|let|var|func|self|this)[ .]"
+    r"|\w\(\w*[),\"']"
+)
+_SETTING_NEARBY = quick(r"(?m)\[[\w .-]+\][ \t\r]*$|[\w-]:[ \t\r]*$|(?i:user|host)\w* ?[:=] ?\w")
+_NETRC = quick(r"\b(?:machine|login)[ \t]+\S+\s+(?:\d+\s+)?$")
+_CALL_START = quick(r"""\w\( ?\\*["'][\w:]*$|^\s*["']$""")
+_CALL_END = quick(r"""\\*["']"?,?\s{0,40}\)""")
+_USER_BEFORE = quick(
+    r"""(?i)(?:user(?:_?name)?|login)["']? ?(?::|=>?) ?["'](?-i:(?!user)[a-z])[\w.@-]+["']"""
+)
+_LAST_ARGUMENT = quick(r" -|[ \t]*(?:[\r\n\\]|\Z)")
+_OPEN_TAG = quick(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
+_DIRECTIVES = ("requirepass", "masterauth")
+_AMBIGUOUS = ("pass", "pw", "pwd")
+_SETTER = quick(r"(?:.*\.)?(?:[sS]et|[wW]ith|[a-z]*$)")
+_ENDS_STRING = quick(r"\"(?:[,;:)\]}]|$)")
+_IS_LIST = quick(r";[A-Za-z]{3,}=")
+_HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
+
+
+class Place:
+    """A name, what stands before it on its line, and the link from it to a value."""
+
+    def __init__(self, search: "Search", keyword: int, link: "Match[str]") -> None:
+        self.search, self.text, self.link = search, search.text, link
+        self.assign = link["assign"] or link["bare_assign"] or ""
+        self.pair = link["pair"] or link["bare_pair"] or ""
+        self.space = link["space"] or link["bare_space"] or ""
+        self.value = max(link.start("quote"), link.start("bare"), link.start("spaced"))
+        self.read = 0  # how far a bare value has been read
+        line = self.text[max(0, keyword - _LOOK_BACK) : keyword]
+        line = line[max(line.rfind("\n"), line.rfind("\r"), line.rfind("\0")) + 1 :]
+        self._is_whole = len(line) < _LOOK_BACK
+        self.before = line.rstrip(_NAME_CHARACTERS)
+        self.start = keyword - len(line) + len(self.before)
+        name = self.text[self.start : link.end("tail")]
+        if self.before.endswith("\\") and name[:1] in "nrt":
+            name = name[1:]
+        self.is_flag = name.startswith("--") or (name[:1] == "-" and self.before[-1:] == " ")
+        self.name = name.lstrip("-")
+        self.is_variable = self.name.isupper() and len(self.name) > 4
+        self.in_code = search.in_code()
+
+    def starts_line(self) -> bool:
+        return self._is_whole and _LINE_START.match(self.before) is not None
+
+    def among_settings(self) -> bool:
+        """Whether the file's name, or else the lines around, show configuration."""
+        if self.search.path and filekind.is_settings(self.search.path):
+            return True
+        if self.in_code:
+            return False
+        if self.assign == "=" and (self.is_variable or "." in self.name):
+            return True
+        block, known = self.start // _BLOCK, self.search.settings_blocks
+        if block not in known:
+            near = self.text, max(0, block - 1) * _BLOCK, (block + 2) * _BLOCK
+            known[block] = bool(_CODE_NEARBY.search(*near)), bool(_SETTING_NEARBY.search(*near))
+        has_code, has_settings = known[block]
+        return not has_code and (has_settings or self.assign == "=")
+
+    def quoted(self) -> "Value | None":
+        """The span and footing of a value in quotes."""
+        link = self.link
+        span = values.quoted_span(self.text, self.value)
+        if not span:
+            return None
+        if link["comma"] is not None:
+            return self._second_argument(*span)
+        if link["call"] is not None:
+            return (*span, LOOSE) if _SETTER.match(self.name) and not link["wrapper"] else None
+        if self.space:
+            if link["close"] or not self._is_spaced_value():
+                return None
+            return *span, LITERAL if self.is_flag or self.name == "PASSWORD" else LOOSE
+        if link["wrapper"] and link["wrapper"][-1] in "[{":
+            is_whole = self.text.startswith(("]", "}"), span[1] + 1)
+            return (*span, LOOSE) if is_whole and link["tail"][:1] == "s" else None
+        if self.before.endswith(("? ", '? "', "? '")):  # one arm of a condition, then the other
+            return None
+        is_setting = self.starts_line() and not link["close"] and self.among_settings()
+        if is_setting or (link["quote"] != "`" and self._beside_user()):
+            return *span, SETTING if is_setting else PAIRED
+        if self.name.lower().endswith("passphrase"):
+            return *span, SETTING
+        return *span, LOOSE if self.name.lower() in _AMBIGUOUS or "==" in link[0] else LITERAL
+
+    def _second_argument(self, start: int, end: int) -> "Value | None":
+        """define("NAME", "value"), a default, or a flag and its value in a list."""
+        if not self.link["close"] or self.text.startswith("]", self.link.end("close")):
+            return None
+        if self.is_flag:
+            return start, end, LOOSE
+        is_first = _CALL_START.search(self.before) or (self.is_variable and self.link["wrapper"])
+        if not is_first or not (_CALL_END.match(self.text, end) or "default" in self.link["comma"]):
+            return None
+        return start, end, LITERAL if self.is_variable else LOOSE
+
+    def _beside_user(self) -> bool:
+        near = self.text, max(0, self.start - _LOOK_BACK), self.start
+        return _USER_BEFORE.search(*near) is not None
+
+    def bare(self) -> "Value | None":
+        """The span and footing of a value without quotes."""
+        text, link, start = self.text, self.link, self.value
+        if link["element"] is not None or self.pair.rstrip().endswith(">"):
+            match = values.IN_ELEMENT.match(text, start, start + values.LONGEST)
+            opened = self.pair or _OPEN_TAG.search(self.before)
+            return (*match.span(), LITERAL) if match and opened else None
+        has_line = not self.in_code and not link["close"] and (self.pair or self.starts_line())
+        if has_line and (setting := self._setting(start)):
+            return setting
+        if self.space and not self._is_spaced_value():
+            return None
+        if self.before.endswith("${") and (self.assign[:1] != ":" or text[start] in "?+"):
+            return None  # only ${NAME:-default} and its like hold a value
+        return self._inline(start)
+
+    def _setting(self, start: int) -> "Value | None":
+        """A value that has the rest of its line to itself."""
+        text, link = self.text, self.link
+        end = self._end(values.IN_SETTING, start)
+        value = text[start:end]
+        if not _LINE_END.match(text, end, end + 100):
+            path = self.search.path
+            is_phrase = self.assign and path and filekind.is_dotenv(path) and "=" not in value
+            if is_phrase and "=" not in text[start : (end := self._end(_REST_OF_LINE, start))]:
+                return start, end, SETTING
+            return None
+        if _ENDS_STRING.search(value) or (self.pair and '"' in value) or _IS_LIST.search(value):
+            return None
+        if self.space:
+            if not self._is_spaced_value() and not self.among_settings():
+                return None
+            if self.is_variable or self._in_netrc() or self.name in _DIRECTIVES:
+                return start, end, LITERAL
+            is_cell = self.name == "password" and self.space.startswith("  ")
+            return start, end, LITERAL if is_cell else LOOSE
+        if self.pair or self.among_settings():
+            is_reference = _EXPRESSION.match(value) and (" =" in link[0] or value.count(".") > 1)
+            if not is_reference or self._is_random(value) or _HUMAN.match(value):
+                return start, end, SETTING
+        if _CALL.match(value):
+            return None
+        return None if self._is_expression(value) else (start, end, LOOSE)
+
+    def _inline(self, start: int) -> "Value | None":
+        """A value with other text around it: in a command, URL, log line or string."""
+        text, link = self.text, self.link
+        tight = self.assign == "="
+        if tight and self.before.endswith(("?", "&", "&amp;")):
+            return start, self._end(values.IN_QUERY, start), LITERAL
+        if tight and self.before.rstrip().endswith(";") and "=" in self.before:
+            end = self._end(values.IN_LIST, start)
+            if text[start] == "{" and text[end - 1] == "}" and self._is_random(text[start:end]):
+                return start + 1, end - 1, LOOSE  # ODBC's quotes
+            return start, end, LOOSE if self.in_code else LITERAL
+        if tight and self.is_variable and self.before.endswith(('"', "\\")) and not self.in_code:
+            end = self._end(values.IN_STRING, start)  # an environment, listed in JSON
+            if text.startswith(('"', "\\n", "\\r"), end):
+                return start, end, LITERAL
+        end = self._end(values.IN_TEXT, start)
+        if self._is_expression(text[start:end]) or text.startswith(("(", "["), end):
+            return None
+        while end > start and text[end - 1] in ".:":
+            end -= 1
+        if link["close"] and not text[start:end].strip("0123456789.eE+-"):
+            return None  # a mask in place of a number would break JSON
+        is_argument = self.is_flag or self.is_variable
+        sure = (tight and is_argument) or self.assign == ":-" or self._in_netrc()
+        if self.in_code:
+            return (
+                (start, end, LOOSE)
+                if sure or self.is_flag or self._in_string_or_comment()
+                else None
+            )
+        is_last = self.is_flag and self.space == " " and _LAST_ARGUMENT.match(text, end)
+        return start, end, LITERAL if sure or is_last else LOOSE
+
+    def _is_spaced_value(self) -> bool:
+        """A space alone links a flag, a cell or a sentence's subject to its value."""
+        if "|" in self.space:
+            return "|" in self.before or self.starts_line()
+        if "\n" in self.space or "\0" in self.space:
+            return self.is_flag
+        if self.is_flag or self.is_variable or self.name in _DIRECTIVES or self._in_netrc():
+            return True
+        if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):
+            return self.space.strip() != "" and "key" in self.name.lower()
+        is_labelled = self.space != " " or not self.name.isalpha() or self.link["quote"]
+        return bool(is_labelled) or self.before.endswith((" set ", " with ", " and ", " using "))
+
+    def _in_netrc(self) -> bool:
+        near = self.text, max(0, self.start - _LOOK_BACK), self.start
+        return self.name == "password" and bool(self.space) and bool(_NETRC.search(*near))
+
+    def _in_string_or_comment(self) -> bool:
+        before = self.before
+        in_string = any(before.count(quote) % 2 for quote in "\"'`")
+        alone = not before.strip(" \t-") and self.assign in ("=", ": ")
+        return in_string or "#" in before or "//" in before or (alone and self._ends_line())
+
+    def _ends_line(self) -> bool:
+        end = self._end(values.IN_TEXT, self.value)
+        return self.text.startswith(("\n", "\r"), end)
+
+    def _is_expression(self, value: str) -> bool:
+        if self._is_random(value):
+            return False
+        spaced = self.assign not in ("", "=", ":-") and not self.is_variable
+        is_identifier = value.isidentifier() and value[0].islower() and not value.islower()
+        return bool(_EXPRESSION.match(value)) or (spaced and is_identifier)
+
+    def _is_random(self, value: str) -> bool:
+        return lexicon(self.search.engine.config).surprise(value) > 20
+
+    def _end(self, pattern: "Pattern[str]", start: int) -> int:
+        match = pattern.match(self.text, start, start + values.LONGEST)
+        end = match.end() if match else start
+        self.read = max(self.read, end)
+        return end

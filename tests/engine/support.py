@@ -1,0 +1,42 @@
+"""Case files: a case marks each secret as ⟦...⟧ and writes its random parts as templates."""
+
+import json
+import random
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from secretgate.rules.samples import expand
+
+FRAGMENT = 12  # this many characters of a secret in a row count as a leak
+
+
+class Case(NamedTuple):
+    id: str
+    path: str | None
+    text: str
+    secrets: list[str]
+    around: list[str]
+
+
+def load(path, seed):
+    rng = random.Random(seed)
+    for line in Path(path).read_text("utf-8").splitlines():
+        row = json.loads(line)
+        template = row["text"].replace("{ghtoken}", "ghp_{checked:30}")
+        parts = re.split("[⟦⟧]", expand(template, rng))
+        yield Case(row["id"], row["path"], "".join(parts), parts[1::2], parts[::2])
+
+
+def leaks(secret, output):
+    size = min(FRAGMENT, len(secret))
+    return any(secret[i : i + size] in output for i in range(len(secret) - size + 1))
+
+
+def passes(case, output):
+    """A clean case comes back unchanged. Any other loses its secrets and keeps the rest."""
+    if not case.secrets:
+        return output == case.text
+    words = re.findall(r"\w{3,}", " ".join(case.around))
+    kept = sum(word in output for word in words)
+    return 2 * kept >= len(words) and not any(leaks(secret, output) for secret in case.secrets)

@@ -1,0 +1,128 @@
+"""Seeded properties, on texts spliced from the cases and from awkward syntax."""
+
+import base64
+import json
+import random
+from itertools import pairwise
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+from secretgate.engine import scan
+from secretgate.engine.bulk import BulkEngine
+from secretgate.engine.prefilter import Prefilter, every_hit, long_runs
+from secretgate.engine.scan import Engine, Search
+from secretgate.rules.compiler import builtin_rules
+from secretgate.rules.config import Config
+from secretgate.system.places import Places
+from tests.engine.support import load
+from tests.support import fake
+
+SEEDS = range(3)
+ROUNDS = 700
+PATHS = [None, None, ".env", "app.py", "config.yml", "data.json", "README.md", ".pgpass"]
+NOISE = [*"\"'`\\\n\r\0 \t=:,;{}[]<>%&é│İ😀\udc80", "\\n", '\\"', "\x1b[0m", "%3D", "\r\n", "key"]
+ENCODINGS = [
+    lambda text: base64.b64encode(text.encode()).decode(),
+    lambda text: base64.encodebytes(text.encode()).decode(),
+    lambda text: text.encode().hex(),
+    lambda text: quote(text),
+    json.dumps,
+]
+
+
+def texts(seed, rounds=ROUNDS):
+    rng = random.Random(seed)
+    pool = [
+        case.text
+        for file in sorted(Path(__file__).parent.glob("*.jsonl"))
+        for case in load(file, seed)
+    ]
+    for _ in range(rounds):
+        pieces = []
+        for text in rng.sample(pool, rng.randint(1, 3)):
+            if rng.random() < 0.15:
+                text = rng.choice(ENCODINGS)(text)
+            for _ in range(rng.choice([0, 0, 1, 3])):
+                at = rng.randrange(len(text) + 1)
+                text = text[:at] + rng.choice(NOISE) + text[at + rng.choice([0, 0, 1, 9]) :]
+            pieces.append(text.rstrip("\n") if rng.random() < 0.2 else text)
+        yield "".join(pieces), rng.choice(PATHS)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_parts_are_ordered_and_stay_on_their_lines(engine, redact, seed):
+    for text, path in texts(seed):
+        parts = [part for finding in engine.scan(text, path) for part in finding.parts]
+        assert all(0 <= start < end <= len(text) for start, end in parts), text
+        assert all(first[1] <= second[0] for first, second in pairwise(parts)), text
+        masked = redact(text, path)
+        assert [masked.count(c) for c in "\r\n"] == [text.count(c) for c in "\r\n"], text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_text_outside_masks_is_untouched(engine, redact, seed):
+    for text, path in texts(seed):
+        restored = redact(text, path)
+        for finding in engine.scan(text, path):
+            for start, end in finding.parts:
+                mask = f"[REDACTED:{finding.rule}:0123abcd]"
+                restored = restored.replace(mask, text[start:end], 1)
+        assert restored == text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_masking_twice_equals_masking_once(redact, seed):
+    for text, path in texts(seed):
+        once = redact(text, path)
+        assert redact(once, path) == once, text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_valid_json_stays_valid(redact, seed):
+    rng = random.Random(seed)
+    for text, _ in texts(seed):
+        lines = text.split("\n")
+        document = rng.choice(
+            [text, lines, dict(pairwise(lines)), {"password": text, "token": 10**15}]
+        )
+        encoded = json.dumps(
+            document, indent=rng.choice([None, 1]), ensure_ascii=rng.random() < 0.5
+        )
+        masked = redact(encoded, rng.choice([None, "data.json"]))
+        assert type(json.loads(masked)) is type(document), encoded
+
+
+def unfiltered(engine, text, path):
+    """The findings when every word is simply searched for."""
+    hits = {}
+    for number, rule in enumerate(engine.config.rules()):
+        spans = [(last + 1 - len(word), last + 1) for last, word in every_hit(rule.words, text)]
+        hits |= {number: sorted(spans)} if spans else {}
+    return Search(engine, text, path).confirm(hits, long_runs(text), [])
+
+
+def test_each_prefilter_gives_the_findings_of_none(engine, monkeypatch):
+    bulk = BulkEngine(engine, engine.config.cache)
+    examples = [fake(t) for rule in builtin_rules(Places()) for t in rule["positives"]]
+    for text, path in [*texts(0), *((f"é x = '{example}'\n", "a.py") for example in examples)]:
+        expected = unfiltered(engine, text, path)
+        assert engine.scan(text, path) == expected, text
+        assert Engine(engine.config).scan(text, path) == expected, (
+            text
+        )  # before it has an automaton
+        assert bulk.scan(text.encode("utf-8", "surrogateescape"), path)[1] == expected, text
+        with monkeypatch.context() as patch:
+            patch.setattr(scan, "_BULK_TEXT", 0)
+            assert engine.scan(text, path) == expected, text
+
+
+def test_every_way_of_searching_gives_the_same_hits():
+    config = Config.default()
+    warm = Prefilter(config.triggers)
+    warm.hits("x" * 100_000)
+    for text, _ in texts(1, 200):
+        expected = every_hit(config.triggers, text)
+        assert sorted(warm.hits(text)) == expected
+        assert sorted(Prefilter(config.triggers, config.trigger_heads).hits(text)) == expected
