@@ -1,7 +1,6 @@
 """A host's settings file: our entries go in and come out, and everything else stays."""
 
 import contextlib
-import glob
 import json
 import re
 from collections.abc import Iterator
@@ -160,8 +159,7 @@ class SettingsFile:
         return data
 
     def _write(self, data: bytes | None) -> None:
-        for draft in glob.glob(f"{glob.escape(str(self.path))}.{'[0-9a-f]' * 8}.tmp"):
-            Path(draft).unlink(missing_ok=True)  # left by a run that was killed
+        files.remove_drafts(str(self.path))
         if data is not None:
             files.write_atomic(str(self.path), data, 0o644)
             return
