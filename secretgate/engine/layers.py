@@ -3,11 +3,11 @@
 from secretgate.engine.finding import Finding, merge_spans
 from secretgate.engine.scan import BASE64_IN_CODE, ENCODED_TEXT, Search
 from secretgate.rules.config import Rule
-from secretgate.rules.pattern import lazy, quick
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from regex import Pattern
 
@@ -17,17 +17,14 @@ _CONTEXT = 200  # characters around an escape that are decoded with it
 _NAME_REACH = 64  # an escape this far before a value may be what links it to its name
 _MASKED_WHOLE = 2048  # of a longer run, only the characters that spell the secret are masked
 _SHORTEST_WRAP = 40
-_MEDIA = "iVBORw0KGgo", "/9j/4", "R0lGOD", "UklGR", "d09GR", "d09GMg"  # images and fonts
 _TERMINAL = quick(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)")
 _ESCAPE = quick(
     r"%[0-7][\dA-Fa-f]|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
     r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos);"
 )
 _WORD_END = quick(r"""[^\s"']{0,8192}""")
-_BASE64_BEFORE = lazy(r"(?r)(?:(?<!\\)[\w+/-])*")
 _BASE64_LINE = quick(r"[\w+/-]*={0,2}")
-_UNICODE_ESCAPE = quick(r"\\u[0-9A-Fa-f]{4}")
-_HEX_BEFORE = lazy(r"(?r)[0-9A-Fa-f]*")
+_LEADING_ESCAPE = quick(r"\\(?:u[0-9A-Fa-f]{4}|.)")
 _HEX_LINE = quick(r"[0-9A-Fa-f]*")
 _WRAP = quick(r"(?:\r?\n|(?:\\r)?\\n)[ \t]{0,40}(?=[\w+/=-]+(?:[\r\n\\\"']|\Z))")
 _IN_CODE = quick(BASE64_IN_CODE)
@@ -120,34 +117,34 @@ def in_encoded_runs(search: Search, runs: "list[Span]") -> "Iterator[Finding]":
     """Findings in the base64 or hex around each stretch that looks like encoded text."""
     text, done = search.text, 0
     in_code = search.in_code()
-    for run in runs:
-        if run[0] < done or not (hint := ENCODED_TEXT.search(text, *run)):
-            continue
-        if in_code and not hint["hex"] and not _IN_CODE.search(text, *run):
-            continue
-        is_hex = bool(hint["hex"])
-        before, line = (_HEX_BEFORE, _HEX_LINE) if is_hex else (_BASE64_BEFORE, _BASE64_LINE)
-        group, size = (2, 1) if is_hex else (4, 3)  # so many characters spell so many bytes
-        start = before.match(text, done, hint.start()).start()  # type: ignore[union-attr]
-        escape = _UNICODE_ESCAPE.match(text, max(0, start - 2))
-        start = escape.end() if escape and start >= 2 else start
-        aligned = start if is_hex else start + (hint.start() - start) % group
-        lines = _wrapped_lines(text, line, aligned)
-        done = lines[-1][1]
-        if text.startswith(_MEDIA, start) or done == aligned:
-            continue
-        encoded = "".join([text[first:last] for first, last in lines])
-        if is_hex:
-            decoded = bytes.fromhex(encoded[len(encoded) % 2 :]).decode("latin-1")
-        else:
-            decoded = decode_base64(encoded)
-        found = Search(search.engine, decoded, None, search).findings()
-        search.has_decoded |= bool(found)
-        if len(encoded) <= _MASKED_WHOLE:
-            yield from [_moved(finding, lines) for finding in found]
-        elif found:
-            spans = [(f.start // size * group, -(-f.end // size) * group + is_hex) for f in found]
-            yield from map(_moved, found, _across(lines, spans))
+    for start, end in runs:
+        if escape := start and _LEADING_ESCAPE.match(text, start - 1):
+            start = escape.end()
+        while hint := ENCODED_TEXT.search(text, start := max(start, done), end):
+            if hint["hex"]:
+                start += len(text[start : hint.start()].rstrip("0123456789abcdefABCDEF"))
+                lines = _wrapped_lines(text, _HEX_LINE, start)
+            elif in_code and not _IN_CODE.search(text, start, end):
+                break
+            else:
+                lines = _wrapped_lines(text, _BASE64_LINE, start + (hint.start() - start) % 4)
+            done = lines[-1][1]
+            yield from _in_lines(search, lines, is_hex=bool(hint["hex"]))
+
+
+def _in_lines(search: Search, lines: "list[Span]", is_hex: bool) -> "Iterable[Finding]":
+    encoded = "".join([search.text[first:last] for first, last in lines])
+    if is_hex:
+        decoded = bytes.fromhex(encoded[len(encoded) % 2 :]).decode("latin-1")
+    else:
+        decoded = decode_base64(encoded)
+    found = Search(search.engine, decoded, None, search).findings()
+    search.has_decoded |= bool(found)
+    if len(encoded) <= _MASKED_WHOLE:
+        return [_moved(finding, lines) for finding in found]
+    group, size = (2, 1) if is_hex else (4, 3)  # so many characters spell so many bytes
+    spans = [(f.start // size * group, -(-f.end // size) * group + is_hex) for f in found]
+    return map(_moved, found, _across(lines, spans))
 
 
 def _wrapped_lines(text: str, line: "Pattern[str]", start: int) -> "list[Span]":

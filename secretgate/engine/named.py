@@ -85,7 +85,9 @@ def _is_identifier(place: Place, kind: int, value: str) -> bool:
         return len(value) < 32 or value.islower()
     if last not in ("key", "keys"):
         return False
-    if len(value) in (16, 40) and not value.strip("0123456789ABCDEF"):
+    if len(value) in (16, 40) and not (value if len(value) > 16 else value.upper()).strip(
+        "0123456789ABCDEF"
+    ):
         return True  # PGP names its keys so
     is_record = parts == ["key"] and "=" not in place.assign and not value.strip("0123456789abcdef")
     return not place.is_variable and (is_record or bool(UUID.match(value)))

@@ -12,7 +12,9 @@ _FEW_CHARACTERS = 100
 
 MIN_RUN = 20
 _RUN = b"a" * MIN_RUN
-_ALPHANUMERIC = b" " * 48 + b"a" * 10 + b" " * 7 + b"a" * 26 + b" " * 6 + b"a" * 26 + b" " * 133
+# Each byte's class: a for a letter or digit, b for base64's other characters, else a space.
+_CLASSES = b"%43sb b b%s%7s%s    b %s%133s" % (b"", b"a" * 10, b"", b"a" * 26, b"a" * 26, b"")
+_MEDIA = "iVBORw0KGgo", "/9j/4", "R0lGOD", "UklGR", "d09GR", "d09GMg"  # images and fonts
 
 
 def fold(text: str) -> str:
@@ -77,10 +79,11 @@ def every_hit(words: "Iterable[str]", text: str) -> list[tuple[int, str]]:
 
 
 def long_runs(text: str) -> list[tuple[int, int]]:
-    """The spans of MIN_RUN or more letters and digits."""
-    classes = text.encode("ascii", "replace").translate(_ALPHANUMERIC) + b" "
+    """The spans of base64's characters that hold MIN_RUN letters and digits in a row."""
+    classes = text.encode("ascii", "replace").translate(_CLASSES) + b" "
     runs, end = [], 0
-    while (start := classes.find(_RUN, end)) >= 0:
-        end = classes.find(b" ", start)
-        runs.append((start, end))
+    while (inside := classes.find(_RUN, end)) >= 0:
+        start, end = classes.rfind(b" ", end, inside) + 1, classes.find(b" ", inside)
+        if not text.startswith(_MEDIA, start):
+            runs.append((start, end))
     return runs
