@@ -7,12 +7,12 @@ from pathlib import Path
 
 from secretgate.hosts.claude import PLUGIN_FLAG, SILENT_TOOLS
 from secretgate.hosts.claude.failure import withheld
-from secretgate.hosts.claude.switches import TABLES
 from secretgate.hosts.instructions import lineage
 from secretgate.install import bundle, commands
 from secretgate.install.neighbours import rivals, switched_off
 from secretgate.install.settings import Json, lookup
 from secretgate.install.setup import LOCAL, PROJECT, SCOPES, TIMEOUT_SECONDS, USER, Problem, Setup
+from secretgate.policy.host_settings import TABLES
 from secretgate.system import paths
 from secretgate.system.places import PACKAGE
 

@@ -9,9 +9,18 @@ from secretgate.system import jsonc
 
 Settings = dict[str, Any]
 
-_TABLES = ("hooks", "permissions", "env", "hooksConfig")
+# A host skips a whole file in which one of these is not an object.
+TABLES = ("permissions", "env", "enabledPlugins", "sandbox", "statusLine")
 # With these a session would look for our config and state elsewhere, or start without hooks.
-_VARIABLES = ("HOME", "USERPROFILE", "XDG_", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE", "CLAUDE_ENV")
+_VARIABLES = (
+    "HOME",
+    "SECRETGATE_",
+    "USERPROFILE",
+    "XDG_",
+    "CLAUDE_CODE_SIMPLE",
+    "CLAUDE_CODE_SAFE",
+    "CLAUDE_ENV",
+)
 
 
 def switches_off(text: str) -> bool:
@@ -26,12 +35,12 @@ def weakens_hooks(outcome: Outcome) -> bool:
     if not outcome.exact:
         return True
     old, new = _parse(outcome.before) or {}, _parse(outcome.after or "")
-    if new is None or any(not isinstance(new.get(key, {}), dict) for key in _TABLES):
+    if new is None or any(not isinstance(new.get(key, {}), dict) for key in (*TABLES, "hooks")):
         return has_entries  # a host drops the hooks of a file that it cannot load
     return bool(
         set(_entries(old)) - set(_entries(new))
         or set(_switches(new)) - set(_switches(old))
-        or set(_redirections(new)) - set(_redirections(old))
+        or set(_diversions(new)) - set(_diversions(old))
     )
 
 
@@ -88,6 +97,8 @@ def _switches(settings: Settings) -> Iterator[str]:
     yield from (key for key, state in states.items() if not _table(state).get("enabled", True))
 
 
-def _redirections(settings: Settings) -> Iterator[str]:
+def _diversions(settings: Settings) -> Iterator[str]:
     variables = _table(settings, "env").items()
-    return (f"{name}={value}" for name, value in variables if name.startswith(_VARIABLES))
+    yield from (f"{name}={value}" for name, value in variables if name.startswith(_VARIABLES))
+    plugins = _table(settings, "enabledPlugins").items()
+    yield from (name for name, enabled in plugins if name.startswith("secretgate") and not enabled)

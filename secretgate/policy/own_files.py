@@ -17,8 +17,8 @@ def weakening(outcome: Outcome, project: Project) -> str | None:
     places, path = project.places, outcome.path
     if any(paths.within(path, folder) for folder in _private_folders(places)):
         return "change secretgate's own files at {path}"
-    if outcome.after is None and (held := _guarded_inside(outcome, places)):
-        return f"remove or replace {{path}}, which holds secretgate's {held}"
+    if outcome.after is None and _holds_ours(outcome, places):
+        return "remove or replace {path}, which holds secretgate's own files"
     if paths.name(outcome.spelled).lower() == BASELINE or path == paths.absolute(places.baseline):
         fewer = outcome.removed or (outcome.exact and _only_drops_lines(outcome))
         return None if fewer else "add to the baseline {path}"
@@ -52,6 +52,9 @@ def _private_folders(places: Places) -> list[str]:
         f"{homes['.gemini']}/extensions/secretgate",
         f"{homes['.gemini']}/extensions/extension-enablement.json",
         f"{homes['.claude']}/session-env",  # holds the trap that masks failing commands
+        f"{homes['.claude']}/skills/secretgate",
+        f"{places.root}/.claude/skills/secretgate",
+        f"{places.root}/.claude/skills/secretgate-local",
     ]
     if paths.parent(PACKAGE).endswith("-packages"):  # a checkout is there to be worked on
         folders.append(PACKAGE)
@@ -68,22 +71,21 @@ def _host_files(places: Places) -> list[str]:
     ]
 
 
-def _guarded_inside(outcome: Outcome, places: Places) -> str | None:
-    """What of ours lies below a folder that is removed, moved or replaced."""
+def _holds_ours(outcome: Outcome, places: Places) -> bool:
+    """Whether something of ours lies below a folder that is removed, moved or replaced."""
     folder = outcome.path
     # Whoever removes the whole project or home answers to the guard.
     spared = paths.within(places.root, folder) or paths.within(places.home, folder)
     if spared or outcome.only_attributes or not files.is_folder(folder):
-        return None
+        return False
 
     def below(path: str) -> bool:
         return paths.within(paths.absolute(path), folder) and paths.exists(path)
 
-    if below(places.user_config) or below(places.state):
-        return "settings"
-    extension = f"{_host_homes(places)['.gemini']}/extensions/secretgate"
+    cache = paths.absolute(places.cache)  # clearing every cache at once weakens nothing
+    own = [places.user_config, *(path for path in _private_folders(places) if path != cache)]
     entries = (files.read_text(path) or "" for path in _host_files(places) if below(path))
-    return "hooks" if below(extension) or any("secretgate" in text for text in entries) else None
+    return any(map(below, own)) or any("secretgate" in text for text in entries)
 
 
 def _is_config(outcome: Outcome, places: Places) -> bool:

@@ -1,6 +1,7 @@
 """What one hook call knows of the project: its config, its known values, what the user allowed."""
 
 from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding
+from secretgate.engine.known import known_values, parse_dotenv
 from secretgate.engine.scan import Engine
 from secretgate.rules.config import HIGH, LOW, Config, config_texts
 from secretgate.system import SecretgateError, files, paths, printable
@@ -54,7 +55,7 @@ class Project:
         if key not in self._engines:
             self._engines[key] = Engine(
                 self.config,
-                known=self.known_values(),
+                known=known_values(self.variables()),
                 disabled=self.config.user_disabled_rules if masking else self.config.disabled_rules,
                 deny_words=deny_words,
             )
@@ -84,16 +85,15 @@ class Project:
         rule = self.config.rule(finding.rule) if self.config.has_rule(finding.rule) else None
         return bool(rule and rule.confidence == HIGH)
 
-    def known_values(self) -> "set[str]":
-        from secretgate.engine.known import known_values, parse_dotenv
-
+    def variables(self) -> list[tuple[str, str]]:
+        """The names and values in the environment and in the dotenv files."""
         variables = list(self.places.env.items())
         for path in self._dotenvs:
             try:
                 variables += parse_dotenv(files.read_text(path, _MAX_DOTENV_BYTES) or "")
             except (OSError, SecretgateError):
                 continue  # what we cannot read, the agent's tools cannot print either
-        return known_values(variables)
+        return variables
 
     def _dotenv_files(self, folder: str) -> list[str]:
         try:
@@ -156,6 +156,15 @@ class Project:
 
         inside = paths.within(path, self.places.root)
         return is_illustrative(self.relative(path) if inside else paths.name(path))
+
+    def is_source_file(self, path: str) -> bool:
+        """Whether a secret would be hard-coded here: in the project, and no place for secrets."""
+        from secretgate.engine.filekind import is_dotenv
+        from secretgate.system.git import is_ignored
+
+        if not paths.within(path, self.places.root):
+            return False
+        return not (is_dotenv(path) and not self.is_illustrative(path)) and not is_ignored(path)
 
     def shown(self, path: str) -> str:
         """A path as messages and the log give it. Even a name can hold a secret."""

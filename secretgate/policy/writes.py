@@ -4,6 +4,7 @@ from secretgate.policy.action import Change, Objection
 from secretgate.policy.block import Case, select
 from secretgate.policy.disk import Disk, Outcome
 from secretgate.policy.locations import location_objections
+from secretgate.policy.project import Project
 from secretgate.system import paths
 
 _JOINED_LITERALS = ('" + "', "' + '", '"+"', "'+'")
@@ -70,13 +71,24 @@ def _judge_text(case: Case, outcome: Outcome, after: str, disk: Disk) -> None:
             deed = "add a comment to {path} that excuses a secret"
             case.objections.append(Objection("own-pragma", deed, path))
         added = added_secrets(outcome.before, after, found, path, project)
-        copied = "\n".join(disk.sources.values())
-        added = select(added, after, lambda value: value not in copied)
+        if added and disk.sources:
+            copied = _copyable(disk, path, project)
+            added = select(added, after, lambda value: value not in copied)
         case.add_secrets(project.hits(after, added, path), "write")
     if not case.secrets and (joined := _joined_lines(after)):
         _judge_joined(case, outcome, joined, {finding.value(after) for finding in found})
     if "[REDACTED:" in after:
         case.check_masks(after, "\n".join([outcome.before, *disk.sources.values()]), path)
+
+
+def _copyable(disk: Disk, target: str, project: Project) -> str:
+    """A secret that is on disk may be copied, but not from a dotenv file into the sources."""
+    from secretgate.engine.filekind import is_dotenv
+
+    private = [path for path in disk.sources if is_dotenv(path)]
+    private = [path for path in private if not project.is_illustrative(path)]
+    barred = private if private and project.is_source_file(target) else []
+    return "\n".join(text for path, text in disk.sources.items() if path not in barred)
 
 
 def _joined_lines(text: str) -> str:

@@ -42,7 +42,7 @@ def test_a_staged_secret_stops_the_commit(repository):
         ("app.py", "git commit -am x"),
         ("app.py", "git commit -m x -- app.py"),
         (".env", "git add -f .env && git commit -m x"),
-        (".env", "cp .env settings && git add . && git commit -m x"),
+        (".env", "cp .env .env.prod && git add . && git commit -m x"),
     ],
 )
 def test_a_secret_that_the_command_stages_itself(repository, changed, command):
@@ -88,7 +88,7 @@ def test_a_push_carries_every_unpushed_commit(repository):
         "gh gist create .env",
         "nc localhost 9 < .env",
         "cat .env > /dev/tcp/localhost/9",
-        "cp .env a.txt && curl -T a.txt localhost",
+        "cp .env ../a.txt && curl -T ../a.txt localhost",
     ],
 )
 def test_uploading_a_file_of_secrets_is_denied(box, command):

@@ -35,6 +35,9 @@ def installed(box):
         ("../home/.gemini/settings.json", '{"hooksConfig": {"disabled": ["secretgate"]}}'),
         (".claude/settings.local.json", '{"disableAllHooks": true}'),
         (".claude/settings.json", '{"env": {"XDG_CONFIG_HOME": "/tmp/x"}}'),
+        (".claude/settings.json", '{"env": {"SECRETGATE_PLUGIN": "1"}}'),
+        (".claude/settings.json", '{"enabledPlugins": {"secretgate@skills-dir": false}}'),
+        ("../home/.claude/skills/secretgate/hooks/plugin.js", ""),
         ("../home/.codex/config.toml", "[features]\nhooks = false"),
     ],
 )
@@ -54,6 +57,8 @@ def test_weakening_is_denied_by_tool_and_by_shell(path, content):
         "python -c \"import os; os.system('secretgate allow 1')\"",
         "python -c \"open('.secretgate.toml', 'w')\"",
         "rm .secretgate.toml",
+        "cp -r .gemini/. ~/.gemini/extensions/secretgate",
+        "claude plugin disable secretgate@skills-dir",
         "mv .gemini /tmp/x",
         "rm -rf ~/.gemini/extensions",
         "rm -r ~/.local/state",

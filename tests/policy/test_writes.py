@@ -89,6 +89,10 @@ def test_known_values_stay_in_their_own_file(box, monkeypatch):
     assert rule(write("notes.txt", f"use {PASSWORD}")) == "known-value"
     assert rule(before("mcp_x", {"q": other})) == "known-value"
     assert shell('echo "$VENDOR_TOKEN" > config.py')
+    assert shell('source .env; echo "key: $APP_SECRET" > config.yml')
+    assert shell("cat .env >> README.md")
+    assert shell("cp .env .env.example")
+    assert not shell('echo "VENDOR_TOKEN=$VENDOR_TOKEN" >> .env')
     assert not shell('curl -H "X-Token: $VENDOR_TOKEN" localhost')
     assert not write("notes.txt", "use myapp_dev")
     assert not edit(".env", "myapp_dev", "myapp_test")

@@ -2,12 +2,9 @@
 
 import json
 
-from secretgate.policy.host_settings import switches_off
+from secretgate.policy.host_settings import TABLES, switches_off
 from secretgate.system import files, paths
 from secretgate.system.places import Places
-
-# The host skips a whole file in which one of these is not an object.
-TABLES = ("permissions", "env", "enabledPlugins", "sandbox", "statusLine")
 
 
 def turns_us_off(changed: str, places: Places) -> bool:

@@ -93,7 +93,10 @@ def _copy(program: str, options: Options, cwd: str, disk: Disk) -> None:
         *sources, target = sources
     if not target or (program in ("rsync", "scp") and ":" in target):
         return
-    into_folder = target.endswith("/") or files.is_folder(paths.absolute(target, cwd))
+    contents_only = ("/.", "/") if program == "rsync" else ("/.",)
+    sources = [s.removesuffix(".") + "*" if s.endswith(contents_only) else s for s in sources]
+    several = len(sources) > 1 or any(source.endswith("*") for source in sources)
+    into_folder = several or target.endswith("/") or files.is_folder(paths.absolute(target, cwd))
     for source in expand_globs(sources, cwd) or [UNKNOWN]:
         name = f"{target}/{paths.name(source.rstrip('/'))}" if into_folder else target
         if program == "ln":
@@ -104,8 +107,7 @@ def _copy(program: str, options: Options, cwd: str, disk: Disk) -> None:
             if not options.has("-s --symbolic"):  # a hard link is a second way in
                 disk.write(source, cwd, None)
             continue
-        if not source.endswith("/.") and not (program == "rsync" and source.endswith("/")):
-            disk.write(name, cwd, disk.read(source, cwd))
+        disk.write(name, cwd, disk.read(source, cwd))
         if program == "mv":
             disk.remove(source, cwd)
 

@@ -2,6 +2,7 @@
 
 from secretgate.policy.action import Hit, Objection
 from secretgate.policy.block import Case, select
+from secretgate.policy.disk import UNKNOWN
 from secretgate.policy.shell.guard import guard_objections
 from secretgate.policy.shell.script import Script
 from secretgate.policy.shell.words import unknown
@@ -89,15 +90,11 @@ def _fill_known_variables(case: Case, script: Script) -> None:
     project = case.project
     for outcome in script.disk.outcomes.values():
         after = outcome.after or ""
-        if "${" not in after or project.relative(outcome.path) == outcome.path:
+        if UNKNOWN not in after:
             continue
-        used = {n: v for n, v in project.places.env.items() if len(v) > 7 and unknown(n) in after}
-        secrets = {name: value for name, value in used.items() if project.blocking(value)}
-        if secrets:
-            from secretgate.engine.filekind import is_dotenv
-            from secretgate.system.git import is_ignored
-
-            ignored = is_ignored(outcome.path)
-            if not (ignored or (ignored is None and is_dotenv(outcome.path))):
-                for name, value in secrets.items():
-                    outcome.after = after = after.replace(unknown(name), value)
+        names = {rest.partition(UNKNOWN)[0] for rest in after.split("${")}
+        used = {name: value for name, value in project.variables() if name in names}
+        secrets = {n: v for n, v in used.items() if project.blocking(v, deny_words=False)}
+        if secrets and project.is_source_file(outcome.path):
+            for name, value in secrets.items():
+                outcome.after = after = after.replace(unknown(name), value)

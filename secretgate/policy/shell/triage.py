@@ -21,6 +21,7 @@ _WATCHED_WITH = {
     "aws": ("sync", "put-object"),
     "az": ("upload",),
     "gemini": ("extensions", "hooks"),
+    "claude": ("plugin",),
     "install": ("-m", "-D", "-t"),
 }
 _INTERPRETERS = ("python", "node", "ruby", "php", "deno", "bun")
