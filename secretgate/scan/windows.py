@@ -34,11 +34,13 @@ class Window:
 
 
 def is_binary(head: bytes) -> bool:
-    """Git's test, a NUL near the start, except that a stray one does not hide a text file."""
+    """Git's test, a NUL near the start, except that a stray one does not hide UTF-8 text."""
     if head.find(0, 0, _SNIFFED) < 0:
         return False
     head = head[:_SNIFFED]
-    return len(head.translate(None, _TEXT_BYTES)) * 100 >= len(head)
+    if len(head.translate(None, _TEXT_BYTES)) * 100 >= len(head):
+        return True
+    return "\ufffd" in head.decode("utf-8", "replace")[:-1]  # the last character may be cut
 
 
 def as_utf8(pieces: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

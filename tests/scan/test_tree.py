@@ -153,8 +153,9 @@ def test_a_very_long_line(box):
 def test_binaries_are_counted_unless_named_or_merely_flawed(box):
     box.write("a.bin", b"\0\1" + LINE.encode())
     box.write("b.js", "// text\n" * 100 + "'\0'\n" + LINE)
+    box.write("c.png", b"\x89PNG\0" + b"<metadata/>\n" * 1000 + LINE.encode())
     assert found(box) == [("b.js", 102)]
-    assert skipped(box) == {"a.bin": "binary"}
+    assert skipped(box) == {"a.bin": "binary", "c.png": "binary"}
     assert found(box, "a.bin") == [("a.bin", 1)]
 
 
