@@ -1,7 +1,7 @@
 """Secrets that only a document's structure gives away: Kubernetes Secrets, tables and .pgpass."""
 
 from secretgate.engine.finding import Finding
-from secretgate.engine.judge import LITERAL, LOOSE, PASSWORD, SECRET, SETTING, TOKEN, judge, judged
+from secretgate.engine.judge import LITERAL, LOOSE, PASSWORD, SECRET, TOKEN, judge_decoded, judged
 from secretgate.engine.layers import decode_base64
 from secretgate.engine.lexicon import lexicon
 from secretgate.engine.names import name_kind
@@ -49,7 +49,7 @@ def in_manifests(search: "Search", rule: Rule, _: "Leads") -> "Iterator[Finding]
             yield from judged(search, rule, start, end, PASSWORD, LOOSE)
             continue
         decoded = decode_base64(value).strip()
-        confidence, reason = judge(decoded[:300], PASSWORD, SETTING, words)
+        confidence, reason = judge_decoded(decoded, words)
         if not (decoded.isascii() and decoded.isprintable()):
             confidence = None if decoded.startswith("-----BEGIN CERT") else rule.confidence
         search.note(start, rule, f"the decoded value is {reason}")

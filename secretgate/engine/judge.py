@@ -99,6 +99,15 @@ def judge(value: str, kind: int, footing: int, words: Lexicon) -> "Ruling":
     return _judge_chosen(value, kind, footing, words)
 
 
+def judge_decoded(value: str, words: Lexicon) -> "Ruling":
+    """Rule on what was encoded where only secrets go: nobody encodes a reference or a name."""
+    confidence, reason = judge(value[:_SAMPLE], PASSWORD, SETTING, words)
+    is_template = value.startswith(("${", "{{", "<")) and value.endswith(("}", ">"))
+    if reason.startswith(("a reference", "a name", "a pattern")) and not is_template:
+        return MEDIUM, "in a place for secrets"
+    return confidence, reason
+
+
 def _is_filler(value: str) -> bool:
     """Repeats, or runs along the alphabet or the keyboard."""
     lowered = value.lower()

@@ -3,6 +3,7 @@
 from secretgate.engine.judge import FAINT, PASSWORD, SECRET, TOKEN
 from secretgate.engine.lexicon import Lexicon, words_of
 
+_MOST_WORDS = 16
 _REMEMBERED_NAMES = 4096
 _kinds: dict[str, int | None] = {}
 
@@ -18,6 +19,8 @@ def name_kind(name: str, words: Lexicon) -> int | None:
 
 def _name_kind(name: str, words: Lexicon) -> int | None:
     parts = words_of(name)
+    if len(parts) > _MOST_WORDS:  # random text that happens to end in a keyword
+        return None
     for index in range(len(parts) - 1, -1, -1):
         kind = _word_kind(parts[index], parts[index - 1] if index else "", words)
         if kind is not None:

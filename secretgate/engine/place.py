@@ -243,7 +243,7 @@ class Place:
         return bool(_EXPRESSION.match(value)) or (spaced and is_identifier)
 
     def _is_random(self, value: str) -> bool:
-        return lexicon(self.search.engine.config).surprise(value) > 20
+        return lexicon(self.search.engine.config).surprise(value) > 12
 
     def _end(self, pattern: "Pattern[str]", start: int) -> int:
         match = pattern.match(self.text, start, start + values.LONGEST)

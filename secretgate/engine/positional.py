@@ -1,7 +1,16 @@
 """Secrets known by their place: in a URL, after an HTTP scheme, or among a command's arguments."""
 
 from secretgate.engine.finding import Finding
-from secretgate.engine.judge import LITERAL, LOOSE, PASSWORD, SECRET, TOKEN, judge, judged
+from secretgate.engine.judge import (
+    LITERAL,
+    LOOSE,
+    PASSWORD,
+    SECRET,
+    TOKEN,
+    judge,
+    judge_decoded,
+    judged,
+)
 from secretgate.engine.lexicon import lexicon
 from secretgate.rules.config import Rule
 from secretgate.rules.pattern import quick
@@ -75,7 +84,7 @@ def _basic(search: "Search", rule: Rule, start: int, end: int) -> "Iterator[Find
             yield from judged(search, rule, start, end, TOKEN, LOOSE)
         return
     words = lexicon(search.engine.config)
-    confidence, reason = judge(password, PASSWORD, LITERAL, words)
+    confidence, reason = judge_decoded(password, words)
     confidence = confidence or judge(user, TOKEN, LOOSE, words)[0]
     search.note(start, rule, f"the decoded password is {reason}")
     if confidence:
