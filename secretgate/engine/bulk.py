@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     Matches = list[tuple[int, int]]  # each one's end and id
 
-_ENCODED, _DENIED = 1 << 30, (1 << 30) + 1  # the ids that are no rule's number
+_ENCODED, _DENIED = 1 << 24, (1 << 24) + 1  # ids past the rules' numbers
 _LOOK_BACK = GATE_REACH + 40  # from the end of a match to the start of its keyword
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
 _MAX_MATCHES = 100_000  # past so many, the ordinary prefilter is as quick and needs less memory
@@ -71,8 +71,9 @@ class Gates:
             for number, rule in enumerate(rules)
         }
         by_id[_ENCODED] = [HEX_TEXT, BASE64_IN_CODE if in_code else BASE64_TEXT]
-        if self._engine.deny_words:
-            by_id[_DENIED] = [*map(any_case, self._engine.deny_words), *folding]
+        if self._engine.deny_words:  # thousands of words under one id take seconds to compile
+            words = [*map(any_case, self._engine.deny_words), *folding]
+            by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
         ids = [number for number, sources in by_id.items() for _ in sources]
         # One match says enough where the whole text is then searched.
         once = [number >= _ENCODED or rules[number].matcher in FORMATS for number in ids]
@@ -108,7 +109,7 @@ class Gates:
         if len(text) != len(data):
             matches = _in_characters(matches, data, errors)
         for end, number in matches:
-            ends.setdefault(number, []).append(end)
+            ends.setdefault(min(number, _DENIED), []).append(end)
         runs = long_runs(text) if ends.pop(_ENCODED, None) else []
         found = self._engine.literals(text, denied=bool(ends.pop(_DENIED, None)))
         hits = {number: self._word_spans(number, text, places) for number, places in ends.items()}

@@ -65,7 +65,8 @@ def _prefix_matches(search: "Search", rule: Rule, starts: list[int]) -> "Iterato
         if start < done:
             continue
         limit = min(max(limit, start + _SHORTEST_TRY), start + _LONGEST_MATCH)
-        match = match_at(text, start, limit, timeout=timeout)
+        worth_trying = timeout or rule.gate.match(text, start, limit)  # a cheaper call
+        match = match_at(text, start, limit, timeout=timeout) if worth_trying else None
         if match and match.end() == limit:
             match = match_at(text, start, start + _LONGEST_MATCH, timeout=timeout) or match
         if match:

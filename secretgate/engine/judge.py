@@ -194,8 +194,9 @@ def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> "Rulin
 
 
 def _judge_phrase(value: str, pieces: list[str], footing: int, words: Lexicon) -> "Ruling":
+    is_odd = len(pieces) < 4 and any(map(str.isdigit, pieces)) and _SYMBOL.search(value)
     is_prose = (
-        footing < SETTING
+        footing < (LITERAL if is_odd else SETTING)
         or value.endswith((".", ":", " "))
         or not words.credential.isdisjoint(pieces)
         or not words.ordinary.isdisjoint(pieces)

@@ -34,7 +34,7 @@ _CODE_NEARBY = quick(
 )
 _SETTING_NEARBY = quick(r"(?m)\[[\w .-]+\][ \t\r]*$|[\w-]:[ \t\r]*$|(?i:user|host)\w* ?[:=] ?\w")
 _NETRC = quick(r"\b(?:machine|login)[ \t]+\S+\s+(?:\d+\s+)?$")
-_CALL_START = quick(r"""\w\( ?\\*["'][\w:]*$|^\s*["']$""")
+_CALL_START = quick(r"""\w\(\s*\\*["'][\w:]*$""")
 _CALL_END = quick(r"""\\*["']"?,?\s{0,40}\)""")
 _USER_BEFORE = quick(
     r"""(?i)(?:user(?:_?name)?|login)["']? ?(?::|=>?) ?["'](?-i:(?!user)[a-z])[\w.@-]+["']"""
@@ -122,14 +122,19 @@ class Place:
             return None
         if self.is_flag:
             return start, end, LOOSE
-        is_first = _CALL_START.search(self.before) or (self.is_variable and self.link["wrapper"])
+        is_first = _CALL_START.search(*self._lead_in()) or (
+            self.is_variable and self.link["wrapper"]
+        )
         if not is_first or not (_CALL_END.match(self.text, end) or "default" in self.link["comma"]):
             return None
         return start, end, LITERAL if self.is_variable else LOOSE
 
     def _beside_user(self) -> bool:
-        near = self.text, max(0, self.start - _LOOK_BACK), self.start
-        return _USER_BEFORE.search(*near) is not None
+        return _USER_BEFORE.search(*self._lead_in()) is not None
+
+    def _lead_in(self) -> tuple[str, int, int]:
+        """Where to search for what comes before the name, on its line or above."""
+        return self.text, max(0, self.start - _LOOK_BACK), self.start
 
     def bare(self) -> "Value | None":
         """The span and footing of a value without quotes."""
@@ -222,8 +227,7 @@ class Place:
         return bool(is_labelled) or self.before.endswith((" set ", " with ", " and ", " using "))
 
     def _in_netrc(self) -> bool:
-        near = self.text, max(0, self.start - _LOOK_BACK), self.start
-        return self.name == "password" and bool(self.space) and bool(_NETRC.search(*near))
+        return self.name == "password" and bool(self.space and _NETRC.search(*self._lead_in()))
 
     def _in_string_or_comment(self) -> bool:
         before = self.before
@@ -236,11 +240,10 @@ class Place:
         return self.text.startswith(("\n", "\r"), end)
 
     def _is_expression(self, value: str) -> bool:
-        if self._is_random(value):
-            return False
         spaced = self.assign not in ("", "=", ":-") and not self.is_variable
         is_identifier = value.isidentifier() and value[0].islower() and not value.islower()
-        return bool(_EXPRESSION.match(value)) or (spaced and is_identifier)
+        is_code = _EXPRESSION.match(value) or (spaced and is_identifier)
+        return bool(is_code) and not self._is_random(value)
 
     def _is_random(self, value: str) -> bool:
         return lexicon(self.search.engine.config).surprise(value) > 12

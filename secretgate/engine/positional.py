@@ -12,7 +12,7 @@ from secretgate.engine.judge import (
     judged,
 )
 from secretgate.engine.lexicon import lexicon
-from secretgate.rules.config import Rule
+from secretgate.rules.config import LOW, Rule
 from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
@@ -86,6 +86,8 @@ def _basic(search: "Search", rule: Rule, start: int, end: int) -> "Iterator[Find
     words = lexicon(search.engine.config)
     confidence, reason = judge_decoded(password, words)
     confidence = confidence or judge(user, TOKEN, LOOSE, words)[0]
+    if not confidence and password.isalnum() and not words.is_made_up(user.lower()):
+        confidence, reason = LOW, "weak, and the user is no stock name"
     search.note(start, rule, f"the decoded password is {reason}")
     if confidence:
         yield Finding(((start, end),), rule.id, confidence, PASSWORD)
@@ -108,6 +110,12 @@ def in_arguments(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Find
             yield from judged(search, rule, *span, PASSWORD, LITERAL if sure else LOOSE)
 
 
+def beside_ids(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
+    for _, gate in leads:
+        if not gate["secret"].islower():  # a commit's id has the same length
+            yield from judged(search, rule, *gate.span("secret"), TOKEN, LOOSE)
+
+
 def in_phrases(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
     for _, gate in leads:
         words = set(gate["secret"].split())
@@ -121,4 +129,5 @@ MATCHERS = {
     "scheme": after_schemes,
     "positional": in_arguments,
     "phrase": in_phrases,
+    "companion": beside_ids,
 }

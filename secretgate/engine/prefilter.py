@@ -7,8 +7,8 @@ if TYPE_CHECKING:
 
 # Rough costs in nanoseconds, to choose between searching word by word and an automaton.
 _SEARCH_CALL, _SEARCH_CHARACTER = 40, 0.5
-_LOAD, _ADD_WORD, _STEP, _HEAD_STEP = 400_000, 550, 15, 70
-_FEW_CHARACTERS = 100
+_SIFT_WORD, _SIFT_STEP = 40, 80
+_LOAD, _ADD_WORD, _STEP = 400_000, 700, 15
 
 MIN_RUN = 20
 _RUN = b"a" * MIN_RUN
@@ -25,27 +25,28 @@ def fold(text: str) -> str:
 class Prefilter:
     """Every occurrence of a set of words, as (index of last character, word), in order.
 
-    With the number that each word's first four (or two) bytes make, a text of middling size
-    needs no automaton either.
+    A short text is not worth an automaton: the words are sifted by their first characters and then
+    searched for. `heads`, the number that each word's first four or two bytes make, speeds that up.
     """
 
     def __init__(self, words: "Collection[str]", heads: tuple[int, ...] = ()) -> None:
         self._words = words
         self._heads = heads
         self._automaton: Any = None
-        self._build_cost: float = _LOAD + _ADD_WORD * len(words)
+        self._spent = 0.0  # on doing without the automaton
 
     def hits(self, text: str) -> "Iterable[tuple[int, str]]":
         size = len(text)
-        cost = len(self._words) * (_SEARCH_CALL + _SEARCH_CHARACTER * size)
-        by_heads = bool(self._heads) and size > _FEW_CHARACTERS
-        saving = (_HEAD_STEP * size if by_heads else cost) - _STEP * size
+        searching = len(self._words) * (_SEARCH_CALL + _SEARCH_CHARACTER * size)
+        sifting = _SIFT_WORD * len(self._words) + _SIFT_STEP * size
+        saving = min(searching, sifting) - _STEP * size
         if saving <= 0:
             return every_hit(self._words, text)
         if self._automaton is None:
-            self._build_cost -= saving
-            if self._build_cost > 0:
-                return every_hit(self._likely_words(text) if by_heads else self._words, text)
+            self._spent += saving
+            if self._spent < _LOAD + _ADD_WORD * len(self._words):
+                words = self._likely_words(text) if sifting < searching else self._words
+                return every_hit(words, text)
             import ahocorasick
 
             self._automaton = ahocorasick.Automaton()
@@ -58,6 +59,9 @@ class Prefilter:
 
     def _likely_words(self, text: str) -> list[str]:
         """The words whose heads are in `text`."""
+        if not self._heads:
+            pieces = {text[start : start + 4] for start in range(len(text))}
+            return [word for word in self._words if word[:4] in pieces or len(word) < 4]
         data = memoryview(text.encode("ascii", "replace") + bytes(4))
         wanted, present = set(self._heads), {0}
         for shift in range(4):

@@ -38,7 +38,7 @@ _MODULES = {
     matcher: module
     for module, matchers in (
         ("named", "named"),
-        ("positional", "url dsn scheme positional phrase"),
+        ("positional", "url dsn scheme positional phrase companion"),
         ("private_keys", "private-key key-body web-key"),
         ("documents", "kubernetes column insert pgpass"),
         ("layers", "decoder"),

@@ -44,6 +44,9 @@ class ConfigError(SecretgateError):
 
 
 def parse(path: str, text: str) -> Table:
+    if undecoded := re.search("[\udc80-\udcff]", text):
+        line = text.count("\n", 0, undecoded.start()) + 1
+        raise ConfigError([f"{path}: not UTF-8 (at line {line}); save it as UTF-8"])
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
