@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 _ENCODED, _DENIED = 1 << 24, (1 << 24) + 1  # ids past the rules' numbers
 _LOOK_BACK = GATE_REACH + 40  # from the end of a match to the start of its keyword
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
-_MAX_MATCHES = 100_000  # past so many, the ordinary prefilter is as quick and needs less memory
+# Past so many, one pass of the ordinary prefilter is quicker and needs less memory.
+_MAX_MATCHES, _MAX_RULES = 100_000, 40
 
 
 class BulkEngine:
@@ -103,7 +104,7 @@ class Gates:
         self, search: Search, matches: "Matches | None", data: bytes, errors: str
     ) -> list[Finding]:
         """The findings at the `matches` in `data`, which decodes to the text under `errors`."""
-        if matches is None:
+        if matches is None or len({number for _, number in matches}) > _MAX_RULES:
             return search.word_by_word()
         text, ends = search.text, dict[int, list[int]]()
         if len(text) != len(data):

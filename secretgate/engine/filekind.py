@@ -73,5 +73,6 @@ def is_illustrative(path: str) -> bool:
         any(_among(word.lower(), _SAMPLE_FOLDERS) for word in edges)
         or any(_among(word, _SAMPLE_WORDS) for word in _words(name.lower()))
         or name.partition(".")[0].endswith(("Test", "Tests", "Spec", "IT"))
+        or any(folder.endswith(("Test", "Tests")) for folder in folders)
         or _among(_extension(name), _PROSE)
     )

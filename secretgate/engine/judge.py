@@ -19,8 +19,9 @@ LOOSE, LITERAL, PAIRED, SETTING = range(4)
 
 _SHORTEST = {FAINT: 20, TOKEN: 12, SECRET: 6, PASSWORD: 4}
 _RANDOM_ENOUGH = {FAINT: 16, TOKEN: 12, SECRET: 6, PASSWORD: 3}  # bits of surprise
+_AZURE_KEY = 88  # characters
 _DOUBT = 8  # more bits, where the value may not be the name's at all
-_SAMPLE = 300
+_SAMPLE, _FILLER_SAMPLE = 300, 96
 _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
@@ -90,8 +91,10 @@ def judge(value: str, kind: int, footing: int, words: Lexicon) -> "Ruling":
         return None, "too short"
     if match := _NOT_SECRETS.match(value):
         return None, str(match.lastgroup).replace("_", " ")
-    if _is_filler(value):
+    if _is_filler(value[:_FILLER_SAMPLE]):
         return None, "filler"
+    if len(value) == _AZURE_KEY and not _is_own_key(value):
+        return None, "an emulator's published key"
     if _is_random(value, kind, footing, words):
         return MEDIUM if len(value) >= 8 else LOW, "random"
     if kind < SECRET:
@@ -106,6 +109,12 @@ def judge_decoded(value: str, words: Lexicon) -> "Ruling":
     if reason.startswith(("a reference", "a name", "a pattern")) and not is_template:
         return MEDIUM, "in a place for secrets"
     return confidence, reason
+
+
+def _is_own_key(value: str) -> bool:
+    from secretgate.rules.checks import not_emulator_key
+
+    return not_emulator_key(value)
 
 
 def _is_filler(value: str) -> bool:

@@ -191,7 +191,7 @@ def uncovered(search: Search, findings: list[Finding]) -> list[Finding]:
 
     masked = apply_masks(search.text, findings, lambda _: "00000000")
     again = Search(search.engine, masked, search.path)
-    again.notes, again.rounds = None, search.rounds - 1
+    again.notes, again.rounds, again.rulings = None, search.rounds - 1, search.rulings
     ends, shifts = [0], [0]
     for finding in findings:
         size = len(f"{MASK_START}{finding.rule}:00000000]")

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 LAYERS = 2
 _BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
 _ROUNDS = 2  # of masking and searching again, after a finding in a layer
+_LONGEST_ROUND = 1 << 20
 _FEW_PREFIXES = 16
 GATE_REACH = 400  # how far past its keyword a pattern may look
 # Fifteen characters of ASCII in base64, or sixteen in hex. Few identifiers or hashes look so.
@@ -144,7 +145,7 @@ class Search:
         self.rulings: dict[object, tuple[str | None, str]] = {}  # on values already judged
         self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
         self.has_decoded = False  # whether a finding lay in a layer
-        self.rounds = 0 if outer else _ROUNDS
+        self.rounds = 0 if outer or len(text) > _LONGEST_ROUND else _ROUNDS
         self.resume = 0  # a matcher sets this to skip the keywords in what it has read
         self.notes = None if outer else engine.notes
 
