@@ -3,7 +3,15 @@
 from secretgate.engine.filekind import is_code
 from secretgate.engine.finding import Finding, merge_spans
 from secretgate.engine.prefilter import Prefilter, fold, long_runs
-from secretgate.engine.scan import BASE64_IN_CODE, BASE64_TEXT, GATE_REACH, HEX_TEXT, Engine, Search
+from secretgate.engine.scan import (
+    BASE64_IN_CODE,
+    BASE64_TEXT,
+    ENCODED_TEXT,
+    GATE_REACH,
+    HEX_TEXT,
+    Engine,
+    Search,
+)
 from secretgate.rules.cache import cached, versions_of
 from secretgate.rules.config import FORMATS, USER_KEYWORD
 from secretgate.system import files, native
@@ -15,7 +23,8 @@ if TYPE_CHECKING:
 
     Matches = list[tuple[int, int]]  # each one's end and id
 
-_ENCODED, _DENIED = 1 << 24, (1 << 24) + 1  # ids past the rules' numbers
+_HEX, _BASE64, _DENIED = range(1 << 24, (1 << 24) + 3)  # ids past the rules' numbers
+_HEX_SIZE = 32
 _LOOK_BACK = GATE_REACH + 40  # from the end of a match to the start of its keyword
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
 # Past so many, one pass of the ordinary prefilter is quicker and needs less memory.
@@ -71,13 +80,13 @@ class Gates:
             number: outlines(rule, in_code) + (folding if rule.matcher == USER_KEYWORD else [])
             for number, rule in enumerate(rules)
         }
-        by_id[_ENCODED] = [HEX_TEXT, BASE64_IN_CODE if in_code else BASE64_TEXT]
+        by_id |= {_HEX: [HEX_TEXT], _BASE64: [BASE64_IN_CODE if in_code else BASE64_TEXT]}
         if self._engine.deny_words:  # thousands of words under one id take seconds to compile
             words = [*map(any_case, self._engine.deny_words), *folding]
             by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
         ids = [number for number, sources in by_id.items() for _ in sources]
         # One match says enough where the whole text is then searched.
-        once = [number >= _ENCODED or rules[number].matcher in FORMATS for number in ids]
+        once = [n > _HEX or (n < _HEX and rules[n].matcher in FORMATS) for n in ids]
         database = self._library.Database()
         database.compile(
             expressions=[source.encode() for sources in by_id.values() for source in sources],
@@ -111,7 +120,8 @@ class Gates:
             matches = _in_characters(matches, data, errors)
         for end, number in matches:
             ends.setdefault(min(number, _DENIED), []).append(end)
-        runs = long_runs(text) if ends.pop(_ENCODED, None) else []
+        has_hex = any(ENCODED_TEXT.search(text, end - _HEX_SIZE, end) for end in ends.pop(_HEX, []))
+        runs = long_runs(text) if ends.pop(_BASE64, None) or has_hex else []
         found = self._engine.literals(text, denied=bool(ends.pop(_DENIED, None)))
         hits = {number: self._word_spans(number, text, places) for number, places in ends.items()}
         return search.confirm(hits, runs, found)

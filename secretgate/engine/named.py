@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from secretgate.engine.scan import Leads, Search
 
-_LONG_VALUE = 160
+_LONG_VALUE = 120
 _IDS_ELSEWHERE = ("session", "sid", "sig", "signature", "license", "appid")  # than in a request
 _PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
@@ -51,7 +51,9 @@ def named_values(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Find
             search.note(start, rule, "the value is a translation")
         else:
             kind = TOKEN if kind == SECRET and footing == LOOSE else kind
-            yield from judged(search, rule, start, end, kind, footing)
+            for finding in judged(search, rule, start, end, kind, footing):
+                search.resume = max(search.resume, end)
+                yield finding
 
 
 def _kind_here(place: Place, words: Lexicon) -> int | None:

@@ -32,7 +32,7 @@ BASE64_TEXT = _QUAD + "{5}"
 # In source code the run must also hold this, whose rare first character hyperscan can skip to.
 BASE64_IN_CODE = f"(?:[0-3GHWX]{_THIRD}{_FOURTH}|[014589]{_FOURTH}|[0-9]){_QUAD}{{3}}|QU[tN]JQ"
 HEX_TEXT = "(?:[2-7][0-9A-Fa-f]|0[9ADad]){16}"
-ENCODED_TEXT = quick(f"(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")
+ENCODED_TEXT = quick(f"(?<![0-9.])(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")  # not in a decimal number
 _MASK_START = "[REDACTED:"
 # Each matcher's module, which is imported only when a gate has passed.
 _MODULES = {
