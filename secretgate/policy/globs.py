@@ -1,7 +1,7 @@
 """Path patterns in gitignore syntax, matched without importing `pathspec` on a hook call."""
 
 from secretgate.rules.cache import cached
-from secretgate.rules.pattern import compile_pattern
+from secretgate.rules.pattern import compile_quick
 from secretgate.system import files, native, paths
 from secretgate.system.places import Places
 
@@ -14,7 +14,7 @@ class Globs:
         key = repr(patterns)
         name = "globs-" + native.checksum(files.encode(key))
         rows = cached(places.cache, name, key, lambda: _translate(patterns)) if patterns else []
-        self._rows = [(home, include, compile_pattern(source)) for home, include, source in rows]
+        self._rows = [(home, include, compile_quick(source)) for home, include, source in rows]
 
     def match(self, path: str) -> bool:
         """Whether the absolute `path` matches. End a folder's path with a slash."""

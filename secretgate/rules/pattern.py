@@ -44,29 +44,11 @@ def compile_quick(source: str) -> "Pattern[str]":
 
     It has no timeout and no `captures`. Syntax that `re` lacks goes to `regex`.
     """
-    import _sre  # type: ignore[import-not-found]
-
-    program = _program(source, sys.version, _sre_program)
-    pattern: Pattern[str] = _sre.compile(source, *program) if program else compile_pattern(source)
+    program = _program(source, sys.version, native.re_program)
+    if not program:
+        return compile_pattern(source)
+    pattern: Pattern[str] = native.re_from_program(source, program)
     return pattern
-
-
-def _sre_program(source: str) -> "tuple[Any, ...] | None":
-    """What `re.compile` hands to `_sre.compile` after the source."""
-    import re
-    import warnings
-
-    parser, compiler = vars(re)["_parser"], vars(re)["_compiler"]
-    try:
-        with warnings.catch_warnings(action="error"):
-            parsed = parser.parse(source, re.ASCII)
-            code = [int(step) for step in compiler._code(parsed, re.ASCII.value)]
-    except Exception:
-        return None
-    state = parsed.state
-    by_number = {number: name for name, number in state.groupdict.items()}
-    names_in_order = tuple([by_number.get(number) for number in range(state.groups)])
-    return int(state.flags), code, state.groups - 1, state.groupdict, names_in_order
 
 
 class _LazyPattern:

@@ -135,3 +135,27 @@ def regex_program(source: str) -> "tuple[Any, ...]":
 
 def regex_from_program(program: "tuple[Any, ...]") -> "Any":
     return extension("regex", "_regex").compile(*program)
+
+
+def re_program(source: str) -> "tuple[Any, ...] | None":
+    """What `re.compile` hands to `_sre.compile` after the source."""
+    import re
+    import warnings
+
+    parser, compiler = vars(re)["_parser"], vars(re)["_compiler"]
+    try:
+        with warnings.catch_warnings(action="error"):
+            parsed = parser.parse(source, re.ASCII)
+            code = [int(step) for step in compiler._code(parsed, re.ASCII.value)]
+    except Exception:
+        return None
+    state = parsed.state
+    by_number = {number: name for name, number in state.groupdict.items()}
+    names_in_order = tuple([by_number.get(number) for number in range(state.groups)])
+    return int(state.flags), code, state.groups - 1, state.groupdict, names_in_order
+
+
+def re_from_program(source: str, program: "tuple[Any, ...]") -> "Any":
+    import _sre  # type: ignore[import-not-found]
+
+    return _sre.compile(source, *program)

@@ -1,13 +1,16 @@
 """Backslash escapes, as each kind of quoting reads them."""
 
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from regex import Match
 
-_ANY = lazy(r"(?s)\\(.)")
-_C_STYLE = lazy(r"(?s)\\(?:x(\p{AHex}{1,2})|u(\p{AHex}{1,4})|U(\p{AHex}{1,8})|(0?[0-7]{1,3})|(.))")
+_ANY = quick(r"(?s)\\(.)")
+_HEX = "[0-9A-Fa-f]"
+_C_STYLE = quick(
+    rf"(?s)\\(?:x({_HEX}{{1,2}})|u({_HEX}{{1,4}})|U({_HEX}{{1,8}})|(0?[0-7]{{1,3}})|(.))"
+)
 _LETTERS = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True))
 
 

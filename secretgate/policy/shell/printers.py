@@ -3,7 +3,7 @@
 from secretgate.policy.disk import UNKNOWN
 from secretgate.policy.shell.escapes import unescape_c
 from secretgate.policy.shell.step import Options, Step
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
     from secretgate.policy.shell.script import Script
 
-_CONVERSION = lazy(r"(%%|%[-+ #0]*+\d{0,3}+(?:\.\d{0,6}+)?[a-zA-Z])")
-_RANGE = lazy(r"(?s)(.)-(.)")
+_CONVERSION = quick(r"(%%|%[-+ #0]*+\d{0,3}+(?:\.\d{0,6}+)?[a-zA-Z])")
+_RANGE = quick(r"(?s)(.)-(.)")
 _MAX_OUTPUT = 16 << 20
 
 

@@ -3,7 +3,7 @@
 import time
 
 from secretgate.policy.shell.escapes import unescape
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 from secretgate.system import SecretgateError, files, native
 
 TYPE_CHECKING = False
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 _CHUNK_BYTES = 16 << 10
 _MAX_SECONDS = 3  # error recovery can take quadratic time
 # The grammar ends a word at a line continuation, where the shell joins it. A comment has none.
-_CONTINUATION = lazy(r"(?m)^[ \t]*+#.*+|\\\\|(?P<joint>\\\r?\n)")
+_CONTINUATION = quick(r"(?m)^[ \t]*+#.*+|\\\\|(?P<joint>\\\r?\n)")
 # It also breaks `"a"\b` before the backslash, and `a$b-c$d/e` after the second dollar sign.
-_FALSE_BREAK = lazy(
-    r"""(?<=[\w'"`)}])(?P<escaped>(?:\\[!-~][\w.,:/=+@%-]*+)++)|(?<=\S)\$(?P<name>[A-Za-z_]\w*+)"""
+_FALSE_BREAK = quick(
+    r"""(?<=[\w'"`)}])(?P<escaped>(?:\\[!-~][\w.,:/=+@%-]*+)+)|(?<=\S)\$(?P<name>[A-Za-z_]\w*+)"""
 )
 
 

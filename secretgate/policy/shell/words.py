@@ -3,7 +3,7 @@
 from secretgate.policy.disk import UNKNOWN
 from secretgate.policy.shell.escapes import unescape, unescape_c
 from secretgate.policy.shell.syntax import Source, TooComplex
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 BREAK = "\ue000"  # where a word falls apart into several
 _MAX_CHARACTERS = 64 << 20  # for all the words of one command: `a=$a$a` doubles
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
-_BRACES = lazy(r"(?<!\$)\{([^{}]{0,500},[^{}]{0,500})\}")
-_PARAMETER = lazy(r"(?s)(?P<name>\w+|[@*])(?:\[(?P<index>[@*]|\d{1,6})\])?(?P<operation>.*)")
-_SLICE = lazy(r":(\d{1,9})(?::(\d{1,9}))?")
+_BRACES = quick(r"(?<!\$)\{([^{}]{0,500},[^{}]{0,500})\}")
+_PARAMETER = quick(r"(?s)(?P<name>\w+|[@*])(?:\[(?P<index>[@*]|\d{1,6})\])?(?P<operation>.*)")
+_SLICE = quick(r":(\d{1,9})(?::(\d{1,9}))?")
 
 
 def unknown(name: object) -> str:
