@@ -8,6 +8,7 @@ from secretgate.system import SecretgateError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
     from regex import Match
 
@@ -50,10 +51,10 @@ def around_keywords(search: "Search", rule: Rule, spans: "list[Span]") -> list[F
     return _findings(search, rule, _keyword_matches(search, rule, spans))
 
 
-def _timeout(rule: Rule, size: int) -> float | None:
+def _timeout(rule: Rule, size: int) -> "dict[str, Any]":
     if rule.matcher in (USER_PREFIX, USER_KEYWORD):
-        return _USER_SECONDS + size * _USER_SECONDS_PER_CHARACTER
-    return None
+        return {"timeout": _USER_SECONDS + size * _USER_SECONDS_PER_CHARACTER}
+    return {}
 
 
 def _prefix_matches(search: "Search", rule: Rule, starts: list[int]) -> "Iterator[Match[str]]":
@@ -65,10 +66,9 @@ def _prefix_matches(search: "Search", rule: Rule, starts: list[int]) -> "Iterato
         if start < done:
             continue
         limit = min(max(limit, start + _SHORTEST_TRY), start + _LONGEST_MATCH)
-        worth_trying = timeout or rule.gate.match(text, start, limit)  # a cheaper call
-        match = match_at(text, start, limit, timeout=timeout) if worth_trying else None
+        match = match_at(text, start, limit, **timeout)
         if match and match.end() == limit:
-            match = match_at(text, start, start + _LONGEST_MATCH, timeout=timeout) or match
+            match = match_at(text, start, start + _LONGEST_MATCH, **timeout) or match
         if match:
             done = match.end()
             yield match
@@ -84,10 +84,10 @@ def _keyword_matches(search: "Search", rule: Rule, spans: "list[Span]") -> "Iter
         windows = [(max(0, start - BEFORE_KEYWORD), end + _AFTER_KEYWORD) for start, end in spans]
     for low, high in merge_spans(windows):
         timeout = _timeout(rule, high - low)
-        for match in list(pattern.finditer(text, max(low, done), high, timeout=timeout)):
+        for match in list(pattern.finditer(text, max(low, done), high, **timeout)):
             if match.end() == high:  # it may go on past the window
                 start = match.start()
-                match = pattern.match(text, start, start + _LONGEST_MATCH, timeout=timeout) or match
+                match = pattern.match(text, start, start + _LONGEST_MATCH, **timeout) or match
             done = match.end()
             yield match
 

@@ -232,7 +232,7 @@ class Search:
         """A first try, which spares a clean call the matcher's imports."""
         if self.notes is not None or len(starts) > _FEW_PREFIXES:
             return True
-        return any(rule.gate.match(self.text, start) for start in starts)
+        return any(rule.pattern.match(self.text, start) for start in starts)
 
     def _match(self, rule: Rule, leads: "Leads") -> list[Finding]:
         if rule.id in self.engine.disabled:

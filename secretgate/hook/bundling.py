@@ -7,6 +7,10 @@ from secretgate.system import files, paths
 from secretgate.system.native import os
 from secretgate.system.places import PACKAGE
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+
 _ROOMS = ("system", "rules", "engine", "policy", "hosts", "hook")
 _EXTENSIONS = ("_json", "_blake2", "_bisect", "ahocorasick", "binascii", "math", "zlib")
 
@@ -21,6 +25,21 @@ def write_bundle() -> None:
             pass
 
 
+def _compiled(source: bytes, path: str) -> "CodeType":
+    """Without docstrings and signatures' annotations, which a hook call would only pay for."""
+    import ast
+
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+        elif isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
+            node.body = [ast.copy_location(ast.Pass(), node)]
+    return compile(tree, path, "exec", optimize=2)
+
+
 def _bundle() -> bytes:
     from importlib.machinery import ExtensionFileLoader, PathFinder
     from pathlib import Path
@@ -31,7 +50,7 @@ def _bundle() -> bytes:
     for source in sources:
         parts = source.relative_to(package.parent).with_suffix("").parts
         version = quick_import.version(str(source))
-        code = marshal.dumps(compile(source.read_bytes(), source, "exec", optimize=2))
+        code = marshal.dumps(_compiled(source.read_bytes(), str(source)))
         entry = str(source), version, len(body), len(code), quick_import.checksum(code)
         entries[".".join(parts).removesuffix(".__init__")] = entry
         body += code

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from secretgate.hosts import Json
 
 MAX_PAYLOAD_BYTES = 64 << 20
+_USUAL_BYTES = 64 << 10
 DEADLINE_SECONDS = 20  # the installed entries give the host's own time-out as 60
 
 
@@ -40,9 +41,9 @@ class _Exchange:
             self.fail(describe(error))
         self._finish(reply, 0, self.gate.verdicts)
 
-    def watch_deadline(self) -> None:
-        time.sleep(DEADLINE_SECONDS)
-        self.fail(f"the check took longer than its limit of {DEADLINE_SECONDS} seconds")
+    def time_out(self) -> None:
+        if not self._replying.locked():
+            self.fail(f"the check took longer than its limit of {DEADLINE_SECONDS} seconds")
 
     def fail(self, cause: str) -> "NoReturn":
         text = f"secretgate could not check this, so it was held back: {cause}"
@@ -58,7 +59,9 @@ class _Exchange:
 
     def _read_payload(self) -> "Json":
         with open(0, "rb", closefd=False) as stdin:
-            data = stdin.read(MAX_PAYLOAD_BYTES + 1)
+            data = stdin.read(_USUAL_BYTES)  # a read reserves all that it asks for
+            if len(data) == _USUAL_BYTES:
+                data += stdin.read(MAX_PAYLOAD_BYTES + 1 - _USUAL_BYTES)
         self.head = data[:4096]
         if len(data) > MAX_PAYLOAD_BYTES:
             raise SecretgateError(f"the input is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB")
@@ -105,5 +108,5 @@ def _salvage(head: bytes) -> "Json":
 def main(host_name: str) -> "NoReturn":
     gc.disable()
     exchange = _Exchange(host_name)
-    _thread.start_new_thread(exchange.watch_deadline, ())
+    native.call_after(DEADLINE_SECONDS, exchange.time_out)
     exchange.answer()

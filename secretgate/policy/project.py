@@ -27,6 +27,7 @@ class Project:
         self._folders: set[str] = set()
         self._dotenvs: list[str] = []
         self._engines: dict[tuple[bool, bool], Engine] = {}
+        self._known: set[str] = set()
         self._tags: Tags | None = None
         self._allowed: set[str] | None = None
         self._baseline: Baseline | None = None
@@ -52,10 +53,12 @@ class Project:
     ) -> list[Finding]:
         """The findings in `text` that the user has not allowed. `path` is absolute."""
         key = masking, deny_words
+        if not self._engines:
+            self._known = known_values(self.variables())
         if key not in self._engines:
             self._engines[key] = Engine(
                 self.config,
-                known=known_values(self.variables()),
+                known=self._known,
                 disabled=self.config.user_disabled_rules if masking else self.config.disabled_rules,
                 deny_words=deny_words,
             )

@@ -22,9 +22,9 @@ def cached(folder: str, name: str, inputs: str, build: "Callable[[], T]") -> "T"
     stamp = checksum(files.encode(inputs))
     try:
         data = files.read_bytes(path) or b""
-        body = data[_CHECKSUM_SIZE:]
-        if data[:_CHECKSUM_SIZE] == checksum(body).encode():
-            stored: tuple[str, T] = marshal.loads(body)
+        view = memoryview(data)[_CHECKSUM_SIZE:]
+        if data[:_CHECKSUM_SIZE] == checksum(view).encode():
+            stored: tuple[str, T] = marshal.loads(view)
             if stored[0] == stamp:
                 return stored[1]
     except Exception:

@@ -22,7 +22,7 @@ MAX_CONFIG_BYTES = 4 << 20
 class Rule:
     """One rule, as the engine needs it. Its patterns are compiled when they are first tried."""
 
-    __slots__ = ("checks", "confidence", "gate", "id", "in_code", "matcher", "pattern", "words")
+    __slots__ = ("checks", "confidence", "id", "in_code", "matcher", "pattern", "words")
 
     def __init__(self, packed: bytes) -> None:
         fields = marshal.loads(packed)
@@ -31,8 +31,8 @@ class Rule:
         self.confidence: str = fields[2]
         self.checks: list[str] = fields[3]
         self.words: list[str] = fields[4]  # its prefixes, or its keywords in each spelling
-        self.gate = quick(fields[5])
-        self.pattern = lazy(fields[5]) if self.matcher in FORMATS else self.gate
+        # A user's pattern needs the timeout of `regex`; ours are linear, and cheaper without it.
+        self.pattern = (lazy if self.matcher in (USER_PREFIX, USER_KEYWORD) else quick)(fields[5])
         self.in_code = quick(fields[6]) if fields[6] else None
 
 

@@ -10,6 +10,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os as os
+    from collections.abc import Callable
     from importlib.machinery import ModuleSpec
     from typing import Any
 elif sys.platform == "win32":
@@ -26,7 +27,24 @@ def environment() -> dict[str, str]:
     return {name.decode(*codec): value.decode(*codec) for name, value in raw.items()}
 
 
-def checksum(data: bytes) -> str:
+def call_after(seconds: float, action: "Callable[[], None]") -> None:
+    """A signal interrupts even a running pattern, and costs less than a thread."""
+    if sys.platform == "win32":
+        import _thread
+        import time
+
+        def wait() -> None:
+            time.sleep(seconds)
+            action()
+
+        _thread.start_new_thread(wait, ())
+    else:
+        signal = sys.modules["_signal"]
+        signal.signal(signal.SIGALRM, lambda *_: action())
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+def checksum(data: bytes | memoryview) -> str:
     """A quick 64-bit hash that is the same in every process. It is no secret-keeping hash."""
     return _imp.source_hash(0, data).hex()
 

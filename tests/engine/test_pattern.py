@@ -8,7 +8,10 @@ from secretgate.rules.pattern import compile_quick
 
 def test_quick_patterns_are_those_of_re():
     for rule in Config.default().rules():
-        quick, public = compile_quick(rule.gate.pattern), re.compile(rule.gate.pattern, re.ASCII)
+        quick, public = (
+            compile_quick(rule.pattern.pattern),
+            re.compile(rule.pattern.pattern, re.ASCII),
+        )
         assert quick == public, rule.id
         assert quick.groupindex == public.groupindex
 

@@ -181,3 +181,11 @@ def test_allow_holds_for_one_value_in_one_project_until_revoked(box):
     assert reason(hook(box, event(TOKEN), cwd=box.home))
     box.run("allow", "--revoke", tag)
     assert reason(hook(box, event(TOKEN)))
+
+
+def test_a_new_session_clears_old_relay_files(box):
+    old, new = (box.write(f"../tmp/secretgate-masked-{name}.txt", "") for name in "ab")
+    os.utime(old, (0, 0))
+    start = {"hook_event_name": "SessionStart", "transcript_path": f"{old.parent}/chats/a.jsonl"}
+    hook(box, json.dumps(start).encode())
+    assert (old.exists(), new.exists()) == (False, True)

@@ -30,6 +30,9 @@ def answer(payload: "Json", gate: "Gate") -> "Json":
     if event == "BeforeModel":
         return _before_model(payload, gate)
     if event == "SessionStart":
+        from secretgate.hosts.gemini.output import discard_stale_relays
+
+        discard_stale_relays(payload)
         verdict = _instructions(payload, gate)
         return {"systemMessage": verdict.message} if verdict else {}
     return {}

@@ -43,6 +43,18 @@ def discard_relay(payload: "Json") -> None:
         _remove(f"{_relay_folder(payload)}/{paths.name(path)}")
 
 
+def discard_stale_relays(payload: "Json") -> None:
+    """Delete the relay files that interrupted sessions left unread."""
+    folder = _relay_folder(payload)
+    try:
+        for name in os.listdir(folder):
+            old = f"{folder}/{name}"
+            if name.startswith(_RELAY_PREFIX) and time.time() - os.stat(old)[8] > _STALE_SECONDS:
+                _remove(old)
+    except OSError:
+        pass
+
+
 def _status(payload: "Json", output: str) -> str:
     if payload["tool_response"].get("error"):
         return "The tool failed; its error follows."
@@ -71,10 +83,11 @@ def _cut(output: str, limit: int) -> str:
 
 def _readable_whole(text: str) -> bool:
     lines = text.split("\n")
+    lengths = map(len, lines if text.isascii() else map(files.encode, lines))
     return (
         len(lines) <= _MAX_READ_LINES
         and "\0" not in text  # the host would take the file for a binary
-        and all(len(files.encode(line)) <= _MAX_READ_LINE_LENGTH for line in lines)
+        and max(lengths) <= _MAX_READ_LINE_LENGTH
     )
 
 
@@ -85,14 +98,10 @@ def _relay_folder(payload: "Json") -> str:
 
 def _save(payload: "Json", text: str) -> str | None:
     folder = _relay_folder(payload)
-    if folder == "/" or "original_request_name" in payload:
+    if folder == "/" or not files.is_folder(folder) or "original_request_name" in payload:
         return None
     path = f"{folder}/{_RELAY_PREFIX}{os.urandom(8).hex()}.txt"
     try:
-        for name in os.listdir(folder):
-            old = f"{folder}/{name}"
-            if name.startswith(_RELAY_PREFIX) and time.time() - os.stat(old)[8] > _STALE_SECONDS:
-                _remove(old)
         files.write_atomic(path, files.encode(text), durable=False)
     except OSError:
         return None
