@@ -64,7 +64,9 @@ def _dispatch(argv: list[str]) -> int:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         module.configure(command)
-        status: int = module.run(command.parse_intermixed_args(argv[1:]))
+        # Mixing options and operands would lose a `--`, and with it a file that is named `-x`.
+        parse = command.parse_args if "--" in argv else command.parse_intermixed_args
+        status: int = module.run(parse(argv[1:]))
         return status
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _HEX, _BASE64, _DENIED = range(1 << 24, (1 << 24) + 3)  # ids past the rules' numbers
 _HEX_SIZE = 32
+_BASE64_TO_END = BASE64_TEXT + r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"  # matches once, not at each step
 _LOOK_BACK = GATE_REACH + 40  # from the end of a match to the start of its keyword
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
 # Past so many, one pass of the ordinary prefilter is quicker and needs less memory.
@@ -55,6 +56,7 @@ class Gates:
 
     def __init__(self, engine: Engine, cache: str, in_code: bool) -> None:
         self._engine = engine
+        self._in_code = in_code
         self._library = library = native.extension("hyperscan", "_hs_ext")
         self._prefilters: dict[int, Prefilter] = {}
         self._found: Matches = []
@@ -80,13 +82,14 @@ class Gates:
             number: outlines(rule, in_code) + (folding if rule.matcher == USER_KEYWORD else [])
             for number, rule in enumerate(rules)
         }
-        by_id |= {_HEX: [HEX_TEXT], _BASE64: [BASE64_IN_CODE if in_code else BASE64_TEXT]}
+        by_id |= {_HEX: [HEX_TEXT], _BASE64: [BASE64_IN_CODE if in_code else _BASE64_TO_END]}
         if self._engine.deny_words:  # thousands of words under one id take seconds to compile
             words = [*map(any_case, self._engine.deny_words), *folding]
             by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
         ids = [number for number, sources in by_id.items() for _ in sources]
         # One match says enough where the whole text is then searched.
-        once = [n > _HEX or (n < _HEX and rules[n].matcher in FORMATS) for n in ids]
+        last_counted = _HEX if in_code else _BASE64
+        once = [n > last_counted or (n < _HEX and rules[n].matcher in FORMATS) for n in ids]
         database = self._library.Database()
         database.compile(
             expressions=[source.encode() for sources in by_id.values() for source in sources],
@@ -120,8 +123,12 @@ class Gates:
             matches = _in_characters(matches, data, errors)
         for end, number in matches:
             ends.setdefault(min(number, _DENIED), []).append(end)
-        has_hex = any(ENCODED_TEXT.search(text, end - _HEX_SIZE, end) for end in ends.pop(_HEX, []))
-        runs = long_runs(text) if ends.pop(_BASE64, None) or has_hex else []
+        in_hex = [e for e in ends.pop(_HEX, []) if ENCODED_TEXT.search(text, e - _HEX_SIZE, e)]
+        in_base64 = ends.pop(_BASE64, [])
+        if in_base64 and self._in_code:  # only the first was reported
+            runs = long_runs(text)
+        else:
+            runs = _runs_at(text, sorted(in_hex + in_base64))
         found = self._engine.literals(text, denied=bool(ends.pop(_DENIED, None)))
         hits = {number: self._word_spans(number, text, places) for number, places in ends.items()}
         return search.confirm(hits, runs, found)
@@ -142,6 +149,17 @@ class Gates:
             for last, word in self._prefilters[number].hits(text[low:high])
         ]
         return sorted(spans)
+
+
+def _runs_at(text: str, ends: list[int]) -> "list[Span]":
+    """The long runs in which a match ends. A lock file has thousands that hold none."""
+    runs, index = [], 0
+    for start, end in long_runs(text) if ends else ():
+        while index < len(ends) and ends[index] <= start:
+            index += 1
+        if index < len(ends) and ends[index] <= end + 1:
+            runs.append((start, end))
+    return runs
 
 
 def _in_characters(matches: "Matches", data: bytes, errors: str) -> "Matches":

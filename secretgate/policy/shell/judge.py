@@ -5,12 +5,14 @@ from secretgate.policy.block import Case, select
 from secretgate.policy.disk import UNKNOWN
 from secretgate.policy.shell.guard import guard_objections
 from secretgate.policy.shell.script import Script
+from secretgate.policy.shell.syntax import TooComplex
 from secretgate.policy.shell.words import unknown
 
 _UPLOADERS = frozenset(
     """curl wget http https xh nc ncat netcat socat ssh scp sftp rsync gh aws gsutil gcloud az
     rclone mail mailx sendmail""".split()  # noqa: SIM905
 )
+_MAX_BUILT = 1 << 20  # characters that neither stand in the command nor go into a file
 _LONG = 500  # characters; searching the command for each short piece would take quadratic time
 
 
@@ -59,6 +61,8 @@ def _judge_words(case: Case, script: Script, command: str, written: list[str]) -
         script.literals.append(command.replace("\\\n", "").translate(dict.fromkeys(b"'\"\\")))
     built = "\n".join(pieces)
     text = "\n".join([built, *script.literals])
+    if len(text) > _MAX_BUILT:
+        raise TooComplex
     if [step.args[:1] for step in script.steps if step.program == "secretgate"] != [["move"]]:
         case.check_masks(f"{command}\n{text}", "\n".join(judged))
 

@@ -17,7 +17,7 @@ _MAX_SECONDS = 3  # error recovery can take quadratic time
 _CONTINUATION = quick(r"(?m)^[ \t]*+#.*+|\\\\|(?P<joint>\\\r?\n)")
 # It also breaks `"a"\b` before the backslash, and `a$b-c$d/e` after the second dollar sign.
 _FALSE_BREAK = quick(
-    r"""(?<=[\w'"`)}])(?P<escaped>(?:\\[!-~][\w.,:/=+@%-]*+)+)|(?<=\S)\$(?P<name>[A-Za-z_]\w*+)"""
+    r"""\\(?<=[\w'"`)}]\\)[!-~](?:[\w.,:/=+@%-]|\\[!-~])*|\$(?<=\S\$)(?P<name>[A-Za-z_]\w*)"""
 )
 
 
@@ -55,8 +55,8 @@ class Source:
         node = self.root.named_descendant_for_byte_range(start, start + 1)
         if node and match["name"] and node.type in ("concatenation", "command"):
             return f"${{{match['name']}}}"
-        if node and match["escaped"] and node.type == "word" and node.start_byte == start:
-            return "'" + unescape(match["escaped"]).replace("'", "'\"'\"'") + "'"
+        if node and not match["name"] and node.type == "word" and node.start_byte == start:
+            return "'" + unescape(match[0]).replace("'", "'\"'\"'") + "'"
         return match[0]
 
     def _read(self, offset: int, point: object) -> bytes:
