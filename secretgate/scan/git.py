@@ -52,7 +52,11 @@ def start(folder: str, arguments: Sequence[str], quiet: bool = False) -> "subpro
 
 
 def output(folder: str, *arguments: str) -> bytes:
-    with start(folder, arguments) as process:
+    return finish(start(folder, arguments))
+
+
+def finish(process: "subprocess.Popen[bytes]") -> bytes:
+    with process:
         try:
             answer, complaint = process.communicate()
         finally:

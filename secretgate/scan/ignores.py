@@ -1,12 +1,16 @@
 """Asks git what it ignores, so that the rules are exactly git's: a tracked file never is."""
 
 import os
+from collections.abc import Callable
+from functools import partial
+from subprocess import Popen
 
 from secretgate.scan import git
 from secretgate.scan.results import Results
 from secretgate.system import SecretgateError, files, paths
 from secretgate.system.places import Places, is_work_tree
 
+Pending = Callable[[], set[str]]  # waits for an answer that git is already working on
 _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
@@ -21,18 +25,16 @@ class Ignores:
         """What the rules of the folders above `folder` ignore in it."""
         top = git.work_tree(folder)
         if top and top != folder:
-            return self._ask(folder.rstrip("/") + "/")
+            return self._ask(folder.rstrip("/") + "/")()
         root = self._places.root
         if not top and paths.within(paths.parent(folder), root):
-            return self.inside(root + "/", None) if _has_rules(root) else None
+            return self.inside(root + "/")() if _has_rules(root) else None
         return None
 
-    def inside(self, folder: str, outer: set[str] | None) -> set[str]:
-        """What is ignored below a folder that holds a `.git` or a `.gitignore`."""
+    def inside(self, folder: str) -> Pending:
+        """What is ignored below a repository, or a folder with the outermost `.gitignore`."""
         if is_work_tree(folder):
             return self._ask(folder)
-        if outer is not None:
-            return outer
         # Outside a repository, git needs an empty one to stand on.
         empty = f"{self._places.cache}/empty.git"
         try:
@@ -44,13 +46,22 @@ class Ignores:
             pass  # git will say so
         return self._ask(folder, f"--git-dir={empty}", f"--work-tree={folder}")
 
-    def _ask(self, folder: str, *options: str) -> set[str]:
+    def _ask(self, folder: str, *options: str) -> Pending:
         try:
-            names = os.fsdecode(git.output(folder, *options, *_LIST_IGNORED)).split("\0")[:-1]
+            return partial(self._answer, folder, git.start(folder, [*options, *_LIST_IGNORED]))
         except SecretgateError as error:
-            if "not superset of" not in str(error):  # git's way to say that a parent is ignored
-                self._notes.append(f"Ignored files were scanned too ({error}).")
-            return set()
+            return partial(self._without_answer, error)
+
+    def _without_answer(self, error: SecretgateError) -> set[str]:
+        if "not superset of" not in str(error):  # git's way to say that a parent is ignored
+            self._notes.append(f"Ignored files were scanned too ({error}).")
+        return set()
+
+    def _answer(self, folder: str, process: "Popen[bytes]") -> set[str]:
+        try:
+            names = os.fsdecode(git.finish(process)).split("\0")[:-1]
+        except SecretgateError as error:
+            return self._without_answer(error)
         # A folder that was named is scanned, even if all of it is ignored.
         return set() if "./" in names else {folder + name for name in names}
 

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -12,8 +13,10 @@ from secretgate.scan.results import IGNORED, SPECIAL, SYMLINK, Results
 from secretgate.scan.source import Item, Source
 from secretgate.scan.windows import CHUNK
 from secretgate.system import SecretgateError, files, paths
-from secretgate.system.places import Places
+from secretgate.system.places import Places, is_work_tree
 
+_Entries = dict[str, os.DirEntry[str]]
+_GITS_AT_ONCE = 8
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -58,37 +61,61 @@ class Tree(Source):
                 yield self.relative(location), location, not self._exclude_named
 
     def _walk(self, top: str) -> Iterator[Item]:
-        from secretgate.scan.ignores import Ignores
+        from secretgate.scan.ignores import Ignores, Pending
 
-        ignores, skipped = Ignores(self.places, self.results), self.results.skipped
+        ignores = Ignores(self.places, self.results)
         stack = [(top.rstrip("/") + "/", ignores.above(top) if self._git_ignores else None)]
-        while stack:
-            folder, ignored = stack.pop()
-            prefix = self.relative(folder + "x")[:-1]
-            try:
-                with os.scandir(folder) as listing:
-                    entries = {entry.name: entry for entry in listing}
-            except OSError as error:
-                self.results.failures.append((prefix or "./", error.strerror or "unreadable"))
-                continue
-            if self._git_ignores and (".git" in entries or ".gitignore" in entries):
-                ignored = ignores.inside(folder, ignored)
-            entries.pop(".git", None)
-            for name, entry in entries.items():
-                is_file = entry.is_file(follow_symlinks=False)
-                if not is_file and entry.is_dir(follow_symlinks=False):
-                    name += "/"
-                location = folder + name
-                if ignored and location in ignored:
-                    skipped.append((prefix + name, IGNORED))
-                elif self.globs and self.excludes(location):
+        asked: deque[tuple[str, _Entries, Pending]] = deque()  # git works while the walk goes on
+        while stack or asked:
+            if not stack or len(asked) == _GITS_AT_ONCE:
+                folder, entries, answer = asked.popleft()
+                ignored: set[str] | None = answer()
+            else:
+                folder, ignored = stack.pop()
+                entries = self._entries(folder)
+                has_rules = (ignored is None and ".gitignore" in entries) or (
+                    ".git" in entries and is_work_tree(folder)
+                )
+                if has_rules and self._git_ignores:
+                    asked.append((folder, entries, ignores.inside(folder)))
                     continue
-                elif is_file:
-                    yield prefix + name, location, False
-                elif name[-1] == "/":
-                    stack.append((location, ignored))
-                else:
-                    skipped.append((prefix + name, SYMLINK if entry.is_symlink() else SPECIAL))
+            items, folders = self._sorted_out(folder, entries, ignored)
+            stack += [(below, ignored) for below in folders]
+            yield from items
+
+    def _entries(self, folder: str) -> "_Entries":
+        try:
+            with os.scandir(folder) as listing:
+                return {entry.name: entry for entry in listing}
+        except OSError as error:
+            name = self.relative(folder + "x")[:-1] or "./"
+            self.results.failures.append((name, error.strerror or "unreadable"))
+            return {}
+
+    def _sorted_out(
+        self, folder: str, entries: "_Entries", ignored: set[str] | None
+    ) -> tuple[list[Item], list[str]]:
+        """The files and the folders to go on with. The other entries are counted as skipped."""
+        prefix, skipped = self.relative(folder + "x")[:-1], self.results.skipped
+        items: list[Item] = []
+        folders = []
+        entries.pop(".git", None)
+        for name, entry in entries.items():
+            is_file = entry.is_file(follow_symlinks=False)
+            if not is_file and entry.is_dir(follow_symlinks=False):
+                name += "/"
+            location = folder + name
+            if ignored and location in ignored:
+                skipped.append((prefix + name, IGNORED))
+            elif self.globs and self.excludes(location):
+                continue
+            elif is_file:
+                items.append((prefix + name, location, False))
+            elif name[-1] == "/":
+                folders.append(location)
+            else:
+                skipped.append((prefix + name, SYMLINK if entry.is_symlink() else SPECIAL))
+        return items, folders
 
     def is_small(self, items: list[Item]) -> bool:
         sizes = (os.stat(location).st_size for _, location, _ in items if files.is_file(location))
