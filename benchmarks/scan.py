@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.timing import BARE_PYTHON, BIN, Command, Row, environment, interleave
 
 GROUP = "scan"
-SCAN = [BIN / "secretgate", "scan"]
+SCAN: list[str | Path] = [BIN / "secretgate", "scan"]
 _OFFLINE = ["--no-validate", "--no-update-check"]
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _LARGE_BYTES, _LARGE_FILES = 200e6, 10_000  # the budget is for a corpus of this size
@@ -95,7 +95,7 @@ class _Bench:
                 size += path.stat().st_size
                 shutil.copy(path, sample / f"{number}-{path.name}")
         ours = self._command(sample, *SCAN)
-        argv = [BIN / "detect-secrets", "scan", "--all-files", "--no-verify"]
+        argv: list[str | Path] = [BIN / "detect-secrets", "scan", "--all-files", "--no-verify"]
         theirs = Command(argv, sample, self._env)
         interleave([ours, theirs], 1, warm_up=0)
         name = f"a random {size / 1e6:.0f} MB of {corpus.name}"
@@ -136,7 +136,7 @@ class _Bench:
         with open(project / "huge.log", "wb") as file:
             while file.tell() < megabytes << 20:
                 file.write(self._source)
-        commands = {
+        commands: dict[str, list[str | Path]] = {
             "scan": [*SCAN, "huge.log"],
             "redact": ["sh", "-c", f"exec secretgate redact < huge.log > {os.devnull}"],
         }

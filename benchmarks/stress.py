@@ -41,7 +41,7 @@ def _chinese(size: int) -> str:
     return "".join(random.Random(0).choices(letters, k=size // 3))
 
 
-AWKWARD = {
+AWKWARD: dict[str, Callable[[int], str]] = {
     "minified code": lambda size: re.sub(r"\s+", " ", source_code(2 * size, 8))[:size],
     "lock file": _lines(
         '"node_modules/auth-{lower:6}": {\n  "version": "1.{digits:1}.0",\n'

@@ -1,7 +1,7 @@
 """Matches what has a shape of its own: vendors' formats, users' rules and literal words."""
 
 from secretgate.engine.finding import DENY_WORD, Finding, merge_spans
-from secretgate.rules.config import HIGH, MEDIUM, USER_KEYWORD, USER_PREFIX, Rule
+from secretgate.rules.config import HIGH, MEDIUM, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
 from secretgate.rules.pattern import quick
 from secretgate.system import SecretgateError
 
@@ -21,6 +21,8 @@ _CROWD = 8  # no token holds its own prefix this often
 _SHORTEST_TRY = 64
 _USER_SECONDS, _USER_SECONDS_PER_CHARACTER = 1.0, 1e-6
 _VENDOR = 100  # outranks every generic rule
+_RARE_PREFIX, _DIGEST_SIZE = 5, 96  # a shorter prefix turns up by chance among many digests
+_IN_DIGEST = quick(r"sha(?:256|384|512)[=-][\w+/-]*\Z")
 _TOKEN_TAIL = quick(r"[\w-]*")
 
 
@@ -131,4 +133,8 @@ def _check(search: "Search", rule: Rule, match: "Match[str]") -> Finding | None:
     if value[-1].isalnum() or value[-1] in "_-":
         value += _TOKEN_TAIL.match(text, end)[0]  # type: ignore[index]
     prefix = max([len(word) for word in rule.words if word in match[0]], default=0)
+    by_chance = prefix < _RARE_PREFIX and rule.matcher == PREFIX
+    if by_chance and _IN_DIGEST.search(text, max(0, start - _DIGEST_SIZE), start):
+        search.note(start, rule, "it is part of a digest")
+        return None
     return Finding(line_parts(value, start), rule.id, confidence, _VENDOR + prefix)

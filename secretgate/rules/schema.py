@@ -32,6 +32,13 @@ GUARDS = (
     "drop-database",
     "credential-files",
 )
+# What pasting brings in, and is hard to see.
+_PASTED = (
+    ("\u00a0", "a no-break space"),
+    ("[\u2018\u2019\u201c\u201d]", "curly quotes"),
+    ("(?m)^```", "a Markdown fence"),
+    ("\r(?!\n)", "lines that end in CR alone"),
+)
 _TEXT_FIELDS = ("id", "description", "pattern", "confidence", "reference")
 _LIST_FIELDS = ("prefixes", "keywords", "checks", "positives", "negatives")
 
@@ -50,7 +57,8 @@ def parse(path: str, text: str) -> Table:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError([f"{path}: not valid TOML: {error}"]) from None
+        causes = [f"; it holds {what}" for sign, what in _PASTED if re.search(sign, text)]
+        raise ConfigError([f"{path}: not valid TOML: {error}{''.join(causes)}"]) from None
 
 
 def config_problems(table: Table, *, from_user: bool, taken: set[str]) -> Iterator[str]:

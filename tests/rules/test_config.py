@@ -40,3 +40,13 @@ def test_an_empty_git_folder_is_no_project(box):
     assert Config.load().deny_words == ["orca"]
     box.git("init")
     assert Config.load().deny_words == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [(" = ", " =\u00a0", "no-break"), ('"', "\u201c", "curly"), ("\n", "\r", "CR alone")],
+)
+def test_what_pasting_brings_in_is_named(box, old, new, cause):
+    box.write(".secretgate.toml", CONFIG.replace(old, new))
+    with pytest.raises(SecretgateError, match=cause):
+        Config.load()

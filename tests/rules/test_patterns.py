@@ -13,6 +13,7 @@ from secretgate.rules.checks import CHECKS
 from secretgate.rules.config import pattern_files
 from secretgate.rules.samples import expand
 from secretgate.rules.schema import rule_problems
+from tests.support import fake
 
 RULES = [
     rule
@@ -151,3 +152,9 @@ def test_a_failed_checksum_only_lowers_confidence(prefix, id):
 )
 def test_public_keys_and_object_ids_are_not_findings(template):
     assert vendor_findings(expand(template, random.Random(0))) == []
+
+
+def test_a_short_prefix_inside_a_digest_is_chance():
+    key = fake("fw_{alnum:24}")
+    assert scan_text(f"use {key}")
+    assert not scan_text(f"a.py,sha256={fake('{alnum:12}', 1)}-{key},12")
