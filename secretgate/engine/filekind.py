@@ -14,6 +14,7 @@ documentation e2e example examples fixture fixtures mock mocks sample samples sp
 testdata testing tests testsuite tutorial tutorials """
 _SAMPLE_WORDS = """ conftest dist example examples fixture fixtures mock mocks readme sample samples
 snap spec stories template test tests """
+_SAMPLE_STARTS = ("docs_", "examples_", "examples-", "tests_", "tests-", "test_")
 _TRANSLATIONS = " i18n intl l10n lang langs languages locale locales messages translations "
 
 
@@ -71,6 +72,7 @@ def is_illustrative(path: str) -> bool:
     edges = [word for folder in folders for word in (folder, *_words(folder)[-1:])]
     return (
         any(_among(word.lower(), _SAMPLE_FOLDERS) for word in edges)
+        or any(folder.lower().startswith(_SAMPLE_STARTS) for folder in folders)
         or any(_among(word, _SAMPLE_WORDS) for word in _words(name.lower()))
         or name.partition(".")[0].endswith(("Test", "Tests", "Spec", "IT"))
         or any(folder.endswith(("Test", "Tests")) for folder in folders)

@@ -62,8 +62,8 @@ def _kind_here(place: Place, words: Lexicon) -> int | None:
         previous = place.before.split()[-1:]  # a label of two words: API Key, next token
         if place.assign and previous and previous[0].isalpha():
             name = f"{previous[0]} {name}"
-    if place.before.endswith("::") and place.link["close"]:  # a type's or permission's name
-        return None
+    if place.before.endswith("::") and (place.link["close"] or "=>" in place.assign):
+        return None  # the name of a type, a permission or an enum's case
     if name in ("PWD", "PASS") and not place.assign:  # a folder, or a test's result
         return None
     if place.pair and not _PAIR_LABEL.search(place.before) and not _NESTED.match(place.pair):

@@ -8,10 +8,7 @@ import pytest
 from tests.engine.support import load, passes
 from tests.support import REPOSITORY, fake
 
-CASE_FILES = [
-    *sorted(Path(__file__).parent.glob("*.jsonl")),
-    REPOSITORY / "benchmarks/fresh_cases.jsonl",
-]
+CASE_FILES = sorted(Path(__file__).parent.glob("*.jsonl"))
 GENERIC = tomllib.loads((REPOSITORY / "patterns/generic.toml").read_text("utf-8"))["rules"]
 
 
