@@ -148,6 +148,7 @@ def test_a_text_made_of_one_keyword_is_clean(engine, unit):
         ("Shop.Tests/Login.cs", True, False),
         ("src/LoginTest.java", True, False),
         ("README.md", True, False),
+        ("docs_src/login.py", True, False),
     ],
 )
 def test_what_a_file_name_says(path, illustrative, dotenv):
