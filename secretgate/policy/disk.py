@@ -41,6 +41,7 @@ class Disk:
     def __init__(self) -> None:
         self.outcomes: dict[str, Outcome] = {}
         self.links: dict[str, str] = {}  # symlinks that the call makes
+        self.passing: list[str] = []  # text that is written, and then overwritten or removed
         self.pipes: dict[str, str] = {}  # what each `<(...)` holds
         self.sources: dict[str, str] = {}  # the real files whose text the call passes on
 
@@ -73,9 +74,15 @@ class Disk:
 
     def write(self, name: str, cwd: str, text: str | None, *, append: bool = False) -> Outcome:
         """Give a file new text, or with None some text that we cannot know."""
-        outcome = self._outcome(self.resolve(name, cwd), name, cwd)
-        if append and outcome.after is None and not outcome.removed:
+        path = self.resolve(name, cwd)
+        untouched = path not in self.outcomes or self.outcomes[path].only_attributes
+        outcome = self._outcome(path, name, cwd)
+        if not append or text is None:
+            self._discard_text(outcome)
+        elif untouched:
             outcome.start_from_tail()
+        elif outcome.after is None and not outcome.removed:
+            outcome.after = "${earlier" + UNKNOWN + "\n"
         outcome.added += [text] if text else []
         outcome.after = (outcome.after or "") + text if append and text is not None else text
         outcome.removed = outcome.only_attributes = False
@@ -88,12 +95,17 @@ class Disk:
         if last not in ("", ".", ".."):
             path = f"{self.resolve(folder + '/' if '/' in name else '.', cwd).rstrip('/')}/{last}"
         outcome = self._outcome(path, name, cwd)
+        self._discard_text(outcome)
         outcome.after, outcome.removed, outcome.only_attributes = None, True, False
 
     def change_attributes(self, name: str, cwd: str) -> None:
         path = self.resolve(name, cwd)
         if path not in self.outcomes:
             self._outcome(path, name, cwd).only_attributes = True
+
+    def _discard_text(self, outcome: Outcome) -> None:
+        self.passing += outcome.added
+        outcome.added = []
 
     def _outcome(self, path: str, name: str, cwd: str) -> Outcome:
         if path not in self.outcomes:

@@ -33,6 +33,14 @@ def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         return file.read()
 
 
+def read_head(path: str) -> bytes:
+    """As much of a regular file as git reads to tell text from binary."""
+    if not is_file(path):
+        return b""
+    with open(path, "rb", buffering=0) as file:
+        return file.read(8000)
+
+
 def read_tail(path: str, size: int) -> bytes | None:
     """The last `size` bytes of a regular file, or None."""
     if not is_file(path):

@@ -113,3 +113,14 @@ def test_other_transfers_pass(box, command):
     box.write(".env", f"T={TOKEN}\n")
     box.write("data.json", "{}")
     assert not shell(command)
+
+
+def test_utf16_is_text_and_a_binary_is_not_read(repository):
+    repository.write("image.bin", b"\0" + TOKEN.encode())
+    assert not shell("git add . && git commit -m x")
+    repository.write("run.ps1", f"$t = '{TOKEN}'\r\n".encode("utf-16"))
+    assert shell("git add . && git commit -m x")
+    repository.git("add", ".")
+    assert shell("git commit -m x")
+    repository.git("commit", "-m", "x")
+    assert shell("git push")

@@ -57,6 +57,7 @@ def test_weakening_is_denied_by_tool_and_by_shell(path, content):
         "python -c \"import os; os.system('secretgate allow 1')\"",
         "python -c \"open('.secretgate.toml', 'w')\"",
         "rm .secretgate.toml",
+        "sed -i 1d .secretgate.toml; echo >> .secretgate.toml",
         "cp -r .gemini/. ~/.gemini/extensions/secretgate",
         "claude plugin disable secretgate@skills-dir",
         "mv .gemini /tmp/x",

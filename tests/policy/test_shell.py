@@ -78,6 +78,10 @@ def fill(template):
         "node -e \"console.log(['<A>','<B>'].join(''))\"",
         'node -e \'fs.writeFileSync("f", "<A>"+"<B>")\'',
         'perl -e \'print "<A>" . "<B>"\'',
+        "echo <A><B> > f; sed -i -n 1p f",
+        "echo <A>'<B>' > f; tool f; rm f",
+        "echo <A><B> > f; tool f; : > f",
+        "python -Ic \"print('<A>' + '<B>')\"",
         "if then fi ) echo '<A>'\"<B>\" ((",
     ],
 )

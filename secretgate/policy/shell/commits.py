@@ -15,17 +15,9 @@ if TYPE_CHECKING:
 _GLOBAL_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _VALUED = (
     "-m --message -F --file -C -c --author --date --fixup --squash -t --template --trailer "
-    "--reuse-message --cleanup -o --push-option --repo --chmod"
+    "--reuse-message --cleanup --push-option --repo --chmod"
 )
-_PATCH = (
-    "-p",
-    "-M",
-    "--no-color",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-relative",
-    "--no-prefix",
-)
+_PATCH = "-p -M --full-index --no-color --no-ext-diff --no-textconv --no-relative --no-prefix"
 
 
 class GitCall:
@@ -36,12 +28,13 @@ class GitCall:
                 self.cwd = paths.absolute(args[1], self.cwd)
             args = args[2 if args[0] in _GLOBAL_OPTIONS else 1 :]
         self.verb = "".join(args[:1])
-        self.options = Options(
-            args[1:], _VALUED if self.verb != "commit" else _VALUED.replace(" -o ", " ")
-        )
+        self.options = Options(args[1:], f"{_VALUED} -o" if self.verb == "push" else _VALUED)
 
     def ask(self, *args: str) -> str:
         return (git.ask(self.cwd, *args) or b"").decode("utf-8", "surrogateescape")
+
+    def blob(self, name: str) -> str:
+        return files.decode(git.ask(self.cwd, "cat-file", "blob", name) or b"")
 
     def branch(self, script: Script) -> str:
         """The branch that is checked out when this step runs."""
@@ -85,9 +78,7 @@ class _FileChange:
             return []
         from secretgate.policy.added import added_secrets
 
-        before = self.before
-        if before is None:
-            before = files.decode(git.ask(call.cwd, "cat-file", "blob", f"HEAD:{self.name}") or b"")
+        before = call.blob(f"HEAD:{self.name}") if self.before is None else self.before
         found = added_secrets(before, self.after, found, path, project, committing=True)
         hits = project.hits(self.after, found, path)
         return [Hit(h.rule, h.tag, h.path, h.line + self.first_line - 1) for h in hits]
@@ -101,29 +92,27 @@ def _top(folder: str) -> str:
 
 def _committed(call: GitCall, adds: list[GitCall], script: Script) -> "Iterator[_FileChange]":
     options, top = call.options, _top(call.cwd)
-    from_tree = {name: None for add in adds for name in _added(add, script)}
+    names = [name for add in adds for name in _added(add, script)]
     if options.has("-a --all") or options.operands:
-        from_tree.update(dict.fromkeys(_listed(call, ["-m"], options.operands)))
-        from_tree.update(dict.fromkeys(_written(call, script, options.operands, tracked=True)))
-    if not options.operands or options.has("-i --include"):
-        staged = _hunks(call.ask("diff", "--cached", *_PATCH))
-        yield from (change for change in staged if change.name not in from_tree)
-    else:  # a commit that names files takes no others
-        named = [paths.absolute(name, call.cwd) for name in options.operands]
-        staged = _hunks(call.ask("diff", "--cached", *_PATCH, "--", *options.operands))
-        yield from (change for change in staged if change.name not in from_tree)
-        from_tree = {
-            name: None
-            for name in from_tree
-            if any("*" in folder or paths.within(f"{top}/{name}", folder) for folder in named)
-        }
-    for name in from_tree:
+        names += _listed(call, ["-m"], options.operands)
+        names += _written(call, script, options.operands, tracked=True)
+    # A commit that names files takes no others.
+    only = [] if options.has("-i --include") else [n for n in options.operands if UNKNOWN not in n]
+    places = [paths.absolute(name, call.cwd) for name in only if "*" not in "".join(only)] or [top]
+    from_tree = {n for n in names if any(paths.within(f"{top}/{n}", place) for place in places)}
+    staged = _changes(call, call.ask("diff", "--cached", *_PATCH.split(), "--", *only))
+    yield from (change for change in staged if change.name not in from_tree)
+    for name in sorted(from_tree):
         path = f"{top}/{name}"
         outcome = script.disk.outcomes.get(path)
         if outcome and (outcome.removed or outcome.after is not None):
             yield _FileChange(name, None, outcome.after or "")
-        elif paths.absolute(path) == path and b"\0\0" not in (files.read_tail(path, 8192) or b""):
+        elif paths.absolute(path) == path and (_is_utf16(path) or 0 not in files.read_head(path)):
             yield _FileChange(name, None, files.read_text(path) or "")
+
+
+def _is_utf16(path: str) -> bool:
+    return files.encoding_of(files.read_head(path)) != "utf-8"
 
 
 def _added(add: GitCall, script: Script) -> list[str]:
@@ -169,13 +158,20 @@ def _pushed(call: GitCall) -> "Iterator[_FileChange]":
     revisions += ["--tags"] * options.has("--tags --mirror")
     if not revisions and not specs:
         revisions = ["HEAD"]
-    log = ("log", "--format=", "--no-show-signature", "--ignore-missing", *_PATCH)
-    return _hunks(call.ask(*log, *revisions, "--not", "--remotes", "--") if revisions else "")
+    log = ("log", "--format=", "--no-show-signature", "--ignore-missing", *_PATCH.split())
+    return _changes(
+        call, call.ask(*log, *revisions, "--not", "--remotes", "--") if revisions else ""
+    )
 
 
-def _hunks(patch: str) -> "Iterator[_FileChange]":
+def _changes(call: GitCall, patch: str) -> "Iterator[_FileChange]":
     for section in f"\n{patch}".split("\ndiff --git ")[1:]:
         header, *hunks = section.split("\n@@ -")
+        if binary := header.partition("\nBinary files ")[2]:  # to git, UTF-16 is binary too
+            name = binary.rpartition(" differ")[0].rpartition(" and ")[2]
+            if _is_utf16(f"{_top(call.cwd)}/{name}"):
+                old, _, new = header.partition("\nindex ")[2].split()[0].partition("..")
+                yield _FileChange(name, call.blob(old), call.blob(new))
         name = header.partition("\n+++ ")[2].rstrip("\t")
         if name.startswith('"'):
             from secretgate.policy.shell.escapes import unescape_c

@@ -50,7 +50,8 @@ def _judge_words(case: Case, script: Script, command: str, written: list[str]) -
     """The command as typed and as built, less what goes into a file and was judged with it."""
     project, on_disk = case.project, list(script.disk.sources.values())
     judged = {*written, *on_disk}
-    pieces = [t for t in script.texts if t not in judged and (len(t) < _LONG or t not in command)]
+    texts = dict.fromkeys([*script.texts, *script.disk.passing])
+    pieces = [t for t in texts if t not in judged and (len(t) < _LONG or t not in command)]
     short = "\n".join(text for text in written if len(text) < _LONG)
     for text in sorted({t for t in written if len(t) >= _LONG}, key=len, reverse=True)[:50]:
         if text in command:

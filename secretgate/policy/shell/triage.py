@@ -25,7 +25,6 @@ _WATCHED_WITH = {
     "install": ("-m", "-D", "-t"),
 }
 _INTERPRETERS = ("python", "node", "ruby", "php", "deno", "bun")
-_INLINE_FLAGS = ("-c", "-e", "-p", "-r", "--eval", "-")
 _HARMLESS = ("2>&1", ">&2", ">/dev/null", "> /dev/null", "$?", "$PWD", "$(pwd)", "$PATH")
 _SEPARATORS = str.maketrans(dict.fromkeys("'\"/;&|()=", " "))
 
@@ -42,14 +41,17 @@ def needs_parser(command: str, config: Config) -> bool:
         return True
     if not words.isdisjoint(("sed", "gsed", "awk", "yq", "sort")) and any(map(_in_place, words)):
         return True
-    if any(word.startswith(_INTERPRETERS) for word in words) and (
-        not words.isdisjoint(_INLINE_FLAGS) or "echo" in words
-    ):
+    if any(word.startswith(_INTERPRETERS) for word in words) and any(map(_gives_code, words)):
         return True
     if "echo" in words and ("-n" in words or "|" in command):
         return True
     programs = (entry.split()[0].rpartition("/")[2].lower() for entry in config.deny_commands)
     return any(program in command.lower() for program in programs)
+
+
+def _gives_code(word: str) -> bool:
+    is_short_option = word.startswith("-") and len(word) < 5
+    return word in ("--eval", "--print") or (is_short_option and word[-1] in "cepr")
 
 
 def _in_place(word: str) -> bool:
