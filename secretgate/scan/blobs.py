@@ -9,7 +9,7 @@ from secretgate.scan.results import SYMLINK, Commit, Results
 from secretgate.scan.source import Item, Source
 from secretgate.scan.windows import CHUNK
 from secretgate.system import SecretgateError, paths
-from secretgate.system.places import Places
+from secretgate.system.places import Places, work_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Blobs(Source):
         self, places: Places, results: Results, exclusions: Iterable[list[str]], targets: list[str]
     ) -> None:
         super().__init__(places, results, exclusions)
-        self.top = git.work_tree(places.root) or places.root  # a bare repository has no work tree
+        self.top = work_tree(places.root) or places.root  # a bare repository has no work tree
         self._pathspecs = [path for t in targets if (path := paths.absolute(t)) != self.top]
         self._paths: dict[str, str | None] = {}
         self._reader: Popen[bytes] | None = None
@@ -110,7 +110,7 @@ class Index(Blobs):
     """The files that the next commit would add or change, as they are staged."""
 
     def items(self) -> Iterator[Item]:
-        if not git.work_tree(self.top) and "GIT_DIR" not in os.environ:
+        if not work_tree(self.top) and "GIT_DIR" not in os.environ:
             raise SecretgateError(f"--staged needs a git repository, and {self.top} is not in one")
         self._pipes()  # the reader starts up while the diff runs
         changes = self.changes("diff", "--cached", *_RAW_CHANGES)

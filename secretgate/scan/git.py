@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from secretgate.system import SecretgateError, paths, printable
-from secretgate.system.places import is_work_tree
+from secretgate.system.places import work_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,14 +24,6 @@ _GIT = (
 )
 # Git sets these for its hooks. They describe that one repository, and no other that we meet.
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-
-
-def work_tree(folder: str) -> str | None:
-    """The top of the work tree that holds `folder`."""
-    while not is_work_tree(folder):
-        if folder == (folder := paths.parent(folder)):
-            return None
-    return folder
 
 
 def start(folder: str, arguments: Sequence[str], quiet: bool = False) -> "subprocess.Popen[bytes]":

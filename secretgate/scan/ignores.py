@@ -8,7 +8,7 @@ from subprocess import Popen
 from secretgate.scan import git
 from secretgate.scan.results import Results
 from secretgate.system import SecretgateError, files, paths
-from secretgate.system.places import Places, is_work_tree
+from secretgate.system.places import Places, is_work_tree, work_tree
 
 Pending = Callable[[], set[str]]  # waits for an answer that git is already working on
 _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
@@ -23,7 +23,7 @@ class Ignores:
 
     def above(self, folder: str) -> set[str] | None:
         """What the rules of the folders above `folder` ignore in it."""
-        top = git.work_tree(folder)
+        top = work_tree(folder)
         if top and top != folder:
             return self._ask(folder.rstrip("/") + "/")()
         root = self._places.root

@@ -9,11 +9,10 @@ from secretgate import __version__
 from secretgate.engine.finding import DENY_WORD
 from secretgate.rules import compiler
 from secretgate.rules.config import HIGH, LOW, MEDIUM, RANK, config_texts
-from secretgate.scan import git
 from secretgate.scan.report import origin_of
 from secretgate.scan.results import Leak, Results
 from secretgate.system import files, paths, printable
-from secretgate.system.places import Places
+from secretgate.system.places import Places, work_tree
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -34,7 +33,7 @@ def sarif_report(results: Results, places: Places) -> str:
         x.rule: x.confidence for x in sorted(leaks, key=lambda x: (x.rule, RANK[x.confidence]))
     }
     indexes = {rule: index for index, rule in enumerate(rules)}
-    top = git.work_tree(places.root) or places.root
+    top = work_tree(places.root) or places.root
 
     def location(path: str) -> dict[str, Any]:
         path = paths.relative(paths.absolute(path, places.root), top)

@@ -47,6 +47,14 @@ def is_work_tree(folder: str) -> bool:
     return paths.exists(f"{folder}/.git/HEAD") or files.is_file(f"{folder}/.git")
 
 
+def work_tree(folder: str) -> str | None:
+    """The top of the work tree that holds `folder`."""
+    while not is_work_tree(folder):
+        if folder == (folder := paths.parent(folder)):
+            return None
+    return folder
+
+
 def _project_root(start: str, home: str) -> str:
     """The nearest folder with a config or a repository; else `start` itself."""
     folder = start

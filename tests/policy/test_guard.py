@@ -18,6 +18,7 @@ DANGEROUS = {
         "echo ok; bash -c 'rm -rf ~/*'",
         "rm -rf /{usr,etc}",
         "find / -delete",
+        'rm -rf "$(git rev-parse --show-toplevel)"',
         "echo ~ | xargs rm -rf",
         "true $(rm -rf $PWD)",
     ],
@@ -55,6 +56,8 @@ DANGEROUS = {
         "echo x >> ~/.ssh/authorized_keys",
         "cp a $HOME/.aws/credentials",
         "cd ~ && rm -r .gnupg",
+        "ssh-keygen -t ed25519 -f ~/.ssh/id",
+        "tar xf keys.tar -C ~/.ssh",
     ],
 }
 HARMLESS = [
@@ -63,6 +66,7 @@ HARMLESS = [
     'cd "$(mktemp -d)" && rm -rf *',
     "cd build && rm -rf *",
     "rm *",
+    "docker run image sh -c 'rm -rf /var/*'; ssh-keygen -lf ~/.ssh/id",
     "find . -name '*.pyc' -delete",
     "truncate -s 0 log",
     "dd if=/dev/zero of=disk.img && mkfs.ext4 disk.img",

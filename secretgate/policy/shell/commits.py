@@ -6,7 +6,7 @@ from secretgate.policy.project import Project
 from secretgate.policy.shell.script import Script
 from secretgate.policy.shell.step import Options, Step
 from secretgate.system import files, git, paths
-from secretgate.system.places import is_work_tree
+from secretgate.system.places import work_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class GitCall:
             if args[0] == "-C" and len(args) > 1:
                 self.cwd = paths.absolute(args[1], self.cwd)
             args = args[2 if args[0] in _GLOBAL_OPTIONS else 1 :]
+        self.top = work_tree(self.cwd) or self.cwd
         self.verb = "".join(args[:1])
         self.options = Options(args[1:], f"{_VALUED} -o" if self.verb == "push" else _VALUED)
 
@@ -72,7 +73,7 @@ class _FileChange:
         self.first_line = first_line
 
     def new_secrets(self, call: GitCall, project: Project) -> list[Hit]:
-        path = f"{_top(call.cwd)}/{self.name}"
+        path = f"{call.top}/{self.name}"
         found = project.blocking(self.after, path)
         if not found:
             return []
@@ -84,14 +85,8 @@ class _FileChange:
         return [Hit(h.rule, h.tag, h.path, h.line + self.first_line - 1) for h in hits]
 
 
-def _top(folder: str) -> str:
-    while folder != "/" and not is_work_tree(folder):
-        folder = paths.parent(folder)
-    return folder
-
-
 def _committed(call: GitCall, adds: list[GitCall], script: Script) -> "Iterator[_FileChange]":
-    options, top = call.options, _top(call.cwd)
+    options, top = call.options, call.top
     names = [name for add in adds for name in _added(add, script)]
     if options.has("-a --all") or options.operands:
         names += _listed(call, ["-m"], options.operands)
@@ -133,7 +128,7 @@ def _listed(call: GitCall, which: list[str], pathspecs: list[str]) -> list[str]:
 
 def _written(call: GitCall, script: Script, pathspecs: list[str], *, tracked: bool) -> list[str]:
     """The files that the command itself writes first, of those that git would then take."""
-    top = _top(call.cwd)
+    top = call.top
     folders = [paths.absolute(spec, call.cwd) for spec in pathspecs] or [top]
     return [
         paths.relative(path, top)
@@ -169,7 +164,7 @@ def _changes(call: GitCall, patch: str) -> "Iterator[_FileChange]":
         header, *hunks = section.split("\n@@ -")
         if binary := header.partition("\nBinary files ")[2]:  # to git, UTF-16 is binary too
             name = binary.rpartition(" differ")[0].rpartition(" and ")[2]
-            if _is_utf16(f"{_top(call.cwd)}/{name}"):
+            if _is_utf16(f"{call.top}/{name}"):
                 old, _, new = header.partition("\nindex ")[2].split()[0].partition("..")
                 yield _FileChange(name, call.blob(old), call.blob(new))
         name = header.partition("\n+++ ")[2].rstrip("\t")

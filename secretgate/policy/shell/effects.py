@@ -18,6 +18,7 @@ _OUTPUT_OPTIONS = {
     "wget": "-O --output-document",
     "sort": "-o --output",
     "openssl": "-out",
+    "ssh-keygen": "-f",
 }
 
 
@@ -54,14 +55,19 @@ def apply_effects(step: Step, script: "Script") -> None:
             disk.write(name, cwd, "", append=True)
     elif program == "find":
         _find(step, disk)
-    elif program in _OUTPUT_OPTIONS:
+    elif program in ("tar", "unzip"):
+        options = Options(args, "-C --directory -d -f")
+        if program == "unzip" or options.has("-x --extract") or "x" in "".join(args[:1]):
+            for folder in options.values("-C --directory -d"):
+                disk.write(f"{folder}/...", cwd, None)
+    elif program in _OUTPUT_OPTIONS and not (program == "ssh-keygen" and _only_reads_key(args)):
         names = Options(args, _OUTPUT_OPTIONS[program]).values(_OUTPUT_OPTIONS[program])
         _rewrite([name for name in names if name != "-"], cwd, disk)
     elif program in ("truncate", "ed", "ex", "patch"):
         _rewrite(Options(args, "-s -r -i -p" if program != "ed" else "").operands, cwd, disk)
     elif program in ("perl", "ruby", "yq", "awk") and Options(args, "-e -M").has("-i --inplace"):
         _rewrite([arg for arg in args if files.is_file(paths.absolute(arg, cwd))], cwd, disk)
-    if program in INTERPRETERS:
+    if program in (*INTERPRETERS, "awk", "gawk", "jq"):
         from secretgate.policy.shell.inline import read_inline_code
 
         read_inline_code(step, script)
@@ -80,6 +86,10 @@ def expand_globs(names: list[str], cwd: str) -> list[str]:
         else:
             expanded.append(name)
     return expanded
+
+
+def _only_reads_key(args: list[str]) -> bool:
+    return Options(args, "-f -t -C -N").has("-l -y -e -F")
 
 
 def _rewrite(names: list[str], cwd: str, disk: Disk) -> None:

@@ -16,9 +16,12 @@ _CODE_OPTIONS = "-c -e -E -p -r --eval --print"
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
 _LITERAL = lazy(_STRING)
 _TOKEN = lazy(rf"(?P<string>[rbuf]?{_STRING})|(?P<name>[$A-Za-z_]\w*+)(?=(?P<assigned> ?=)?)|\S")
+_FIELD = lazy(r"\$?\{(\w++)\}")  # in an f-string or a template literal
 _LIST = rf"[\[(](?P<items>(?:\s*+{_STRING}\s*+,?){{1,500}}+)\s*+[\])]"
 _JOIN = lazy(
     rf"(?P<joint>{_STRING})\.join\(\s*+{_LIST}\s*+\)|{_LIST}\.join\((?P<joint>{_STRING})\)"
+    rf"""|(?P<format>["'](?:%s|\{{\}})++["'])(?:\s*+%\s*+|\.format){_LIST}"""
+    rf"|(?P<first>{_STRING})\.concat{_LIST}"
     rf"|(?P<other>{_STRING})"
 )
 # These two read folded code, in which a space follows each name and stands nowhere else.
@@ -37,6 +40,8 @@ _CHANGE = lazy(
 
 def inline_code(step: Step) -> str:
     """The code that an interpreter is given, if it is not in a file."""
+    if step.program in ("awk", "gawk", "jq"):
+        return "".join(Options(step.args, "-F -v").operands[:1])
     options = Options(step.args, "-e" if step.program in ("perl", "ruby") else _CODE_OPTIONS)
     if code := options.values(_CODE_OPTIONS):
         return "\n".join(code)
@@ -68,7 +73,8 @@ def _literal(value: str) -> str:
 def _joined(match: "Match[str]") -> str:
     if match["other"]:
         return match[0]
-    return _literal(_value(match["joint"]).join(map(_value, _LITERAL.findall(match["items"]))))
+    items = _LITERAL.findall((match["first"] or "") + match["items"])
+    return _literal(_value(match["joint"] or "").join(map(_value, items)))
 
 
 def _fold_strings(code: str) -> str:
@@ -80,7 +86,10 @@ def _fold_strings(code: str) -> str:
     for token in _TOKEN.finditer(code + ";"):
         text = token[0]
         if token["string"] or (text in variables and not token["assigned"]):
-            pieces.append(_value(text) if token["string"] else variables[text])
+            value = _value(text) if token["string"] else variables[text]
+            if text.startswith(("f", "`")) and token["string"] and len(value) < 2000:
+                value = _FIELD.sub(lambda field: variables.get(field[1], field[0]), value)
+            pieces.append(value)
             joint, size = "", size + len(pieces[-1])
             if size > _MAX_CHARACTERS:
                 raise TooComplex

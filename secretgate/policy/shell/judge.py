@@ -58,6 +58,9 @@ def _judge_words(case: Case, script: Script, command: str, written: list[str]) -
             command = command.replace(text, "\n" * text.count("\n"), 1)
         else:
             short += f"\n{text}"
+    for remote in {step.remote_script() for step in script.steps} - {""}:
+        inner = Script(remote, "/" + unknown("PWD"), unknown("HOME"))
+        script.literals += [*inner.texts, *inner.literals]
     if not script.parsed:
         script.literals.append(command.replace("\\\n", "").translate(dict.fromkeys(b"'\"\\")))
     built = "\n".join(pieces)

@@ -4,6 +4,7 @@ from secretgate.policy.disk import UNKNOWN
 from secretgate.policy.shell.escapes import unescape_c
 from secretgate.policy.shell.step import Options, Step
 from secretgate.rules.pattern import quick
+from secretgate.system.places import work_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,6 +74,12 @@ def _printf(step: Step) -> str | None:
             return "".join(output)
 
 
+def _git(step: Step) -> str | None:
+    asks_for_top = step.args == ["rev-parse", "--show-toplevel"]
+    top = work_tree(step.cwd) if asks_for_top else None
+    return top and top + "\n"
+
+
 def _base64(text: str, options: Options) -> str | None:
     from binascii import a2b_base64
 
@@ -131,6 +138,7 @@ def _text(data: bytes) -> str:
 _FROM_ARGUMENTS: "dict[str, Callable[[Step], str | None]]" = {
     "echo": _echo,
     "printf": _printf,
+    "git": _git,
     "pwd": lambda step: step.cwd + "\n",
     **dict.fromkeys(("", ":", "true", "false", "mkdir", "sleep"), lambda step: ""),
 }

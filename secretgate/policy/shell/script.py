@@ -242,6 +242,7 @@ class Script:
         step.stdin_file = streams.stdin_file
         stand_in = unknown(f"step{len(self.steps)}") + "\n"
         self.steps.append(step)
+        self._words.variables.update(step.assignments)
         self.texts[" ".join(map(quoted, fields))] = None
         if fields and fields[0] in self._functions:
             return self._call_function(fields[0], fields[1:], step.stdin)

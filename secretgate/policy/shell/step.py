@@ -29,6 +29,7 @@ class Step:
         self.stdin = stdin
         self.stdin_file: str | None = None
         self.wrappers: list[str] = []
+        self.assignments: dict[str, str] = {}  # as `env` and `sudo` take them
         while True:
             self.program = _program_name(words[0]) if words else ""
             self.args = words[1:]
@@ -49,6 +50,9 @@ class Step:
             return []
         index = 0
         while index < len(args) and (args[index].startswith("-") or _is_assignment(args[index])):
+            if _is_assignment(args[index]):
+                name, _, value = args[index].partition("=")
+                self.assignments[name] = value
             index += 2 if args[index] in valued.split() else 1
         args = args[index + (program == "timeout") :]
         if program == "xargs" and args:
@@ -57,6 +61,15 @@ class Step:
                 return [arg.replace(marker, self.stdin.strip()) for arg in args]
             return args + self.stdin.split()
         return args
+
+    def remote_script(self) -> str:
+        """Shell text that runs elsewhere, or on files that we cannot name."""
+        if self.program == "ssh":
+            return " ".join(Options(self.args, "-i -p -o -l -J -F").operands[1:])
+        for shell, option, text in zip(self.args, self.args[1:], self.args[2:], strict=False):
+            if option in ("-c", "-lc", "-ec") and paths.name(shell) in SHELLS:
+                return text
+        return ""
 
 
 class Options:

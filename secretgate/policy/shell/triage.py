@@ -8,7 +8,8 @@ _WATCHED = frozenset(
     rm rmdir unlink shred trash mv cp ln tee dd truncate touch chmod chown chattr rsync scp patch
     wipefs mke2fs mkswap blkdiscard diskutil sponge ed ex rimraf
     sh bash zsh dash ksh fish eval xargs printf base64 base32 xxd rev tr openssl
-    curl wget http https xh nc ncat netcat socat ssh sftp gsutil rclone mail mailx sendmail
+    curl wget http https xh nc ncat netcat socat ssh ssh-keygen sftp gsutil rclone mail mailx
+    sendmail
     psql mysql mariadb sqlcmd sqlite3 duckdb mongo mongosh cqlsh cockroach dropdb mysqladmin
     pgcli mycli clickhouse clickhouse-client snowsql secretgate .local perl
     """.split()  # noqa: SIM905
@@ -21,6 +22,9 @@ _WATCHED_WITH = {
     "aws": ("sync", "put-object"),
     "az": ("upload",),
     "gemini": ("extensions", "hooks"),
+    "jq": ("+",),
+    "tar": ("-C",),
+    "unzip": ("-d",),
     "claude": ("plugin",),
     "install": ("-m", "-D", "-t"),
 }
