@@ -160,6 +160,8 @@ def re_program(source: str) -> "tuple[Any, ...] | None":
     import re
     import warnings
 
+    if sys.version_info < (3, 11, 5) and re.search(r"\)(?:[*+?]|\{[\d,]+\})\+|\(\?>", source):
+        return None  # these releases get a possessive repeat of a group wrong
     parser, compiler = vars(re)["_parser"], vars(re)["_compiler"]
     try:
         with warnings.catch_warnings(action="error"):

@@ -1,6 +1,7 @@
 """The interpreter's own matcher, reached without `re`, against `re` itself."""
 
 import re
+import sys
 
 from secretgate.rules.config import Config
 from secretgate.rules.pattern import compile_quick
@@ -8,11 +9,10 @@ from secretgate.rules.pattern import compile_quick
 
 def test_quick_patterns_are_those_of_re():
     for rule in Config.default().rules():
-        quick, public = (
-            compile_quick(rule.pattern.pattern),
-            re.compile(rule.pattern.pattern, re.ASCII),
-        )
-        assert quick == public, rule.id
+        source = rule.pattern.pattern
+        quick, public = compile_quick(source), re.compile(source, re.ASCII)
+        left_to_regex = sys.version_info < (3, 11, 5) and not isinstance(quick, re.Pattern)
+        assert left_to_regex or quick == public, rule.id
         assert quick.groupindex == public.groupindex
 
 
