@@ -29,7 +29,7 @@ _BASE64_TO_END = BASE64_TEXT + r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"  # matches onc
 _LOOK_BACK = GATE_REACH + 40  # from the end of a match to the start of its keyword
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
 # Past so many, one pass of the ordinary prefilter is quicker and needs less memory.
-_MAX_MATCHES, _MAX_RULES = 100_000, 40
+_FEWEST_MATCHES, _MOST_MATCHES, _MAX_RULES = 100_000, 1_100_000, 40
 
 
 class BulkEngine:
@@ -60,6 +60,7 @@ class Gates:
         self._library = library = native.extension("hyperscan", "_hs_ext")
         self._prefilters: dict[int, Prefilter] = {}
         self._found: Matches = []
+        self._room = 0
         inputs = repr([PACKAGE, engine.config.fingerprint(), engine.deny_words, in_code])
         name = f"hyperscan/{native.checksum(files.encode(inputs))}"
         sources = [f"{PACKAGE}/{p}.py" for p in ("engine/bulk", "engine/scan", "rules/outline")]
@@ -102,6 +103,7 @@ class Gates:
     def matches(self, data: bytes) -> "Matches | None":
         """None if there are too many."""
         self._found = []
+        self._room = min(max(_FEWEST_MATCHES, len(data) // 4), _MOST_MATCHES)
         try:
             self._database.scan(data, self._keep)
         except self._library.ScanTerminated:
@@ -110,7 +112,7 @@ class Gates:
 
     def _keep(self, number: int, start: int, end: int, flags: int, context: object) -> bool:
         self._found.append((end, number))
-        return len(self._found) > _MAX_MATCHES
+        return len(self._found) > self._room
 
     def confirm(
         self, search: Search, matches: "Matches | None", data: bytes, errors: str

@@ -20,6 +20,7 @@ _RUNS = quick(
     r"(?P<run>(?:[A-Za-z0-9+/]++|\\+/|\\u002[bBfF]|%2[BF])++(?:=|\\u003[dD]|%3D){0,2}|=[A-Za-z0-9+/]{4})"
     r"|\\+(?:u[0-9A-Fa-f]{4}|.)|%0[AD]|&#\w+;|(?P<armour>----)|(?P<mask>\[REDACTED:)"
 )
+_NEXT_MARKER = quick(r"-{0,2}(?:\s|\\n){0,8}-----[BE]")
 _HEADER = quick(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
 _AFTER_LAST_LINE = quick(r"""\\+[nr]|[\r\n"'`<]|\Z|[ \t]+(?:-|\\?\r?\n|=)|-|%0|&#""")
 _WEB_KEY_PART = quick(
@@ -116,6 +117,8 @@ def armoured(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]
         if "END" in label[2]:
             armour = keyword - len(label[2]) - (len(label[0]) - len(label[0].rstrip("-")) + 2)
             parts = _lines_before(text, done, max(done, armour))
+        elif _NEXT_MARKER.match(text, gate.end()):
+            parts = []
         elif "BEGIN" in label[2] or text.startswith("Private-Lines", keyword):
             parts = _lines(text, gate.end(), len(text), _LONGEST_GAP)
         else:
