@@ -27,7 +27,14 @@ def add_shared_options(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="also run the detect-secrets plugins that this Python file defines (repeatable)",
     )
-    add("--jobs", "-j", type=int, default=0, metavar="N", help="processes (default: one a core)")
+    add(
+        "--jobs",
+        "-j",
+        type=int,
+        default=0,
+        metavar="N",
+        help="processes (default: enough for every core)",
+    )
 
 
 def exclusions(args: Namespace, inspector: Inspector) -> list[list[str]]:

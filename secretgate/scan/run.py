@@ -44,7 +44,7 @@ def _is_project(folder: str) -> bool:
 
 
 def scan(source: Source, inspector: Inspector, jobs: int = 0, progress: bool = False) -> Results:
-    """Scan all of `source` in `jobs` processes, by default one for each core."""
+    """Scan all of `source` in `jobs` processes, by default enough for every core."""
     task = partial(_scan_batch, source, inspector)
     try:
         items = source.items()
@@ -54,7 +54,9 @@ def scan(source: Source, inspector: Inspector, jobs: int = 0, progress: bool = F
         else:
             inspector.finder.prepare_for_bulk()  # once, for all workers
             first += items if progress else ()  # a bar needs the total
-            parts = _spread(_batches(chain(first, items)), task, source, jobs or _cores())
+            parts = _spread(
+                _batches(chain(first, items)), task, source, jobs or _usual_jobs(source)
+            )
             _gather(parts, source.results, len(first) if progress else 0)
     finally:
         source.close()
@@ -85,8 +87,12 @@ def _gather(parts: Parts, results: Results, total: int) -> None:
         bar.erase()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _usual_jobs(source: Source) -> int:
+    """A spare worker fills the waits between batches, unless each has a git process to do that."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    return cores + (cores > 1 and not source.has_versions)
 
 
 def _batches(items: Iterator[Item]) -> Iterator[list[Item]]:
