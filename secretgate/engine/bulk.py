@@ -154,13 +154,16 @@ class Gates:
 
 
 def _runs_at(text: str, ends: list[int]) -> "list[Span]":
-    """The long runs in which a match ends. A lock file has thousands that hold none."""
-    runs, index = [], 0
-    for start, end in long_runs(text) if ends else ():
-        while index < len(ends) and ends[index] <= start:
-            index += 1
-        if index < len(ends) and ends[index] <= end + 1:
-            runs.append((start, end))
+    """The long runs on the lines where a match ends. A lock file has thousands on others."""
+    runs: list[Span] = []
+    high = 0
+    for inside in (end - 2 for end in ends):  # a match may take in the character after its run
+        if inside >= high:
+            low, high = (
+                text.rfind("\n", high, inside) + 1,
+                text.find("\n", inside) % (len(text) + 1),
+            )
+            runs += [(low + start, low + end) for start, end in long_runs(text[low:high])]
     return runs
 
 
