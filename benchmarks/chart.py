@@ -4,7 +4,7 @@ from html import escape
 
 Panel = tuple[str, list[tuple[str, float]]]  # a title, and each bar's label and length
 
-_WIDTH, _LABELS, _BARS, _LINE = 720, 290, 360, 24
+_WIDTH, _LABELS, _BARS, _LINE = 750, 320, 360, 24
 
 
 def draw(panels: list[Panel]) -> str:
