@@ -4,6 +4,7 @@ from secretgate.rules.config import RANK
 
 DENY_WORD = "deny-word"
 KNOWN_VALUE = "known-value"
+SECRET_OUTPUT = "secret-output"
 HIGH_ENTROPY = "high-entropy"
 
 

@@ -1,6 +1,6 @@
 """Writes masks, and recognises them."""
 
-from secretgate.engine.finding import DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, Finding
+from secretgate.engine.finding import DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, SECRET_OUTPUT, Finding
 from secretgate.rules.pattern import quick
 
 TYPE_CHECKING = False
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 MASK_START = "[REDACTED:"
 MASK = quick(r"\[REDACTED:(?P<rule>[\w.-]{1,64}):(?P<tag>[0-9a-f]{8})\]")
-_OTHER_RULES = (KNOWN_VALUE, DENY_WORD, HIGH_ENTROPY, "secret-output")
+_OTHER_RULES = (KNOWN_VALUE, DENY_WORD, HIGH_ENTROPY, SECRET_OUTPUT)
 
 
 def apply_masks(text: str, findings: "Iterable[Finding]", tag: "Callable[[str], str]") -> str:

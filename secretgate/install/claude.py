@@ -38,7 +38,7 @@ class Claude(Setup):
 
     @property
     def folder(self) -> Path:
-        return Path(self.places.env.get("CLAUDE_CONFIG_DIR") or f"{self.places.home}/.claude")
+        return Path(self.places.host_folder(self.name))
 
     def path(self, scope: str) -> Path:
         folder = self.folder if scope == USER else self.project_folder

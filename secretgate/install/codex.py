@@ -19,7 +19,7 @@ class Codex(Setup):
 
     @property
     def folder(self) -> Path:
-        return Path(self.places.env.get("CODEX_HOME") or f"{self.places.home}/.codex")
+        return Path(self.places.host_folder(self.name))
 
     def path(self, scope: str) -> Path:
         return (self.folder if scope == USER else self.project_folder) / "hooks.json"

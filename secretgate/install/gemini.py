@@ -35,7 +35,7 @@ class Gemini(Setup):
 
     @property
     def folder(self) -> Path:
-        return Path(self.places.env.get("GEMINI_CLI_HOME") or self.places.home, ".gemini")
+        return Path(self.places.host_folder(self.name))
 
     @property
     def _extension(self) -> Path:

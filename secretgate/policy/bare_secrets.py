@@ -1,14 +1,12 @@
 """Output that is a secret because of where it came from: `gh auth token`, /run/secrets/*."""
 
-from secretgate.engine.finding import Finding
+from secretgate.engine.finding import SECRET_OUTPUT, Finding
 from secretgate.policy.action import Call
 from secretgate.policy.document import Document
 from secretgate.policy.project import Project
 from secretgate.rules.config import HIGH
 from secretgate.rules.pattern import lazy
 from secretgate.system import paths
-
-RULE = "secret-output"
 
 _ARGS = r"[^|;&\n]{0,300}?"
 _SECRET_NAME = r"\w{0,40}(?:token|secret|password|passwd|api_?key|(?:secret|access|private)_?key)"
@@ -55,7 +53,7 @@ def bare_secrets(
 ) -> list[Finding]:
     """The lines of the output that are a secret and that no rule has `found`."""
     source = call.command or (paths.slashed(call.reads[0]) if call.reads else "")
-    if RULE in project.config.user_disabled_rules:
+    if SECRET_OUTPUT in project.config.user_disabled_rules:
         return []
     if not (_PRINTS_SECRET if call.command else _IS_SECRET_FILE).search(source):
         return []
@@ -69,7 +67,7 @@ def bare_secrets(
     among_others = any(sign in source for sign in (";", "&&", "\n"))
     taken = {text.rfind("\n", 0, start) for finding in found for start, _ in finding.parts}
     return [
-        Finding((match.span("value"),), RULE, HIGH)
+        Finding((match.span("value"),), SECRET_OUTPUT, HIGH)
         for match in matches
         if text.rfind("\n", 0, match.start("value")) not in taken
         and _could_be_secret(match["value"], among_others)

@@ -35,24 +35,15 @@ def weakening(outcome: Outcome, project: Project) -> str | None:
     return None
 
 
-def _host_homes(places: Places) -> dict[str, str]:
-    env = places.env
-    return {
-        ".gemini": f"{env.get('GEMINI_CLI_HOME') or places.home}/.gemini",
-        ".claude": env.get("CLAUDE_CONFIG_DIR") or f"{places.home}/.claude",
-        ".codex": env.get("CODEX_HOME") or f"{places.home}/.codex",
-    }
-
-
 def _private_folders(places: Places) -> list[str]:
-    homes = _host_homes(places)
+    gemini, claude = places.host_folder("gemini"), places.host_folder("claude")
     folders = [
         places.cache,
         places.state,
-        f"{homes['.gemini']}/extensions/secretgate",
-        f"{homes['.gemini']}/extensions/extension-enablement.json",
-        f"{homes['.claude']}/session-env",  # holds the trap that masks failing commands
-        f"{homes['.claude']}/skills/secretgate",
+        f"{gemini}/extensions/secretgate",
+        f"{gemini}/extensions/extension-enablement.json",
+        f"{claude}/session-env",  # holds the trap that masks failing commands
+        f"{claude}/skills/secretgate",
         f"{places.root}/.claude/skills/secretgate",
         f"{places.root}/.claude/skills/secretgate-local",
     ]
@@ -62,11 +53,10 @@ def _private_folders(places: Places) -> list[str]:
 
 
 def _host_files(places: Places) -> list[str]:
-    homes = _host_homes(places)
     return [
         f"{folder}/{name}"
-        for host, names in _HOST_FILES.items()
-        for folder in (homes[host], f"{places.root}/{host}")
+        for dotted, names in _HOST_FILES.items()
+        for folder in (places.host_folder(dotted[1:]), f"{places.root}/{dotted}")
         for name in names
     ]
 

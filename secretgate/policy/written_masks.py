@@ -1,5 +1,6 @@
 """Tells a mask that stands in for a real secret from text that only talks about masks."""
 
+from secretgate.engine.finding import KNOWN_VALUE, SECRET_OUTPUT
 from secretgate.engine.masks import MASK_START
 from secretgate.policy.project import Project
 from secretgate.rules.pattern import lazy
@@ -34,7 +35,7 @@ def _logged_tags(project: Project) -> set[str]:
 
 
 def _is_our_rule(rule: str, project: Project) -> bool:
-    return project.config.has_rule(rule) or rule in ("known-value", "secret-output")
+    return project.config.has_rule(rule) or rule in (KNOWN_VALUE, SECRET_OUTPUT)
 
 
 def _is_value(text: str, start: int) -> bool:

@@ -26,6 +26,13 @@ class Places:
         self.key = f"{self.state}/key"
         self.audit_logs = f"{self.state}/audit.1.jsonl", f"{self.state}/audit.jsonl"  # old, current
 
+    def host_folder(self, host: str) -> str:
+        """Where a host keeps the user's settings."""
+        if host == "gemini":  # this variable names the folder above
+            return f"{self.env.get('GEMINI_CLI_HOME') or self.home}/.gemini"
+        variable = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}[host]
+        return self.env.get(variable) or f"{self.home}/.{host}"
+
     def _user_folder(self, variable: str, default: str) -> str:
         chosen = self.env.get(variable, "")
         if paths.is_absolute(chosen):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def at_start(payload: "Json", gate: "Gate") -> list[str]:
     places = gate.places
-    user = places.env.get("CLAUDE_CONFIG_DIR") or f"{places.home}/.claude"
+    user = places.host_folder("claude")
     sessions = paths.parent(paths.slashed(str(payload.get("transcript_path") or "")))
     found = [f"{user}/CLAUDE.md", *_rules(f"{user}/rules"), f"{sessions}/memory/MEMORY.md"]
     start = places.env.get("CLAUDE_PROJECT_DIR") or payload.get("cwd") or "."

@@ -12,7 +12,7 @@ def turns_us_off(changed: str, places: Places) -> bool:
         return False
     if switches_off(files.read_text(changed) or ""):
         return True
-    user = places.env.get("CLAUDE_CONFIG_DIR") or f"{places.home}/.claude"
+    user = places.host_folder("claude")
     project = f"{places.env.get('CLAUDE_PROJECT_DIR') or places.root}/.claude"
     sources = f"{user}/settings.json", f"{project}/settings.json", f"{project}/settings.local.json"
     return not any(map(_has_our_hooks, filter(paths.exists, (changed, *sources))))

@@ -117,7 +117,7 @@ def _instructions(payload: "Json", gate: "Gate") -> Verdict | None:
     from secretgate.hosts.instructions import lineage
 
     places = gate.places
-    user = places.env.get("CODEX_HOME") or f"{places.home}/.codex"
+    user = places.host_folder("codex")
     found = []
     for folder in (user, *lineage(paths.absolute(start_folder(payload)), places.root)):
         override = f"{folder}/AGENTS.override.md"

@@ -18,7 +18,7 @@ def judge(payload: "Json", gate: "Gate", *, unmaskable_only: bool) -> "Verdict |
     """The user's files are in the system instruction, which no hook sees. The project's are in the
     first message, which is masked for the model but not for the router that picks a model."""
     places = gate.places
-    user = f"{places.env.get('GEMINI_CLI_HOME') or places.home}/.gemini"
+    user = places.host_folder("gemini")
     settings = [_settings(folder) for folder in (f"{places.root}/.gemini", user)]
     names = ["GEMINI.md"]
     for chosen in (layer.get("context", {}).get("fileName", []) for layer in settings):
