@@ -17,12 +17,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import environment
-from secretgate.policy.action import Call
+from secretgate.policy.call import Call
 from secretgate.policy.gate import Gate
-from secretgate.policy.shell.triage import needs_parser
 from secretgate.rules.config import Config
+from secretgate.shell.quick_path import needs_parser
 from secretgate.system import describe
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 _FENCE = re.compile(r"(?ms)^ *```(?:sh|bash|shell|console|zsh)\s*\n(.*?)^ *```")
 _CI_STEP = re.compile(r"(?m)^( *)(?:- )?run: *(?:[|>]-?\n((?:\1  .*\n|\n)+)|(.+))")
@@ -64,7 +64,7 @@ def main() -> None:
         denied: Counter[str] = Counter()
         for command in sorted(commands):
             try:
-                verdict = Gate(Places()).before(Call("shell", {}, str(project), command=command))
+                verdict = Gate(Locations()).before(Call("shell", {}, str(project), command=command))
                 cause = verdict and verdict.hits[0].rule
             except Exception as error:
                 cause = describe(error)

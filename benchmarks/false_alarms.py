@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from secretgate import redact_text, scan_text
-from secretgate.engine.filekind import is_illustrative
+from secretgate.engine.file_kinds import is_illustrative
 from secretgate.engine.masks import MASK_START
 
 

@@ -11,16 +11,18 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.false_alarms import text_files
-from secretgate.policy.action import Call, Change, Verdict
+from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
-from secretgate.rules.config import HIGH, Config
-from secretgate.system.places import Places
+from secretgate.policy.verdict import Verdict
+from secretgate.rules.config import Config
+from secretgate.rules.rule import HIGH
+from secretgate.system.locations import Locations
 
 
 def replay(folder: Path, empty: Path) -> dict[str, Verdict | None]:
     """Each file's first verdict."""
     verdicts = {}
-    reader, writer = Gate(Places(str(folder))), Gate(Places(str(empty)))
+    reader, writer = Gate(Locations(str(folder))), Gate(Locations(str(empty)))
     for path, text in text_files(folder):
         read = Call("read_file", {}, str(folder), reads=[path])
         write = Call("write_file", {}, str(empty), changes=[Change(path, text)])

@@ -1,14 +1,16 @@
 """The library interface."""
 
+from __future__ import annotations
+
 from os import PathLike, fspath
 
+from secretgate.engine.detector import Detector
 from secretgate.engine.finding import Finding
 from secretgate.engine.masks import apply_masks
-from secretgate.engine.scan import Engine
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config
 from secretgate.system import SecretgateError, paths
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 __all__ = ["Config", "Finding", "Scanner", "SecretgateError", "redact_text", "scan_text"]
 
@@ -23,9 +25,9 @@ class Scanner:
 
     def __init__(self, config: Config | None = None) -> None:
         config = config or Config.default()
-        self._finder = Engine(config, disabled=config.disabled_rules, deny_words=True)
-        self._masker = Engine(config, disabled=config.user_disabled_rules, masking=True)
-        self._tags = Tags(Places())
+        self._finder = Detector(config, disabled=config.disabled_rules, deny_words=True)
+        self._masker = Detector(config, disabled=config.user_disabled_rules, masking=True)
+        self._tags = Tags(Locations())
 
     def scan_text(self, text: str, path: FileName = None) -> list[Finding]:
         """The secrets and deny words in `text`, in order."""

@@ -1,8 +1,16 @@
 """The command line. Each command is a module with `configure(parser)` and `run(args)`."""
 
+from __future__ import annotations
+
+import argparse
+import os
 import sys
+from functools import partial
+from importlib import import_module
 
 from secretgate import __version__
+from secretgate.api import scan_text
+from secretgate.hook.entry import main as answer
 from secretgate.system import SecretgateError, describe
 
 CLEAN, FOUND, FAILED = 0, 1, 2
@@ -53,16 +61,12 @@ def _flush() -> None:
 
 def _discard(descriptor: int) -> None:
     """At exit the interpreter would try again to write what is left, and complain."""
-    import os
-
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 def _without_tokens(message: str) -> str:
     """A message may repeat a name or an argument, and that may be a token."""
     try:
-        from secretgate.api import scan_text
-
         findings = scan_text(message)
     except Exception:  # the engine itself is what failed
         return message
@@ -74,14 +78,7 @@ def _without_tokens(message: str) -> str:
 
 def _dispatch(argv: list[str]) -> int:
     if len(argv) == 2 and argv[0] == "hook" and not argv[1].startswith("-"):
-        from secretgate.hook.entry import main as answer
-
         answer(argv[1])  # committed hook entries come this way, and argparse is slow to load
-
-    import argparse
-    import os
-    from functools import partial
-    from importlib import import_module
 
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115  it lasts until the exit
     if sys.stdout is None:

@@ -4,13 +4,15 @@ The ID is in the message that you were shown, and in `secretgate log`. A value s
 project until you revoke it; a refused command or edit is let through once.
 """
 
+from __future__ import annotations
+
 import argparse
 import re
 
 from secretgate.cli import CLEAN
 from secretgate.policy.tags import Tags
 from secretgate.system import SecretgateError, printable
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    places = Places()
-    tags, project = Tags(places), printable(places.root)
+    locations = Locations()
+    tags, project = Tags(locations), printable(locations.root)
     if args.list == bool(args.ids):
         raise SecretgateError("give either one or more ids, or --list")
     if args.list:

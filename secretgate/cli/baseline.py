@@ -8,12 +8,15 @@ Entries go into .secretgate.baseline at the project's root, which is meant to be
 Each excuses one value in one file, wherever in the file it moves.
 """
 
+from __future__ import annotations
+
 import sys
 from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN, FAILED
-from secretgate.scan import baseline, options, pruning
-from secretgate.scan.baseline import HISTORY, Entry
+from secretgate.scan import baseline_writer, options, pruning
+from secretgate.scan.adoption import Adoption
+from secretgate.scan.baseline_writer import HISTORY, Entry
 from secretgate.scan.blobs import History
 from secretgate.scan.inspector import STDIN, THEIR_BASELINE, Inspector
 from secretgate.scan.report import print_problems, print_text
@@ -44,28 +47,28 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if STDIN in args.paths:
         raise SecretgateError("a baseline holds the findings of files, not of stdin")
-    places = project_of(args.paths)
+    locations = project_of(args.paths)
     inspector = Inspector(
-        places, entropy=args.entropy, detect_secrets=args.detect_secrets, plugins=args.plugin
+        locations, entropy=args.entropy, detect_secrets=args.detect_secrets, plugins=args.plugin
     )
     old, results = inspector.baseline.entries, Results()
     if args.adopt is not None:
-        entries = _adopted(args.adopt or f"{places.root}/{THEIR_BASELINE}", inspector, results)
+        entries = _adopted(args.adopt or f"{locations.root}/{THEIR_BASELINE}", inspector, results)
     elif args.prune:
         entries = _pruned(args, inspector, results)
     else:
         excluded = options.exclusions(args, inspector)
-        found = _found(args, inspector, args.paths or [places.root], excluded, results)
-        entries = baseline.merged(old, found)
+        found = _found(args, inspector, args.paths or [locations.root], excluded, results)
+        entries = baseline_writer.merged(old, found)
     if old or not args.prune:
-        baseline.save(places, entries)
-    name = printable(paths.relative(places.baseline, paths.absolute(".")))
+        baseline_writer.save(locations, entries)
+    name = printable(paths.relative(locations.baseline, paths.absolute(".")))
     added, removed = len(entries.keys() - old.keys()), len(old.keys() - entries.keys())
     changes = [f"{added:,} added"] * (not args.prune)
     changes += [f"{removed:,} removed"] * bool(args.prune or removed)
     print_text(f"{name}: {', '.join(changes)}, {len(entries):,} in all.")
     inspector.mask_report(results)
-    print_problems(results, places.root)
+    print_problems(results, locations.root)
     return FAILED if results.failures else CLEAN
 
 
@@ -83,15 +86,15 @@ def _found(
 ) -> dict[str, Entry]:
     needs = _widening_options(args)
     found: dict[str, Entry] = {}
-    places = inspector.places
-    tree = Tree(places, Results(), excluded, targets, git_ignores=not args.no_ignore)
+    locations = inspector.locations
+    tree = Tree(locations, Results(), excluded, targets, git_ignores=not args.no_ignore)
     sources: list[tuple[Source, list[str]]] = [(tree, [])]
     if args.history:  # last, so that a value that is in both is kept until it has left both
-        history = History(places, Results(), excluded, args.paths, [], every_copy=True)
+        history = History(locations, Results(), excluded, args.paths, [], every_copy=True)
         sources.append((history, [HISTORY]))
     for source, more in sources:
         results = scan(source, inspector, args.jobs, sys.stderr.isatty())
-        found |= baseline.entries_of(results, needs + more)
+        found |= baseline_writer.entries_of(results, needs + more)
         problems.failures += results.failures
         problems.notes += results.notes
     return found
@@ -99,12 +102,12 @@ def _found(
 
 def _pruned(args: Namespace, inspector: Inspector, problems: Results) -> dict[str, Entry]:
     """The entries' own files are scanned by name, so that no ignore rule makes one look stale."""
-    places, entries = inspector.places, inspector.baseline.entries
+    locations, entries = inspector.locations, inspector.baseline.entries
     given = _widening_options(args) + [HISTORY] * args.history
     doubtful = pruning.provable(inspector, args.paths, given)
     present = [x for x in set(doubtful.values()) if not (pruning.is_gone(x) or files.is_folder(x))]
     found = _found(args, inspector, sorted(present), [], problems)
-    unread = {paths.relative(path, places.root) for path, _ in problems.failures}
+    unread = {paths.relative(path, locations.root) for path, _ in problems.failures}
     return {
         key: entry
         for key, entry in entries.items()
@@ -113,8 +116,6 @@ def _pruned(args: Namespace, inspector: Inspector, problems: Results) -> dict[st
 
 
 def _adopted(file: str, inspector: Inspector, problems: Results) -> dict[str, Entry]:
-    from secretgate.scan.adoption import Adoption
-
     adoption = Adoption(file, inspector, problems)
     lines = [f"  {count:,} {outcome}" for outcome, count in sorted(adoption.tally.items())]
     heading = f"Entries in {printable(paths.name(file))}: {adoption.tally.total():,}"

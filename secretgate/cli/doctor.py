@@ -7,6 +7,8 @@ command that is installed. No model is called, and the samples stay out of the a
 Exit status: 0 all is well, 1 there is a problem (each comes with its fix), 2 doctor itself failed.
 """
 
+from __future__ import annotations
+
 import argparse
 
 from secretgate.cli import CLEAN, FOUND

@@ -5,6 +5,8 @@ This is what the installed hooks run. An empty reply, {}, means no objection. To
   echo '{"hook_event_name": "BeforeAgent", "prompt": "hello"}' | secretgate hook gemini
 """
 
+from __future__ import annotations
+
 import argparse
 
 from secretgate.hook.entry import main

@@ -13,6 +13,8 @@ examples:
   secretgate install claude --scope project
 """
 
+from __future__ import annotations
+
 import argparse
 import compileall
 import contextlib
@@ -21,7 +23,7 @@ from secretgate.install.probe import probe
 from secretgate.install.registry import add_arguments, for_each
 from secretgate.install.setup import Setup
 from secretgate.system import SecretgateError, printable
-from secretgate.system.places import PACKAGE
+from secretgate.system.locations import PACKAGE
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,6 +3,8 @@
 A row's TAG is the ID for `secretgate allow`. The log holds no secret and no command.
 """
 
+from __future__ import annotations
+
 import argparse
 import json
 from collections import Counter
@@ -10,7 +12,7 @@ from typing import Any
 
 from secretgate.cli import CLEAN
 from secretgate.system import files, printable
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 _COLUMNS = ("time", "host", "tool", "verdict", "rule", "tag", "path")
 
@@ -22,8 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    places = Places()
-    records = [r for r in _read(places) if args.all or r.get("project") == places.root]
+    locations = Locations()
+    records = [r for r in _read(locations) if args.all or r.get("project") == locations.root]
     if args.json:
         print("".join(json.dumps(record) + "\n" for record in records), end="")
     elif not records:
@@ -38,9 +40,9 @@ def run(args: argparse.Namespace) -> int:
     return CLEAN
 
 
-def _read(places: Places) -> list[dict[str, Any]]:
+def _read(locations: Locations) -> list[dict[str, Any]]:
     records = []
-    for path in places.audit_logs:
+    for path in locations.audit_logs:
         for line in (files.read_text(path) or "").splitlines():
             try:  # a full disk can cut a record short, and the next then shares its line
                 record = json.loads(line[max(0, line.rfind('{"version"')) :])

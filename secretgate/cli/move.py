@@ -6,6 +6,8 @@ The expression takes the place of the whole string, quotes and all. One that sta
 is an interpolation, and takes the place of the secret alone, inside its string.
 """
 
+from __future__ import annotations
+
 import argparse
 
 from secretgate.cli import CLEAN
@@ -13,7 +15,7 @@ from secretgate.cli.allow import parse_tag
 from secretgate.policy.move import move_secret
 from secretgate.policy.project import Project
 from secretgate.system import paths
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = Project(Places())
+    project = Project(Locations())
     project.load_config()
     source = paths.absolute(args.file)
-    dotenv = paths.lexical(args.to or f"{project.places.root}/.env", paths.absolute("."))
+    dotenv = paths.lexical(args.to or f"{project.locations.root}/.env", paths.absolute("."))
     count = move_secret(project, source, parse_tag(args.tag), args.name, args.expression, dotenv)
     print(
         f"Moved the value to {args.name} in {project.shown(dotenv)}, which git ignores, and put "

@@ -7,17 +7,19 @@ Each line is shown as soon as it is complete. Pragmas, the baseline and the proj
 not lift a mask; `secretgate allow` and `disabled_rules` in your own config do.
 """
 
+from __future__ import annotations
+
 import sys
 from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN
-from secretgate.engine.scan import Engine
+from secretgate.engine.detector import Detector
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config, config_texts
 from secretgate.scan.finder import Finder
 from secretgate.scan.stream import Redactor, redacted
 from secretgate.system import files, paths
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,9 +32,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    places = Places()
-    config, tags = Config.of(places, config_texts(places)), Tags(places)
-    finder = Finder(Engine(config, disabled=config.user_disabled_rules, masking=True))
+    locations = Locations()
+    config, tags = Config.of(locations, config_texts(locations)), Tags(locations)
+    finder = Finder(Detector(config, disabled=config.user_disabled_rules, masking=True))
     redactor = Redactor(finder, args.path, tags.tag, tags.allowed())
     for data in redacted(files.stdin().fileno(), redactor):
         sys.stdout.buffer.write(data)

@@ -7,22 +7,26 @@
 An explanation gives places and reasons, and never the text itself.
 """
 
+from __future__ import annotations
+
 import argparse
 import random
 import sys
 from collections.abc import Iterator
 
 from secretgate.cli import CLEAN, FAILED, FOUND
-from secretgate.engine.filekind import is_illustrative
+from secretgate.engine.detector import Detector
+from secretgate.engine.file_kinds import is_illustrative
 from secretgate.engine.finding import DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, SECRET_OUTPUT
-from secretgate.engine.scan import Engine
-from secretgate.policy.globs import is_absolute_path
+from secretgate.engine.search import Note
 from secretgate.rules import compiler, schema
-from secretgate.rules.config import HIGH, LOW, MAX_CONFIG_BYTES, MEDIUM, Config, config_texts
+from secretgate.rules.config import MAX_CONFIG_BYTES, Config, config_texts
+from secretgate.rules.globs import is_absolute_path
+from secretgate.rules.rule import DECODERS, HIGH, LOW, MEDIUM
 from secretgate.rules.samples import expand
 from secretgate.rules.schema import Table
 from secretgate.system import SecretgateError, files, paths, printable
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 _EFFECTS = {
     HIGH: "masked, reported and blocked",
@@ -39,21 +43,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    places = Places()
+    locations = Locations()
     if args.action == "check":
-        return _check(places, args.files)
+        return _check(locations, args.files)
     if len(args.files) != (args.action == "explain"):
         raise SecretgateError("use 'rules', 'rules check [FILE...]' or 'rules explain FILE[:LINE]'")
     if args.action == "explain":
-        return _explain(places, args.files[0], args.path)
-    return _list(places)
+        return _explain(locations, args.files[0], args.path)
+    return _list(locations)
 
 
-def _list(places: Places) -> int:
-    tables = compiler.checked_tables(places, config_texts(places)).values()
+def _list(locations: Locations) -> int:
+    tables = compiler.checked_tables(locations, config_texts(locations)).values()
     disabled = {id for table in tables for id in table.get("disabled_rules", [])}
     own = [rule for table in tables for rule in table.get("rules", [])]
-    rules = sorted(compiler.builtin_rules(places), key=lambda rule: rule["id"]) + own
+    rules = sorted(compiler.builtin_rules(locations), key=lambda rule: rule["id"]) + own
     width = max(len(rule["id"]) for rule in rules)
     for rule in rules:
         state = "off" if rule["id"] in disabled else rule.get("confidence", HIGH)
@@ -68,18 +72,18 @@ def _read(name: str, limit: int = files.MAX_FILE_BYTES) -> str:
     return text
 
 
-def _check(places: Places, names: list[str]) -> int:
+def _check(locations: Locations, names: list[str]) -> int:
     texts = {paths.absolute(name): _read(name, MAX_CONFIG_BYTES) for name in names}
-    texts = texts or config_texts(places)
+    texts = texts or config_texts(locations)
     problems, count = list[str](), 0
     try:
-        problems += _idle_settings(places, compiler.checked_tables(places, texts))
+        problems += _idle_settings(locations, compiler.checked_tables(locations, texts))
     except schema.ConfigError as error:
         problems += str(error).splitlines()
     for path, text in texts.items():
         for rule in _sound_rules(path, text):
             count += 1
-            found = _example_problems(places, rule)
+            found = _example_problems(locations, rule)
             problems += [printable(schema.located(path, f"rule {rule['id']}: {p}")) for p in found]
     if problems:
         print("\n".join(problems), file=sys.stderr)
@@ -91,12 +95,12 @@ def _check(places: Places, names: list[str]) -> int:
     return CLEAN
 
 
-def _idle_settings(places: Places, tables: dict[str, Table]) -> Iterator[str]:
+def _idle_settings(locations: Locations, tables: dict[str, Table]) -> Iterator[str]:
     """What does nothing. It does not keep a config from loading: it may serve another version."""
-    texts = config_texts(places)
+    texts = config_texts(locations)
     own = [rule for path in texts for rule in _sound_rules(path, texts[path])]
     own += [rule for table in tables.values() for rule in table.get("rules", [])]
-    known = [rule.id for rule in Config.of(places, {}).rules()] + [rule["id"] for rule in own]
+    known = [rule.id for rule in Config.of(locations, {}).rules()] + [rule["id"] for rule in own]
     known += DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, SECRET_OUTPUT
     for path, table in tables.items():
         problems = [
@@ -107,7 +111,7 @@ def _idle_settings(places: Places, tables: dict[str, Table]) -> Iterator[str]:
             f"{key}: pattern #{number} must start at the project's root, or with ~/"
             for key in schema.GLOB_SETTINGS
             for number, pattern in enumerate(table.get(key, []), 1)
-            if pattern.startswith("../") or is_absolute_path(pattern, places)
+            if pattern.startswith("../") or is_absolute_path(pattern, locations)
         ]
         yield from (printable(schema.located(path, problem)) for problem in problems)
 
@@ -121,11 +125,11 @@ def _sound_rules(path: str, text: str) -> list[Table]:
     return [rule for rule in tables if not any(schema.rule_problems(rule))]
 
 
-def _example_problems(places: Places, rule: Table) -> Iterator[str]:
+def _example_problems(locations: Locations, rule: Table) -> Iterator[str]:
     """Examples go through the whole engine, so that a wrong keyword shows too."""
-    config = Config(compiler.compile_tables(places, {"": {"rules": [rule]}}), places.cache)
-    others = {other.id for other in config.rules() if other.matcher != "decoder"} - {rule["id"]}
-    engine = Engine(config, disabled=others)
+    config = Config(compiler.compile_tables(locations, {"": {"rules": [rule]}}), locations.cache)
+    others = {other.id for other in config.rules() if other.matcher not in DECODERS} - {rule["id"]}
+    engine = Detector(config, disabled=others)
     for field, wanted in (("positives", True), ("negatives", False)):
         for number, template in enumerate(rule.get(field, []), 1):
             samples = [expand(template, random.Random(seed)) for seed in _SEEDS]
@@ -136,19 +140,19 @@ def _example_problems(places: Places, rule: Table) -> Iterator[str]:
                 yield f"pattern: too slow on #{number} of the {field}"
 
 
-def _explain(places: Places, target: str, hint: str | None) -> int:
+def _explain(locations: Locations, target: str, hint: str | None) -> int:
     name, _, number = target.rpartition(":")
     if not (name and number.isascii() and number.isdigit()) or paths.exists(target):
         name, number = target, ""
     if name == "-":
         text = files.decode(files.stdin().read())
     else:
-        text, hint = _read(name), hint or paths.relative(paths.absolute(name), places.root)
+        text, hint = _read(name), hint or paths.relative(paths.absolute(name), locations.root)
     if number and not 1 <= int(number) <= text.rstrip("\n").count("\n") + 1:
         raise SecretgateError(f"{printable(name)} has no line {number}")
 
-    config = Config.of(places, config_texts(places))
-    remarks = _remarks(Engine(config, deny_words=True), text, hint and paths.slashed(hint))
+    config = Config.of(locations, config_texts(locations))
+    remarks = _remarks(Detector(config, deny_words=True), text, hint and paths.slashed(hint))
     line, position, shown, flagged = 1, 0, False, False
     for start, is_finding, remark in sorted(remarks):
         line, position = line + text.count("\n", position, start), start
@@ -165,11 +169,11 @@ def _explain(places: Places, target: str, hint: str | None) -> int:
     return FOUND if flagged else CLEAN
 
 
-def _remarks(engine: Engine, text: str, path: str | None) -> set[tuple[int, bool, str]]:
+def _remarks(engine: Detector, text: str, path: str | None) -> set[tuple[int, bool, str]]:
     """(position, whether it is flagged, remark) for each finding and each near miss."""
-    engine.notes = notes = list[tuple[int, str, str]]()
+    notes: list[Note] = []
     remarks, covered = set(), set[int]()
-    findings = engine.scan(text, path)
+    findings = engine.scan(text, path, notes)
     reasons = {(start, rule): reason for start, rule, reason in notes}
     for finding in findings:
         reason = reasons.get((finding.start, finding.rule), "it has this rule's format")

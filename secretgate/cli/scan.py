@@ -11,17 +11,22 @@ A file that is named is always scanned. Pragmas, .secretgate.baseline, the confi
 Exit status: 0 clean, 1 findings, 2 an error or a file that could not be read.
 """
 
+from __future__ import annotations
+
 import gc
 import sys
 from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN, FAILED, FOUND
-from secretgate.rules.config import LOW, RANK
+from secretgate.rules.rule import LOW, RANK
 from secretgate.scan import options, report
+from secretgate.scan.blobs import History, Index
 from secretgate.scan.inspector import STDIN, THEIR_BASELINE, Inspector
 from secretgate.scan.results import Results
 from secretgate.scan.run import project_of, scan
+from secretgate.scan.sarif import sarif_report
 from secretgate.scan.source import Source
+from secretgate.scan.tree import Tree
 from secretgate.system import SecretgateError, files, paths
 
 
@@ -51,9 +56,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.history and not args.paths and _is_plainly_a_folder(args.history):
         args.paths, args.history = [args.history], ""
-    places = project_of(args.paths)
+    locations = project_of(args.paths)
     inspector = Inspector(
-        places,
+        locations,
         confidence=args.confidence,
         entropy=args.entropy,
         detect_secrets=args.detect_secrets,
@@ -62,18 +67,16 @@ def run(args: Namespace) -> int:
     )
     results = scan(_source(args, inspector), inspector, args.jobs, sys.stderr.isatty())
     inspector.mask_report(results)
-    if paths.exists(f"{places.root}/{THEIR_BASELINE}") and not paths.exists(places.baseline):
+    if paths.exists(f"{locations.root}/{THEIR_BASELINE}") and not paths.exists(locations.baseline):
         results.notes.append(f"Found {THEIR_BASELINE}: `secretgate baseline --import` adopts it.")
 
     if args.format == "sarif":
-        from secretgate.scan.sarif import sarif_report
-
-        print(sarif_report(results, places))
+        print(sarif_report(results, locations))
     elif args.format == "json":
         print(report.json_report(results))
     else:
-        report.print_text("\n".join(report.TextReport(results, places.root).lines()))
-    report.print_problems(results, places.root)
+        report.print_text("\n".join(report.TextReport(results, locations.root).lines()))
+    report.print_problems(results, locations.root)
     gc.freeze()  # spares the interpreter's last collections, a tenth of a small scan
     return FAILED if results.failures else FOUND if results.reported() else CLEAN
 
@@ -85,22 +88,20 @@ def _is_plainly_a_folder(word: str) -> bool:
 
 
 def _source(args: Namespace, inspector: Inspector) -> Source:
-    places, results, exclusions = inspector.places, Results(), options.exclusions(args, inspector)
+    locations, results, exclusions = (
+        inspector.locations,
+        Results(),
+        options.exclusions(args, inspector),
+    )
     if STDIN in args.paths and (args.staged or args.history is not None):
         raise SecretgateError("stdin (-) cannot be combined with --staged or --history")
     if args.history is not None:
-        from secretgate.scan.blobs import History
-
         baselined = {entry["path"] for entry in inspector.baseline.entries.values()}
-        return History(places, results, exclusions, args.paths, args.history.split(), baselined)
+        return History(locations, results, exclusions, args.paths, args.history.split(), baselined)
     if args.staged:
-        from secretgate.scan.blobs import Index
-
-        return Index(places, results, exclusions, args.paths)
-    from secretgate.scan.tree import Tree
-
+        return Index(locations, results, exclusions, args.paths)
     return Tree(
-        places,
+        locations,
         results,
         exclusions,
         args.paths or ["."],

@@ -8,6 +8,8 @@ examples:
   secretgate uninstall claude --scope project
 """
 
+from __future__ import annotations
+
 import argparse
 
 from secretgate.install.registry import add_arguments, for_each

@@ -1,50 +1,54 @@
 """The prefilter for many files, or much text: hyperscan proposes places, straight from bytes."""
 
-from _thread import allocate_lock
+from __future__ import annotations
 
-from secretgate.engine.finding import Finding, merge_spans
-from secretgate.engine.prefilter import Prefilter, fold, long_runs
-from secretgate.engine.scan import (
-    BASE64_IN_CODE,
-    BASE64_TEXT,
-    GATE_REACH,
-    HEX_TEXT,
-    Engine,
-    Search,
-)
-from secretgate.rules.cache import cached, versions_of
-from secretgate.rules.config import FORMATS, USER_KEYWORD
-from secretgate.system import files, native
-from secretgate.system.places import PACKAGE
+import threading
+from typing import Any, TypeAlias
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.engine.scan import Span
+from secretgate.engine.encoded_runs import BASE64_IN_CODE, BASE64_TEXT, HEX_TEXT, long_runs
+from secretgate.engine.finding import merge_spans
+from secretgate.engine.prefilter import Prefilter, fold
+from secretgate.engine.search import PATTERN_REACH, KeywordSpans, Span
+from secretgate.rules.config import Config
+from secretgate.rules.outline import any_case, literal, outlines
+from secretgate.rules.rule import FORMATS, USER_KEYWORD
+from secretgate.startup.process import checksum
+from secretgate.system import files
+from secretgate.system.cache import cached, versions_of
+from secretgate.system.hyperscan_library import load_hyperscan
+from secretgate.system.locations import PACKAGE
 
-    Matches = list[tuple[int, int]]  # each one's end and id
+Matches: TypeAlias = list[tuple[int, int]]  # each one's end and id
 
 _ENCODED, _DENIED = range(1 << 24, (1 << 24) + 2)  # ids past the rules' numbers
 _TO_END = r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"  # so that a run matches once, not at each step
-_LOOK_BACK = GATE_REACH + 40  # from the end of a match to the start of its keyword
+_LOOK_BACK = PATTERN_REACH + 40  # from the end of a match to the start of its keyword
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
 # Past so many, one pass of the ordinary prefilter is quicker and needs less memory.
 _FEWEST_MATCHES, _MOST_MATCHES, _MAX_RULES = 100_000, 1_100_000, 40
 
 
-class Gates:
+def bulk_prefilter(config: Config, deny_words: list[str], in_code: bool) -> BulkPrefilter | None:
+    """None where hyperscan is missing, or cannot run on this processor."""
+    library = load_hyperscan(config.cache)
+    return library and BulkPrefilter(library, config, deny_words, in_code)
+
+
+class BulkPrefilter:
     """Every rule's outline in one hyperscan database, for source code or for other text."""
 
-    def __init__(self, engine: Engine, in_code: bool) -> None:
-        self._engine = engine
-        self._library = library = native.extension("hyperscan", "_hs_ext")
+    def __init__(self, library: Any, config: Config, deny_words: list[str], in_code: bool) -> None:
+        self._library = library
+        self._config = config
+        self._deny_words = deny_words
         self._prefilters: dict[int, Prefilter] = {}
-        self._scanning = allocate_lock()  # a database has one scratch space
-        inputs = repr([PACKAGE, engine.config.fingerprint(), engine.deny_words, in_code])
-        name = f"hyperscan/{native.checksum(files.encode(inputs))}"
-        sources = [f"{PACKAGE}/{p}.py" for p in ("engine/bulk", "engine/scan", "rules/outline")]
-        inputs += versions_of([library.__file__, *sources])
+        self._scanning = threading.Lock()  # a database has one scratch space
+        inputs = repr([PACKAGE, config.fingerprint(), deny_words, in_code])
+        name = f"hyperscan/{checksum(files.encode(inputs))}"
+        sources = ("engine/bulk", "engine/encoded_runs", "rules/outline")
+        inputs += versions_of([library.__file__, *(f"{PACKAGE}/{name}.py" for name in sources)])
         try:
-            self._load(cached(engine.config.cache, name, inputs, lambda: self._compile(in_code)))
+            self._load(cached(config.cache, name, inputs, lambda: self._compile(in_code)))
         except library.error:  # a home folder shared with another kind of processor
             self._load(self._compile(in_code))
 
@@ -53,9 +57,7 @@ class Gates:
         self._database.scratch = self._library.Scratch(self._database)
 
     def _compile(self, in_code: bool) -> bytes:
-        from secretgate.rules.outline import any_case, literal, outlines
-
-        rules = self._engine.config.rules()
+        rules = self._config.rules()
         folding = [literal(char) for char in _FOLDS_TO_ASCII]
         by_id = {
             number: outlines(rule, in_code) + (folding if rule.matcher == USER_KEYWORD else [])
@@ -63,8 +65,8 @@ class Gates:
         }
         shapes = HEX_TEXT, BASE64_IN_CODE if in_code else BASE64_TEXT
         by_id[_ENCODED] = [f"(?:{shape}){_TO_END}" for shape in shapes]
-        if self._engine.deny_words:  # thousands of words under one id take seconds to compile
-            words = [*map(any_case, self._engine.deny_words), *folding]
+        if self._deny_words:  # thousands of words under one id take seconds to compile
+            words = [*map(any_case, self._deny_words), *folding]
             by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
         ids = [number for number, sources in by_id.items() for _ in sources]
         # One match says enough where the whole text is then searched.
@@ -78,37 +80,19 @@ class Gates:
         dump: bytes = self._library.dumpb(database)
         return dump
 
-    def matches(self, data: bytes) -> "Matches | None":
-        """None if there are too many."""
+    def matches(self, data: bytes, errors: str) -> BulkMatches:
+        """`errors` is the handler under which `data` decodes to the text."""
         found: Matches = []
         try:
             with self._scanning:
                 self._database.scan(data, _keep, 0, found)
         except self._library.ScanTerminated:
-            return None
-        return found
+            return BulkMatches(self, None, data, errors)
+        return BulkMatches(self, found, data, errors)
 
-    def confirm(
-        self, search: Search, matches: "Matches | None", data: bytes, errors: str
-    ) -> list[Finding]:
-        """The findings at the `matches` in `data`, which decodes to the text under `errors`."""
-        if matches is None:
-            return search.word_by_word()
-        text, ends = search.text, dict[int, list[int]]()
-        if len(text) != len(data):
-            matches = _in_characters(matches, data, errors)
-        for end, number in matches:
-            ends.setdefault(number, []).append(end)
-        if len(ends) > _MAX_RULES:
-            return search.word_by_word()
-        runs = _runs_at(text, sorted(ends.pop(_ENCODED, [])))
-        found = self._engine.literals(text, denied=max(ends, default=0) >= _DENIED)
-        hits = {n: self._word_spans(n, text, places) for n, places in ends.items() if n < _DENIED}
-        return search.confirm(hits, runs, found)
-
-    def _word_spans(self, number: int, text: str, ends: list[int]) -> "list[Span]":
+    def word_spans(self, number: int, text: str, ends: list[int]) -> list[Span]:
         """Where a rule's words stand, at least those that led to matches with these `ends`."""
-        rule = self._engine.config.rule_at(number)
+        rule = self._config.rule_at(number)
         if number not in self._prefilters:
             self._prefilters[number] = Prefilter(rule.words)
         if rule.matcher in FORMATS:
@@ -125,13 +109,47 @@ class Gates:
         return sorted(spans)
 
 
-def _keep(number: int, start: int, end: int, flags: int, found: "Matches") -> bool:
+class BulkMatches:
+    """What hyperscan matched in one text. `found` is None if it gave up on too many matches."""
+
+    def __init__(
+        self, prefilter: BulkPrefilter, found: Matches | None, data: bytes, errors: str
+    ) -> None:
+        self.found = found
+        self._prefilter = prefilter
+        self._data = data
+        self._errors = errors
+
+    def proposals(self, text: str) -> tuple[KeywordSpans, list[Span], bool] | None:
+        """The keywords and encoded runs worth trying, and whether a deny word may be there.
+
+        None where the ordinary prefilter is quicker.
+        """
+        matches, ends = self.found, dict[int, list[int]]()
+        if matches is None:
+            return None
+        if len(text) != len(self._data):
+            matches = _in_characters(matches, self._data, self._errors)
+        for end, number in matches:
+            ends.setdefault(number, []).append(end)
+        if len(ends) > _MAX_RULES:
+            return None
+        runs = _runs_at(text, sorted(ends.pop(_ENCODED, [])))
+        keywords = {
+            number: self._prefilter.word_spans(number, text, places)
+            for number, places in ends.items()
+            if number < _DENIED
+        }
+        return keywords, runs, max(ends, default=0) >= _DENIED
+
+
+def _keep(number: int, start: int, end: int, flags: int, found: Matches) -> bool:
     """Say whether to give up."""
     found.append((end, number))
     return len(found) > _FEWEST_MATCHES and len(found) > min(end // 4, _MOST_MATCHES)
 
 
-def _runs_at(text: str, ends: list[int]) -> "list[Span]":
+def _runs_at(text: str, ends: list[int]) -> list[Span]:
     """The long runs on the lines where a match ends. A lock file has thousands on others."""
     runs: list[Span] = []
     high = 0
@@ -145,7 +163,7 @@ def _runs_at(text: str, ends: list[int]) -> "list[Span]":
     return runs
 
 
-def _in_characters(matches: "Matches", data: bytes, errors: str) -> "Matches":
+def _in_characters(matches: Matches, data: bytes, errors: str) -> Matches:
     converted, position, characters = [], 0, 0
     for end, number in sorted(matches):
         limit = min(end + 3, len(data))

@@ -1,14 +1,16 @@
 """Random strings that no name or format marks as secrets. Found only on request."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from secretgate.engine.finding import HIGH_ENTROPY, Finding
 from secretgate.engine.judge import FAINT, LOOSE, UUID, judge
 from secretgate.engine.lexicon import lexicon
-from secretgate.engine.scan import Search
+from secretgate.engine.search import Search
 from secretgate.rules.checks import high_entropy
-from secretgate.rules.config import LOW
 from secretgate.rules.pattern import quick
+from secretgate.rules.rule import LOW
 
 _STRING = quick(r"(?:\\[nrt])?+(?P<value>[\w+/-]{20,}+={0,2})")
 _LONGEST = 256  # anything longer is data: an image, a certificate, a source map
@@ -16,8 +18,8 @@ _DIGEST_LABEL = quick(r"(?i)(?:sha\d*|md5|hash|checksum|digest|integrity|commit|
 
 
 def random_strings(search: Search) -> Iterator[Finding]:
-    text, words = search.text, lexicon(search.engine.config)
-    if HIGH_ENTROPY in search.engine.disabled:
+    text, words = search.text, lexicon(search.config)
+    if HIGH_ENTROPY in search.disabled:
         return
     for match in _STRING.finditer(text):
         start, end = match.span("value")

@@ -1,7 +1,18 @@
 """A secret's place in a text."""
 
-from secretgate.rules.config import RANK
+from __future__ import annotations
 
+from collections.abc import Iterable
+
+from secretgate.rules.rule import RANK
+
+# What a finding is, where that changes how it is treated.
+MATCH = "match"  # a value that a rule recognised
+PRIVATE_KEY = "private key"  # the lines of one
+KNOWN = "known"  # one of the user's own secrets
+DENIED = "denied"  # a deny word, which is no secret
+
+# The ids of the rules that no pattern file holds.
 DENY_WORD = "deny-word"
 KNOWN_VALUE = "known-value"
 SECRET_OUTPUT = "secret-output"
@@ -16,10 +27,15 @@ class Finding:
     Of two equally confident findings in one place, the one of greater `specificity` names it.
     """
 
-    __slots__ = ("confidence", "end", "parts", "rule", "specificity", "start")
+    __slots__ = ("confidence", "end", "kind", "parts", "rule", "specificity", "start")
 
     def __init__(
-        self, parts: "tuple[tuple[int, int], ...]", rule: str, confidence: str, specificity: int = 0
+        self,
+        parts: tuple[tuple[int, int], ...],
+        rule: str,
+        confidence: str,
+        specificity: int = 0,
+        kind: str = MATCH,
     ) -> None:
         self.parts = parts
         self.start = parts[0][0]
@@ -27,6 +43,11 @@ class Finding:
         self.rule = rule
         self.confidence = confidence
         self.specificity = specificity
+        self.kind = kind
+
+    def at(self, parts: Iterable[tuple[int, int]]) -> Finding:
+        """The same finding in other spans."""
+        return Finding(tuple(parts), self.rule, self.confidence, self.specificity, self.kind)
 
     def value(self, text: str) -> str:
         """The secret as `text` spells it, which is its identity for tags and baselines."""
@@ -62,10 +83,10 @@ def settle(findings: list[Finding]) -> list[Finding]:
 
 
 def _merge(group: list[Finding]) -> Finding:
-    best = max(group, key=lambda f: (f.rule != DENY_WORD, RANK[f.confidence], f.specificity))
+    best = max(group, key=lambda f: (f.kind != DENIED, RANK[f.confidence], f.specificity))
     confidence = max([finding.confidence for finding in group], key=RANK.__getitem__)
     parts = merge_spans(sorted([part for finding in group for part in finding.parts]))
-    return Finding(tuple(parts), best.rule, confidence, best.specificity)
+    return Finding(tuple(parts), best.rule, confidence, best.specificity, best.kind)
 
 
 def merge_spans(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -1,18 +1,24 @@
 """Matches what has a shape of its own: vendors' formats, users' rules and literal words."""
 
-from secretgate.engine.finding import DENY_WORD, VENDOR, Finding, merge_spans
-from secretgate.rules.config import HIGH, MEDIUM, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
-from secretgate.rules.pattern import quick
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from secretgate.engine.finding import (
+    DENIED,
+    DENY_WORD,
+    KNOWN,
+    KNOWN_VALUE,
+    VENDOR,
+    Finding,
+    merge_spans,
+)
+from secretgate.engine.search import Search, Span
+from secretgate.rules.checks import CHECKS, CHECKSUMS
+from secretgate.rules.pattern import Match, quick
+from secretgate.rules.rule import HIGH, MEDIUM, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
 from secretgate.system import SecretgateError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from regex import Match
-
-    from secretgate.engine.scan import Search, Span
 
 BEFORE_KEYWORD, _AFTER_KEYWORD = 256, 512
 _USER_REACH = 4096  # along the keyword's line
@@ -25,16 +31,19 @@ _IN_DIGEST = quick(r"sha(?:256|384|512)[=-][\w+/-]*\Z")
 _TOKEN_TAIL = quick(r"[\w-]*")
 
 
-def literal_findings(rule: str, hits: list[tuple[int, str]]) -> list[Finding]:
-    """Findings for words that were searched for as they are, with one part a line."""
-    found = []
-    for last, word in hits:
-        parts = line_parts(word, last + 1 - len(word))
-        found.append(Finding(parts, rule, HIGH, -1 if rule == DENY_WORD else VENDOR - 1))
-    return [finding for finding in found if finding.parts]
+def known_findings(hits: list[tuple[int, str]]) -> list[Finding]:
+    return [Finding(parts, KNOWN_VALUE, HIGH, VENDOR - 1, KNOWN) for parts in _parts_of(hits)]
 
 
-def line_parts(value: str, start: int) -> "tuple[Span, ...]":
+def deny_word_findings(hits: list[tuple[int, str]]) -> list[Finding]:
+    return [Finding(parts, DENY_WORD, HIGH, -1, DENIED) for parts in _parts_of(hits)]
+
+
+def _parts_of(hits: list[tuple[int, str]]) -> list[tuple[Span, ...]]:
+    return [line_parts(word, last + 1 - len(word)) for last, word in hits]
+
+
+def line_parts(value: str, start: int) -> tuple[Span, ...]:
     """The spans of the lines of `value`, which stands at `start`."""
     if value and value.isprintable():
         return ((start, start + len(value)),)
@@ -46,21 +55,21 @@ def line_parts(value: str, start: int) -> "tuple[Span, ...]":
     return tuple(parts) or ((start - 1, start - 1),)
 
 
-def at_prefixes(search: "Search", rule: Rule, starts: list[int]) -> list[Finding]:
+def at_prefixes(search: Search, rule: Rule, starts: list[int]) -> list[Finding]:
     return _findings(search, rule, _prefix_matches(search, rule, starts))
 
 
-def around_keywords(search: "Search", rule: Rule, spans: "list[Span]") -> list[Finding]:
+def around_keywords(search: Search, rule: Rule, spans: list[Span]) -> list[Finding]:
     return _findings(search, rule, _keyword_matches(search, rule, spans))
 
 
-def _timeout(rule: Rule, size: int) -> "dict[str, Any]":
+def _timeout(rule: Rule, size: int) -> dict[str, Any]:
     if rule.matcher in (USER_PREFIX, USER_KEYWORD):
         return {"timeout": _USER_SECONDS + size * _USER_SECONDS_PER_CHARACTER}
     return {}
 
 
-def _prefix_matches(search: "Search", rule: Rule, starts: list[int]) -> "Iterator[Match[str]]":
+def _prefix_matches(search: Search, rule: Rule, starts: list[int]) -> Iterator[Match[str]]:
     text, match_at, done = search.text, rule.pattern.match, 0
     timeout = _timeout(rule, 0)
     # Stopping short of later prefixes keeps a text that is made of them linear.
@@ -79,7 +88,7 @@ def _prefix_matches(search: "Search", rule: Rule, starts: list[int]) -> "Iterato
             search.note(start, rule, "it has this rule's prefix, but not its format")
 
 
-def _keyword_matches(search: "Search", rule: Rule, spans: "list[Span]") -> "Iterator[Match[str]]":
+def _keyword_matches(search: Search, rule: Rule, spans: list[Span]) -> Iterator[Match[str]]:
     text, pattern, done = search.text, rule.pattern, 0
     if rule.matcher == USER_KEYWORD:
         windows = [_line_around(text, start, end) for start, end in spans]
@@ -95,14 +104,14 @@ def _keyword_matches(search: "Search", rule: Rule, spans: "list[Span]") -> "Iter
             yield match
 
 
-def _line_around(text: str, start: int, end: int) -> "Span":
+def _line_around(text: str, start: int, end: int) -> Span:
     low = max(0, start - _USER_REACH)
     low = max(low, text.rfind("\n", low, start) + 1)
     high = text.find("\n", end, end + _USER_REACH)
     return low, end + _USER_REACH if high < 0 else high
 
 
-def _findings(search: "Search", rule: Rule, matches: "Iterator[Match[str]]") -> list[Finding]:
+def _findings(search: Search, rule: Rule, matches: Iterator[Match[str]]) -> list[Finding]:
     found: list[Finding] = []
     checks, done = None, 0
     try:
@@ -121,16 +130,14 @@ def _findings(search: "Search", rule: Rule, matches: "Iterator[Match[str]]") -> 
 class _Checks:
     """What a match of one rule's pattern must still pass."""
 
-    def __init__(self, search: "Search", rule: Rule) -> None:
-        from secretgate.rules.checks import CHECKS, CHECKSUMS
-
+    def __init__(self, search: Search, rule: Rule) -> None:
         self._search, self._rule = search, rule
         self._group = rule.pattern.groupindex.get("secret", 0)
         self._checks = [(name, CHECKS[name]) for name in rule.checks if name in CHECKS]
         self._checksums = [CHECKSUMS[name] for name in rule.checks if name in CHECKSUMS]
         self._longest_first = sorted(rule.words, key=len, reverse=True)
 
-    def finding(self, match: "Match[str]") -> Finding | None:
+    def finding(self, match: Match[str]) -> Finding | None:
         search, rule, text = self._search, self._rule, self._search.text
         start, end = match.span(self._group)
         value, confidence = text[start:end], rule.confidence

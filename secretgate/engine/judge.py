@@ -1,15 +1,17 @@
 """Decides whether a value is a secret, given how plainly its name or place calls it one."""
 
+from __future__ import annotations
+
+from typing import TypeAlias
+
 from secretgate.engine.finding import Finding
 from secretgate.engine.lexicon import PIECES, Lexicon, lexicon
-from secretgate.rules.config import LOW, MEDIUM, Rule
+from secretgate.engine.search import Search
+from secretgate.rules.checks import not_emulator_key
 from secretgate.rules.pattern import quick
+from secretgate.rules.rule import LOW, MEDIUM, Rule
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.engine.scan import Search
-
-    Ruling = tuple[str | None, str]  # the confidence, if it is a secret, and the reason
+Ruling: TypeAlias = tuple[str | None, str]  # the confidence, if it is a secret, and the reason
 
 # What a name promises, from least to most.
 FAINT, TOKEN, SECRET, PASSWORD = range(4)
@@ -81,12 +83,12 @@ _HOMEMADE = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults
 _WORN = quick(r"(?i)(?:\w*(?:pass|secret)[\w-]*|hunter2|abc\d*)!?$")
 _COUNTING = "01234567890123456789 9876543210 abcdefghijklmnopqrstuvwxyz qwertyuiop asdfghjkl"
 _REMEMBERED_VALUES = 4096
-_harmless: "dict[object, Ruling]" = {}  # these recur from file to file; a secret is not kept
+_harmless: dict[object, Ruling] = {}  # these recur from file to file; a secret is not kept
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
 
 def judged(
-    search: "Search", rule: Rule, start: int, end: int, kind: int, footing: int
+    search: Search, rule: Rule, start: int, end: int, kind: int, footing: int
 ) -> list[Finding]:
     """The finding at `start:end`, if the value there is a secret."""
     confidence, reason = ruling_on(search, start, end, kind, footing)
@@ -95,17 +97,17 @@ def judged(
     return [Finding(((start, end),), rule.id, confidence, kind)] if confidence else []
 
 
-def ruling_on(search: "Search", start: int, end: int, kind: int, footing: int) -> "Ruling":
+def ruling_on(search: Search, start: int, end: int, kind: int, footing: int) -> Ruling:
     case = search.text[start : end if end < start + _SAMPLE else start + _SAMPLE], kind, footing
     if not (ruling := _harmless.get(case) or search.rulings.get(case)):
-        ruling = judge(*case, lexicon(search.engine.config))
+        ruling = judge(*case, lexicon(search.config))
         if len(_harmless) > _REMEMBERED_VALUES:
             _harmless.clear()
         (search.rulings if ruling[0] else _harmless)[case] = ruling
     return ruling
 
 
-def judge(value: str, kind: int, footing: int, words: Lexicon) -> "Ruling":
+def judge(value: str, kind: int, footing: int, words: Lexicon) -> Ruling:
     if len(value) < _SHORTEST[kind]:
         return None, "too short"
     syntax = _SYNTAX.match(value)
@@ -122,7 +124,7 @@ def judge(value: str, kind: int, footing: int, words: Lexicon) -> "Ruling":
     return _judge_chosen(value, kind, footing, words)
 
 
-def judge_decoded(value: str, words: Lexicon) -> "Ruling":
+def judge_decoded(value: str, words: Lexicon) -> Ruling:
     """Rule on what was encoded where only secrets go: nobody encodes a reference or a name."""
     confidence, reason = judge(value[:_SAMPLE], PASSWORD, SETTING, words)
     is_template = value.startswith(("${", "{{", "<")) and value.endswith(("}", ">"))
@@ -132,8 +134,6 @@ def judge_decoded(value: str, words: Lexicon) -> "Ruling":
 
 
 def _is_own_key(value: str) -> bool:
-    from secretgate.rules.checks import not_emulator_key
-
     return not_emulator_key(value)
 
 
@@ -183,7 +183,7 @@ def _is_stock(value: str, words: Lexicon) -> bool:
     return len(numbers) < 4 and all(len(n) < 5 or n in _COUNTING for n in numbers)
 
 
-def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> "Ruling":
+def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> Ruling:
     """Rule on a value that a person may have thought up."""
     pieces = [piece.lower() for piece in PIECES.findall(value)]
     has_digit = any(piece.isdigit() for piece in pieces)
@@ -224,7 +224,7 @@ def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> "Rulin
     return LOW, "a plain word or number"
 
 
-def _judge_phrase(value: str, pieces: list[str], footing: int, words: Lexicon) -> "Ruling":
+def _judge_phrase(value: str, pieces: list[str], footing: int, words: Lexicon) -> Ruling:
     is_odd = len(pieces) < 4 and any(map(str.isdigit, pieces)) and _SYMBOL.search(value)
     is_prose = (
         footing < (LITERAL if is_odd else SETTING)

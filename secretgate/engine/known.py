@@ -3,9 +3,10 @@
 This runs on every hook call, so it uses string methods alone.
 """
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from __future__ import annotations
+
+from binascii import b2a_base64
+from collections.abc import Iterable
 
 _NAME_ENDS = (
     *("SECRET", "TOKEN", "KEY", "PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_PWD", "_PW"),
@@ -37,7 +38,7 @@ _SHAPES = bytes.maketrans(
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\", "$": "$"}
 
 
-def known_values(variables: "Iterable[tuple[str, str]]") -> set[str]:
+def known_values(variables: Iterable[tuple[str, str]]) -> set[str]:
     """The secrets among (name, value) pairs that are too unusual to turn up by chance.
 
     A secret also appears in the spellings that the engine would not decode by itself.
@@ -116,8 +117,6 @@ def _spellings(value: str) -> list[str]:
         quoted = "".join(safe)
         spellings += escaped, for_html, quoted, quoted.replace("%20", "+")
     if len(value) < _FOUND_WHEN_DECODED:
-        from binascii import b2a_base64
-
         data = value.encode(errors="replace")
         spellings += data.hex(), data.hex().upper(), b2a_base64(data).decode().strip()
         for shift in range(3):  # only the characters that the neighbouring bytes leave alone

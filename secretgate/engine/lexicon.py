@@ -1,5 +1,7 @@
 """The word lists of patterns/generic.toml, and a measure of how much a value reads like words."""
 
+from __future__ import annotations
+
 from secretgate.rules.config import Config
 from secretgate.rules.pattern import quick
 
@@ -15,7 +17,7 @@ _RANDOM_BITS = 5.0  # a character; words take fewer under the table, and random 
 _DIGIT_BITS, _NUMBER_BITS, _LISTED_BITS = 3.5, 5.0, 10.0
 _LONGEST_WORD = 14
 _SAMPLE = 96  # characters; enough to judge by, and it bounds the work
-_loaded: "list[Lexicon]" = []
+_loaded: list[Lexicon] = []
 
 
 class Lexicon:

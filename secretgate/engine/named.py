@@ -4,20 +4,20 @@ The rule's pattern has linked a keyword to the start of a value. `names` weighs 
 `place` reads the value, and `judge` rules on it.
 """
 
-from secretgate.engine import filekind
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine import file_kinds
 from secretgate.engine.finding import Finding
 from secretgate.engine.judge import LOOSE, PASSWORD, SECRET, SETTING, TOKEN, UUID, judged, ruling_on
 from secretgate.engine.lexicon import Lexicon, lexicon, words_of
 from secretgate.engine.names import name_kind
 from secretgate.engine.place import Place
-from secretgate.rules.config import Rule
+from secretgate.engine.search import Candidates, Search
+from secretgate.engine.sequels import sequels
 from secretgate.rules.pattern import quick
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from secretgate.engine.scan import Leads, Search
+from secretgate.rules.rule import Rule
 
 _LONG_VALUE = 120
 _IDS_ELSEWHERE = ("session", "sid", "sig", "signature", "license", "appid")  # than in a request
@@ -31,13 +31,13 @@ _LONE_WORD = quick(
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 
 
-def named_values(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
-    text, words = search.text, lexicon(search.engine.config)
+def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    text, words = search.text, lexicon(search.config)
     path = search.path or ""
     # In .env.example and its like, words describe the value that belongs there.
-    is_template = filekind.is_dotenv_template(path)
-    may_skip = search.notes is None and not (path and filekind.is_dotenv(path))
-    for keyword, link in leads:
+    is_template = file_kinds.is_dotenv_template(path)
+    may_skip = search.notes is None and not (path and file_kinds.is_dotenv(path))
+    for keyword, link in candidates:
         # Most values are a word such as `null`, which no place could make a secret.
         word = may_skip and _LONE_WORD.match(text, link.start(link.lastindex or 0))
         is_whole = "\n" not in link[0] and ">" not in link[0]  # no list, no element with spaces
@@ -55,8 +55,6 @@ def named_values(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Find
         if not found:
             search.note(keyword, rule, "what follows the name is code or prose, not a value")
         elif _MAY_GO_ON.match(text, found[1]) or "\n" in link[0]:
-            from secretgate.engine.sequels import sequels
-
             cases += [(*span, LOOSE) for span in sequels(place, *found[:2])]
         if place.read > keyword + _LONG_VALUE:
             search.resume = place.read  # reading it again for each name in it would be quadratic
@@ -67,7 +65,7 @@ def named_values(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Find
                 continue
             promise = TOKEN if kind == SECRET and footing == LOOSE else kind
             for finding in judged(search, rule, start, end, promise, footing):
-                if not any(map(str.isdigit, value)) and filekind.is_translation(path):
+                if not any(map(str.isdigit, value)) and file_kinds.is_translation(path):
                     search.note(start, rule, "but it is a translation")
                 else:
                     search.resume = max(search.resume, end)

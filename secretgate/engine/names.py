@@ -1,5 +1,7 @@
 """What a name says about its value."""
 
+from __future__ import annotations
+
 from secretgate.engine.judge import FAINT, PASSWORD, SECRET, TOKEN
 from secretgate.engine.lexicon import Lexicon, words_of
 
@@ -10,11 +12,13 @@ _kinds: dict[str, int | None] = {}
 
 def name_kind(name: str, words: Lexicon) -> int | None:
     """What a name promises of its value, or None if it names no secret."""
-    if name not in _kinds:
+    try:
+        return _kinds[name]
+    except KeyError:
         if len(_kinds) > _REMEMBERED_NAMES:
             _kinds.clear()
-        _kinds[name] = _name_kind(name, words)
-    return _kinds[name]
+        kind = _kinds[name] = _name_kind(name, words)
+        return kind
 
 
 def _name_kind(name: str, words: Lexicon) -> int | None:

@@ -1,17 +1,16 @@
 """Reads the value that a name is linked to, and sees how surely it is the name's own string."""
 
-from secretgate.engine import filekind, values
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from secretgate.engine import file_kinds, values
 from secretgate.engine.judge import LITERAL, LOOSE, PAIRED, SETTING
 from secretgate.engine.lexicon import Lexicon
-from secretgate.rules.pattern import quick
+from secretgate.engine.search import Search
+from secretgate.rules.pattern import Match, Pattern, quick
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from regex import Match, Pattern
-
-    from secretgate.engine.scan import Search
-
-    Value = tuple[int, int, int]  # start, end and footing
+Value: TypeAlias = tuple[int, int, int]  # start, end and footing
 
 _LOOK_BACK = 160
 _BLOCK = 200  # characters; a name's own block and the two beside it show the kind of text
@@ -53,7 +52,7 @@ _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
 class Place:
     """A name, what stands before it on its line, and the link from it to a value."""
 
-    def __init__(self, search: "Search", keyword: int, link: "Match[str]", words: Lexicon) -> None:
+    def __init__(self, search: Search, keyword: int, link: Match[str], words: Lexicon) -> None:
         text = search.text
         self.search, self.text, self.link, self.in_code = search, text, link, search.in_code
         self.words = words
@@ -81,7 +80,7 @@ class Place:
 
     def among_settings(self) -> bool:
         """Whether the file's name, or else the lines around, show configuration."""
-        if self.search.path and filekind.is_settings(self.search.path):
+        if self.search.path and file_kinds.is_settings(self.search.path):
             return True
         if self.in_code:
             return False
@@ -94,7 +93,7 @@ class Place:
         has_code, has_settings = known[block]
         return not has_code and (has_settings or self.assign == "=")
 
-    def quoted(self) -> "Value | None":
+    def quoted(self) -> Value | None:
         """The span and footing of a value in quotes."""
         link = self.link
         span = values.quoted_span(self.text, self.value, self.words)
@@ -125,7 +124,7 @@ class Place:
     def opens_list(self) -> bool:
         return (self.link["wrapper"] or "").rstrip().endswith(("[", "{"))
 
-    def _second_argument(self, start: int, end: int) -> "Value | None":
+    def _second_argument(self, start: int, end: int) -> Value | None:
         """define("NAME", "value"), a default, or a flag and its value in a list."""
         if not self.link["close"] or self.text.startswith("]", self.link.end("close")):
             return None
@@ -145,7 +144,7 @@ class Place:
         """Where to search for what comes before the name, on its line or above."""
         return self.text, max(0, self.start - _LOOK_BACK), self.start
 
-    def bare(self) -> "Value | None":
+    def bare(self) -> Value | None:
         """The span and footing of a value without quotes."""
         text, link, start = self.text, self.link, self.value
         if link["element"] is not None or self.pair.rstrip().endswith(">"):
@@ -166,14 +165,14 @@ class Place:
             return None  # only ${NAME:-default} and its like hold a value
         return self._inline(start)
 
-    def _setting(self, start: int) -> "Value | None":
+    def _setting(self, start: int) -> Value | None:
         """A value that has the rest of its line to itself."""
         text, link = self.text, self.link
         end = self._end(values.IN_SETTING, start)
         value = text[start:end]
         if not _LINE_END.match(text, end, end + 100):
             path = self.search.path
-            is_phrase = self.assign and path and filekind.is_dotenv(path) and "=" not in value
+            is_phrase = self.assign and path and file_kinds.is_dotenv(path) and "=" not in value
             if is_phrase and "=" not in text[start : (end := self._end(_REST_OF_LINE, start))]:
                 return start, end, SETTING
             return None
@@ -194,7 +193,7 @@ class Place:
             return None
         return None if self._is_expression(value) else (start, end, LOOSE)
 
-    def _inline(self, start: int) -> "Value | None":
+    def _inline(self, start: int) -> Value | None:
         """A value with other text around it: in a command, URL, log line or string."""
         text, link = self.text, self.link
         tight = self.assign == "="
@@ -262,7 +261,7 @@ class Place:
     def _is_random(self, value: str) -> bool:
         return self.words.surprise(value) > 12
 
-    def _end(self, pattern: "Pattern[str]", start: int) -> int:
+    def _end(self, pattern: Pattern[str], start: int) -> int:
         match = pattern.match(self.text, start, start + values.LONGEST)
         end = match.end() if match else start
         if end > self.read:

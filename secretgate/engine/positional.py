@@ -1,5 +1,10 @@
 """Secrets known by their place: in a URL, after an HTTP scheme, or among a command's arguments."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine.decoding import decode_base64
 from secretgate.engine.finding import Finding
 from secretgate.engine.judge import (
     LITERAL,
@@ -12,14 +17,10 @@ from secretgate.engine.judge import (
     judged,
 )
 from secretgate.engine.lexicon import lexicon
-from secretgate.rules.config import LOW, Rule
+from secretgate.engine.search import Candidates, Search
+from secretgate.engine.values import argument_span
 from secretgate.rules.pattern import quick
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from secretgate.engine.scan import Leads, Search
+from secretgate.rules.rule import LOW, Rule
 
 _REACH = 400
 _USER_INFO = quick(
@@ -37,9 +38,9 @@ _PHRASE_WORDS = 10  # different ones, among at least twelve
 _JOINING_WORDS = {"the", "and", "for", "are", "with", "your", "not", "from"}
 
 
-def in_urls(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
-    for _, gate in leads:
-        match = _USER_INFO.match(search.text, gate.pos, gate.pos + _REACH)
+def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    for _, hit in candidates:
+        match = _USER_INFO.match(search.text, hit.pos, hit.pos + _REACH)
         if not match:
             continue
         if match["token"]:
@@ -54,16 +55,16 @@ def in_urls(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]"
             yield from judged(search, rule, *match.span("password"), PASSWORD, footing)
 
 
-def in_addresses(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
-    for keyword, _ in leads:
+def in_addresses(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    for keyword, _ in candidates:
         if match := _DSN.search(search.text, max(0, keyword - 100), keyword):
             yield from judged(search, rule, *match.span("password"), PASSWORD, LITERAL)
 
 
-def after_schemes(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
+def after_schemes(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     text, done = search.text, 0
-    for _, gate in leads:
-        start = gate.start("value")
+    for _, hit in candidates:
+        start = hit.start("value")
         if start < done or not (value := _CREDENTIAL.match(text, start)):
             continue
         done = start + len(value[0].rstrip(".:"))
@@ -74,16 +75,14 @@ def after_schemes(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Fin
             yield from judged(search, rule, start, done, SECRET if in_header else TOKEN, LOOSE)
 
 
-def _basic(search: "Search", rule: Rule, start: int, end: int) -> "Iterator[Finding]":
-    from secretgate.engine.layers import decode_base64
-
+def _basic(search: Search, rule: Rule, start: int, end: int) -> Iterator[Finding]:
     pair = decode_base64(search.text[start:end])
     user, colon, password = pair.partition(":")
     if not colon or not pair.isprintable() or not user.isascii():
         if "authorization" in search.text[max(0, start - 40) : start].lower():
             yield from judged(search, rule, start, end, TOKEN, LOOSE)
         return
-    words = lexicon(search.engine.config)
+    words = lexicon(search.config)
     if words.is_published(search.text[start:end]):
         return
     confidence, reason = judge_decoded(password, words)
@@ -95,40 +94,39 @@ def _basic(search: "Search", rule: Rule, start: int, end: int) -> "Iterator[Find
         yield Finding(((start, end),), rule.id, confidence, PASSWORD)
 
 
-def in_arguments(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
-    from secretgate.engine.values import argument_span
-
-    text, done, words = search.text, 0, lexicon(search.engine.config)
-    for keyword, gate in leads:
-        if gate.groupdict().get("secret"):
-            span: tuple[int, int] | None = gate.span("secret")
+def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    text, done, words = search.text, 0, lexicon(search.config)
+    for keyword, hit in candidates:
+        if hit.groupdict().get("secret"):
+            span: tuple[int, int] | None = hit.span("secret")
         else:
-            span = argument_span(text, gate.start("value"), words) if gate.end() > done else None
+            span = argument_span(text, hit.start("value"), words) if hit.end() > done else None
         if span and not text.startswith(("(", "["), span[1]):
             done = span[1]
             # "identified by" is also English, and a call's second argument may be anything.
-            sure = rule.id == "command-password" or text.startswith("IDENTIFIED", keyword)
+            sure = rule.matcher == "option" or text.startswith("IDENTIFIED", keyword)
             sure = sure and not text.startswith(("net", "Net"), keyword)  # also English
             yield from judged(search, rule, *span, PASSWORD, LITERAL if sure else LOOSE)
 
 
-def beside_ids(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
-    for _, gate in leads:
-        if not gate["secret"].islower():  # a commit's id has the same length
-            yield from judged(search, rule, *gate.span("secret"), TOKEN, LOOSE)
+def beside_ids(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    for _, hit in candidates:
+        if not hit["secret"].islower():  # a commit's id has the same length
+            yield from judged(search, rule, *hit.span("secret"), TOKEN, LOOSE)
 
 
-def in_phrases(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
-    for _, gate in leads:
-        words = set(gate["secret"].split())
+def in_phrases(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    for _, hit in candidates:
+        words = set(hit["secret"].split())
         if len(words) >= _PHRASE_WORDS and _JOINING_WORDS.isdisjoint(words):
-            yield Finding((gate.span("secret"),), rule.id, rule.confidence)
+            yield Finding((hit.span("secret"),), rule.id, rule.confidence)
 
 
 MATCHERS = {
     "url": in_urls,
     "dsn": in_addresses,
     "scheme": after_schemes,
+    "option": in_arguments,
     "positional": in_arguments,
     "phrase": in_phrases,
     "companion": beside_ids,

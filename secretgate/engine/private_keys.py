@@ -1,14 +1,13 @@
 """Private keys, however they were escaped, quoted, numbered or cut. Each line is one part."""
 
-from secretgate.engine.finding import Finding
-from secretgate.rules.config import Rule
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine.finding import PRIVATE_KEY, Finding
+from secretgate.engine.search import Candidates, Search, Span
 from secretgate.rules.pattern import quick
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from secretgate.engine.scan import Leads, Search, Span
+from secretgate.rules.rule import Rule
 
 _FULL_LINE = 40  # keys are wrapped at 64 to 76 characters; anything shorter is a last line
 _SHORTEST_BODY = 32
@@ -37,7 +36,7 @@ def _is_key_line(line: str) -> bool:
     return len(sample) * 0.15 < capitals and not sample.isupper() and len(set(sample)) > 12
 
 
-def _lines(text: str, start: int, end: int, head: int) -> "list[Span]":
+def _lines(text: str, start: int, end: int, head: int) -> list[Span]:
     """The lines of the key that starts within `head` characters of `start`."""
     parts: list[Span] = []
     short: list[Span] = []  # since the last full line; these may be line numbers or file names
@@ -66,7 +65,7 @@ def _in_diff(text: str, first: int, last: int) -> bool:
     return text.startswith(("\n+", "\r\n+"), last) or text[previous + 1] == "+"
 
 
-def _last_lines(text: str, parts: "list[Span]", short: "list[Span]", closed: bool) -> "list[Span]":
+def _last_lines(text: str, parts: list[Span], short: list[Span], closed: bool) -> list[Span]:
     """The short line that ends a key, and PGP's checksum after it."""
     ends = [
         (first, last)
@@ -86,7 +85,7 @@ def _last_lines(text: str, parts: "list[Span]", short: "list[Span]", closed: boo
     return []
 
 
-def _lines_before(text: str, low: int, end: int) -> "list[Span]":
+def _lines_before(text: str, low: int, end: int) -> list[Span]:
     """The lines of a key that ends at `end` and whose start is not in sight."""
     first = limit = end
     for match in reversed(list(_RUNS.finditer(text, max(low, end - _LONGEST_KEY), end))):
@@ -99,40 +98,40 @@ def _lines_before(text: str, low: int, end: int) -> "list[Span]":
     return _lines(text, first, end + 4, 1) if first < end else []
 
 
-def _finding(search: "Search", rule: Rule, parts: "list[Span]") -> list[Finding]:
+def _finding(search: Search, rule: Rule, parts: list[Span]) -> list[Finding]:
     if sum([end - start for start, end in parts]) < (_SHORTEST_BODY if len(parts) > 1 else 20):
         return []
     if len(parts) == 1 and search.text.startswith(("...", "\u2026"), parts[0][1]):
         return []
     armoured = rule.matcher == "private-key"
-    return [Finding(tuple(parts), rule.id, rule.confidence, _SPECIFICITY + armoured)]
+    return [Finding(tuple(parts), rule.id, rule.confidence, _SPECIFICITY + armoured, PRIVATE_KEY)]
 
 
-def armoured(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
+def armoured(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     text, done = search.text, 0
-    for keyword, gate in leads:
+    for keyword, hit in candidates:
         if keyword < done:
             continue
         label = text[max(0, keyword - 30) : keyword].rpartition("--")
         if "END" in label[2]:
             armour = keyword - len(label[2]) - (len(label[0]) - len(label[0].rstrip("-")) + 2)
             parts = _lines_before(text, done, max(done, armour))
-        elif _NEXT_MARKER.match(text, gate.end()):
+        elif _NEXT_MARKER.match(text, hit.end()):
             parts = []
         elif "BEGIN" in label[2] or text.startswith("Private-Lines", keyword):
-            parts = _lines(text, gate.end(), len(text), _LONGEST_GAP)
+            parts = _lines(text, hit.end(), len(text), _LONGEST_GAP)
         else:
             continue
-        done = max(gate.end(), parts[-1][1] if parts else 0)
+        done = max(hit.end(), parts[-1][1] if parts else 0)
         found = _finding(search, rule, parts)
         if not found and "END" not in label[2]:
             search.note(keyword, rule, "no key follows the marker")
         yield from found
 
 
-def bodies(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
+def bodies(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     text, done = search.text, 0
-    for keyword, _ in leads:
+    for keyword, _ in candidates:
         start = keyword
         if text[keyword] in "IA":  # these markers follow the key's length
             start = text.rfind("MI", max(0, keyword - 6), keyword)
@@ -147,9 +146,9 @@ def _run_end(text: str, start: int) -> int:
     return match.end() if match else start
 
 
-def web_keys(search: "Search", rule: Rule, leads: "Leads") -> "Iterator[Finding]":
+def web_keys(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     text, done = search.text, 0
-    for keyword, _ in leads:
+    for keyword, _ in candidates:
         if keyword >= done:
             low = max(done, keyword - _LONGEST_KEY)
             start = max(low, text.rfind("{", low, keyword))

@@ -1,14 +1,13 @@
 """The further values of one name: a list's items, a string's pieces, the new side of a change."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
+
 from secretgate.engine import values
 from secretgate.engine.place import Place
+from secretgate.engine.search import Span
 from secretgate.rules.pattern import quick
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from secretgate.engine.scan import Span
 
 # Each leads from a value's closing quote to the opening quote of the next.
 _NEXT_STRING = quick(r"""["'](?:[ \t]*\r?\n[ \t]*|[ ]|\s*[+.]\s*|[ ][-=]>[ ])(?=["'])""")
@@ -19,7 +18,7 @@ _NEXT_LINE = quick(r"""["']?\r?\n""")
 _LONGEST_LEAD = 120
 
 
-def sequels(place: Place, start: int, end: int) -> "Iterator[Span]":
+def sequels(place: Place, start: int, end: int) -> Iterator[Span]:
     """The values that follow the one at `start:end`."""
     span: Span | None = start, end
     while span and (span := _next_string(place, span[1]) or _next_line(place, *span)):
@@ -30,7 +29,7 @@ def sequels(place: Place, start: int, end: int) -> "Iterator[Span]":
         yield from [word.span("value")] if word else ()
 
 
-def _next_string(place: Place, end: int) -> "Span | None":
+def _next_string(place: Place, end: int) -> Span | None:
     text, limit = place.text, end + _LONGEST_LEAD
     if not place.link["quote"]:
         return None
@@ -41,7 +40,7 @@ def _next_string(place: Place, end: int) -> "Span | None":
     return span if span and not text.startswith(('":', "':"), span[1]) else None
 
 
-def _next_line(place: Place, start: int, end: int) -> "Span | None":
+def _next_line(place: Place, start: int, end: int) -> Span | None:
     """Below a value that is not on its name's line, one with the same lead or another diff sign."""
     text = place.text
     if (

@@ -1,5 +1,7 @@
 """Finds where a value ends, whatever the syntax around it."""
 
+from __future__ import annotations
+
 from secretgate.engine.lexicon import Lexicon
 from secretgate.rules.pattern import quick
 

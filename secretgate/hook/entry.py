@@ -1,21 +1,23 @@
 """One event in, one reply out. Hosts take a crash or a time-out for approval, so neither shows."""
 
+from __future__ import annotations
+
 import _thread
 import gc
+import os
 import sys
 import time
+from typing import NoReturn
 
 from secretgate import hosts
-from secretgate.policy.action import Hit, Verdict
+from secretgate.hook.audit import record
+from secretgate.hosts import Json
 from secretgate.policy.gate import Gate
-from secretgate.system import SecretgateError, describe, files, native
-from secretgate.system.places import Places
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from secretgate.hosts import Json
+from secretgate.policy.verdict import Hit, Verdict
+from secretgate.startup import fast_json
+from secretgate.startup.process import call_after
+from secretgate.system import SecretgateError, describe, files
+from secretgate.system.locations import Locations
 
 MAX_PAYLOAD_BYTES = 64 << 20
 _USUAL_BYTES = 64 << 10
@@ -32,11 +34,11 @@ class _Exchange:
         self.gate: Gate | None = None
         self._replying = _thread.allocate_lock()
 
-    def answer(self) -> "NoReturn":
+    def answer(self) -> NoReturn:
         try:
             self.payload = self._read_payload()
-            self.gate = Gate(Places(self.host.start_folder(self.payload)))
-            reply = native.format_json(self.host.answer(self.payload, self.gate))
+            self.gate = Gate(Locations(self.host.start_folder(self.payload)))
+            reply = fast_json.dumps(self.host.answer(self.payload, self.gate))
         except BaseException as error:
             self.fail(describe(error))
         self._finish(reply, 0, self.gate.verdicts)
@@ -45,19 +47,19 @@ class _Exchange:
         if not self._replying.locked():
             self.fail(f"the check took longer than its limit of {DEADLINE_SECONDS} seconds")
 
-    def fail(self, cause: str) -> "NoReturn":
+    def fail(self, cause: str) -> NoReturn:
         text = f"secretgate could not check this, so it was held back: {cause}"
         verdict = Verdict(Verdict.FAILURE, text, text, [Hit("failure")])
         try:
             reply, status = self.host.refuse(self.payload or _salvage(self.head), verdict)
-            written = native.format_json(reply)
+            written = fast_json.dumps(reply)
         except Exception:
             written, status = "", 2
         if status:
             print(text, file=sys.stderr, flush=True)
         self._finish(written, status, [verdict])
 
-    def _read_payload(self) -> "Json":
+    def _read_payload(self) -> Json:
         with open(0, "rb", closefd=False) as stdin:
             data = stdin.read(_USUAL_BYTES)  # a read reserves all that it asks for
             if len(data) == _USUAL_BYTES:
@@ -66,7 +68,7 @@ class _Exchange:
         if len(data) > MAX_PAYLOAD_BYTES:
             raise SecretgateError(f"the input is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB")
         try:
-            payload = native.parse_json(files.decode(data).removeprefix("\ufeff"))
+            payload = fast_json.loads(files.decode(data).removeprefix("\ufeff"))
         except RecursionError:
             raise SecretgateError("the hook's input is nested too deeply") from None
         except ValueError:
@@ -76,7 +78,7 @@ class _Exchange:
             raise SecretgateError("the hook's input is not a JSON object")
         return payload
 
-    def _finish(self, reply: str, status: int, verdicts: list[Verdict]) -> "NoReturn":
+    def _finish(self, reply: str, status: int, verdicts: list[Verdict]) -> NoReturn:
         self._replying.acquire()  # never released: the deadline and the answer may race
         try:
             with open(1, "wb", closefd=False) as stdout:
@@ -85,17 +87,15 @@ class _Exchange:
             status = 2
         try:
             if verdicts:
-                from secretgate.hook.audit import record
-
-                places = self.gate.places if self.gate else Places()
+                locations = self.gate.locations if self.gate else Locations()
                 tool = self.payload.get("tool_name") or self.payload.get("hook_event_name")
                 name = tool if isinstance(tool, str) else ""
-                record(places, self.host_name, name, verdicts, self.started)
+                record(locations, self.host_name, name, verdicts, self.started)
         finally:
-            native.os._exit(status)  # a clean shutdown would cost as much as the whole check
+            os._exit(status)  # a clean shutdown would cost as much as the whole check
 
 
-def _salvage(head: bytes) -> "Json":
+def _salvage(head: bytes) -> Json:
     """The names of the event and the tool, from the start of input that did not parse."""
     found = {}
     for key in ("hook_event_name", "tool_name"):
@@ -105,8 +105,8 @@ def _salvage(head: bytes) -> "Json":
     return found
 
 
-def main(host_name: str) -> "NoReturn":
+def main(host_name: str) -> NoReturn:
     gc.disable()
     exchange = _Exchange(host_name)
-    native.call_after(DEADLINE_SECONDS, exchange.time_out)
+    call_after(DEADLINE_SECONDS, exchange.time_out)
     exchange.answer()

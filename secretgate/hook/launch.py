@@ -1,11 +1,12 @@
-# What a host starts: python -I -S launch.py SITE_PACKAGES HOST. It is compiled on every call.
+# What a host starts: python -I -S launch.py SITE_PACKAGES HOST. Installed entries name this path.
 import sys
-from _frozen_importlib_external import SourceFileLoader
 
 if __name__ == "__main__":
-    sys.path += __file__[:-26], sys.argv[1]  # the folder that holds secretgate/hook/launch.py
-    path = __file__[:-9] + "quick_import.py"
-    exec(SourceFileLoader("", path).get_code("") or "", {"__name__": "quick", "__file__": path})
+    sys.path.insert(0, __file__[: -len("/secretgate/hook/launch.py")])
+    from secretgate.startup import bundle
+
+    sys.path += sys.path.pop(0), sys.argv[1]  # from here on, the standard library comes first
+    bundle.activate()
     from secretgate.hook.entry import main
 
     main(sys.argv[2])

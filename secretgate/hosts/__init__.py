@@ -9,35 +9,35 @@ A host module has three functions:
   perhaps nothing.
 """
 
+from __future__ import annotations
+
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+from secretgate.policy.gate import Gate
+from secretgate.policy.verdict import Verdict
 from secretgate.system import SecretgateError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Protocol, TypeVar
+T = TypeVar("T")
+Json: TypeAlias = dict[str, Any]
 
-    from secretgate.policy.action import Verdict
-    from secretgate.policy.gate import Gate
 
-    T = TypeVar("T")
-    Json = dict[str, Any]
-
-    class Host(Protocol):
-        def start_folder(self, payload: Json) -> str: ...
-        def answer(self, payload: Json, gate: Gate) -> Json: ...
-        def refuse(self, payload: Json, verdict: Verdict) -> tuple[Json, int]: ...
+class Host(Protocol):
+    def start_folder(self, payload: Json) -> str: ...
+    def answer(self, payload: Json, gate: Gate) -> Json: ...
+    def refuse(self, payload: Json, verdict: Verdict) -> tuple[Json, int]: ...
 
 
 HOSTS = ("gemini", "claude", "codex")
 
 
-def load(name: str) -> "Host":
+def load(name: str) -> Host:
     if name not in HOSTS:
         raise SecretgateError(f"unknown host {name!r}; choose from {', '.join(HOSTS)}")
     host: Host = __import__(f"secretgate.hosts.{name}", fromlist=["answer"])
     return host
 
 
-def field(table: "Json", key: str, kind: "type[T]") -> "T":
+def field(table: Json, key: str, kind: type[T]) -> T:
     """A field that the event must have."""
     value = table.get(key)
     if not isinstance(value, kind):

@@ -1,5 +1,7 @@
 """How hosts find the files that they send to the model by themselves."""
 
+from __future__ import annotations
+
 from secretgate.rules.pattern import lazy
 from secretgate.system import files, paths
 

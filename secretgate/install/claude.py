@@ -1,5 +1,7 @@
 """Claude Code."""
 
+from __future__ import annotations
+
 import json
 import shutil
 import sys
@@ -9,13 +11,13 @@ from pathlib import Path
 from secretgate.hosts.claude import PLUGIN_FLAG, SILENT_TOOLS
 from secretgate.hosts.claude.failure import withheld
 from secretgate.hosts.instructions import lineage
-from secretgate.install import bundle, commands
+from secretgate.install import commands, plugin_files
 from secretgate.install.neighbours import rivals, switched_off
 from secretgate.install.settings import Json, lookup
 from secretgate.install.setup import LOCAL, PROJECT, SCOPES, TIMEOUT_SECONDS, USER, Problem, Setup
 from secretgate.policy.host_settings import TABLES
 from secretgate.system import files, paths
-from secretgate.system.places import PACKAGE
+from secretgate.system.locations import PACKAGE
 
 _PLUGIN_FILES = (
     *("hooks/command.js", ".gitignore", "hooks/plugin.js", "hooks/hooks.json"),
@@ -43,7 +45,7 @@ class Claude(Setup):
 
     @property
     def folder(self) -> Path:
-        return Path(self.places.host_folder(self.name))
+        return Path(self.locations.host_folder(self.name))
 
     def path(self, scope: str) -> Path:
         folder = self.folder if scope == USER else self.project_folder
@@ -77,20 +79,22 @@ class Claude(Setup):
 
     def install(self, scope: str) -> bool:
         changed = super().install(scope)
-        return bundle.write(*self._plugin(scope)) or changed
+        return plugin_files.write(*self._plugin(scope)) or changed
 
     def uninstall(self, scope: str) -> bool:
         changed = super().uninstall(scope)
         folder = self._plugin_folder(scope)
-        if bundle.is_ours(folder, _PLUGIN_FILES):
+        if plugin_files.is_ours(folder, _PLUGIN_FILES):
             shutil.rmtree(folder / _TYPES, ignore_errors=True)
             if _TYPES in (files.read_text(str(folder / _TSCONFIG)) or ""):
                 (folder / _TSCONFIG).unlink()
-        return bundle.remove(folder, _PLUGIN_FILES) or changed
+        return plugin_files.remove(folder, _PLUGIN_FILES) or changed
 
     def _plugin_folder(self, scope: str) -> Path:
         """The host loads a plugin that it finds among the skills."""
-        return self.path(scope).parent / "skills" / (bundle.NAME + "-local" * (scope == LOCAL))
+        return (
+            self.path(scope).parent / "skills" / (plugin_files.NAME + "-local" * (scope == LOCAL))
+        )
 
     def _plugin(self, scope: str) -> tuple[Path, dict[str, str]]:
         folder = self._plugin_folder(scope)
@@ -99,8 +103,8 @@ class Claude(Setup):
             f"export const COMPLAINT = {json.dumps(self.complaint(scope))};\n",
             "*\n" if scope == LOCAL else f"{_TYPES}/\n{_TSCONFIG}\n",
             Path(PACKAGE, "hosts/claude/plugin.js").read_text("utf-8"),
-            bundle.as_json({"modules": ["./plugin.js"]}),
-            bundle.manifest(folder.name),
+            plugin_files.as_json({"modules": ["./plugin.js"]}),
+            plugin_files.manifest(folder.name),
         )
         return folder, dict(zip(_PLUGIN_FILES, texts, strict=True))
 
@@ -126,14 +130,14 @@ class Claude(Setup):
                     yield Problem(f"{path} disables {name}", f"run: claude plugin enable {name}")
         for scope in installed:
             folder, contents = self._plugin(scope)
-            if bundle.outdated(folder, contents):
+            if plugin_files.outdated(folder, contents):
                 yield Problem(f"the plugin {folder} is missing or differs", self.reinstall(scope))
         if USER not in installed and not self._is_trusted():
             what = "this folder is not trusted yet, so our plugin is not loaded"
             yield Problem(what, "start claude here and accept its question", is_certain=False)
 
     def _is_trusted(self) -> bool:
-        home = self.places.env.get("CLAUDE_CONFIG_DIR") or self.places.home
+        home = self.locations.env.get("CLAUDE_CONFIG_DIR") or self.locations.home
         projects = self.file(Path(home, ".claude.json")).load().get("projects")
-        folders = lineage(self.places.root)
+        folders = lineage(self.locations.root)
         return any(lookup(projects, folder, "hasTrustDialogAccepted") for folder in folders)

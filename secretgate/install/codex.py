@@ -1,5 +1,7 @@
 """Codex."""
 
+from __future__ import annotations
+
 import re
 import tomllib
 from collections.abc import Iterator
@@ -19,7 +21,7 @@ class Codex(Setup):
 
     @property
     def folder(self) -> Path:
-        return Path(self.places.host_folder(self.name))
+        return Path(self.locations.host_folder(self.name))
 
     def path(self, scope: str) -> Path:
         return (self.folder if scope == USER else self.project_folder) / "hooks.json"
@@ -42,7 +44,7 @@ class Codex(Setup):
     def argv(self, handler: Json) -> list[str]:
         if paths.WINDOWS:
             return [*commands.powershell(), handler.get("commandWindows") or handler["command"]]
-        shell = self.places.env.get("SHELL", "")
+        shell = self.locations.env.get("SHELL", "")
         return [shell if shell.endswith("/zsh") else "bash", "-c", handler["command"]]
 
     def shell_result(self, output: str) -> object:
@@ -65,7 +67,7 @@ class Codex(Setup):
             if lookup(_config(config), "features", "hooks") is False:
                 yield Problem(f"{config} turns the hooks off", "remove hooks = false from it")
             yield from rivals(self, path, ("Bash",), ("additionalContext", "reason"))
-        listed = list_hooks(self.program, self.places.root) if self.program else None
+        listed = list_hooks(self.program, self.locations.root) if self.program else None
         for scope in installed:
             yield from self._trust_problems(scope, listed)
 

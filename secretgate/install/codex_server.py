@@ -1,5 +1,7 @@
 """Asks Codex itself which hooks it would run: only it can say whether an approval still holds."""
 
+from __future__ import annotations
+
 import json
 import subprocess
 import threading

@@ -1,5 +1,7 @@
 """The command lines that hosts run, written for POSIX shells and for PowerShell."""
 
+from __future__ import annotations
+
 import json
 import re
 import shlex
@@ -9,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from secretgate.system import SecretgateError, paths
-from secretgate.system.places import PACKAGE
+from secretgate.system.locations import PACKAGE
 
 _LIBRARIES = ("ahocorasick", "pathspec", "regex", "tree_sitter", "tree_sitter_bash")
 _TOOL_CACHE = re.compile(

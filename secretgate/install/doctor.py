@@ -1,5 +1,7 @@
 """Examines one host: are our hooks installed, would the host run them, and do they answer?"""
 
+from __future__ import annotations
+
 import re
 import subprocess
 from collections.abc import Iterator

@@ -1,12 +1,14 @@
 """Gemini CLI. User scope is an extension, since only those run in untrusted folders."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from secretgate.install import bundle, commands
-from secretgate.install.bundle import NAME
+from secretgate.install import commands, plugin_files
 from secretgate.install.neighbours import rivals, switched_off
+from secretgate.install.plugin_files import NAME
 from secretgate.install.settings import Json, lookup
 from secretgate.install.setup import PROJECT, TIMEOUT_SECONDS, USER, Problem, Setup
 from secretgate.system import paths
@@ -35,7 +37,7 @@ class Gemini(Setup):
 
     @property
     def folder(self) -> Path:
-        return Path(self.places.host_folder(self.name))
+        return Path(self.locations.host_folder(self.name))
 
     @property
     def _extension(self) -> Path:
@@ -75,13 +77,13 @@ class Gemini(Setup):
         if scope != USER:
             return super().install(scope)
         hooks = {event: [group] for event, group in self.groups(scope).items()}
-        contents = {_HOOKS: bundle.as_json({"hooks": hooks})}
-        return bundle.write(self._extension, contents | {_MANIFEST: bundle.manifest()})
+        contents = {_HOOKS: plugin_files.as_json({"hooks": hooks})}
+        return plugin_files.write(self._extension, contents | {_MANIFEST: plugin_files.manifest()})
 
     def uninstall(self, scope: str) -> bool:
         if scope != USER:
             return super().uninstall(scope)
-        return bundle.remove(self._extension, (_HOOKS, _MANIFEST))
+        return plugin_files.remove(self._extension, (_HOOKS, _MANIFEST))
 
     def problems(self, installed: list[str]) -> Iterator[Problem]:
         layers = [self.folder / "settings.json", self.path(PROJECT), self._system_settings]
@@ -107,12 +109,12 @@ class Gemini(Setup):
     @property
     def _system_settings(self) -> Path:
         default = _SYSTEM_FOLDERS.get(sys.platform, "/etc/gemini-cli") + "/settings.json"
-        return Path(self.places.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or default)
+        return Path(self.locations.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or default)
 
     def _is_enabled(self) -> bool:
         """Each rule is a folder, with `*` for those below it and `!` to disable. The last wins."""
         rules = self.file(self._extension.with_name("extension-enablement.json")).load()
-        here, enabled = f"/{self.places.root.strip('/')}/", True
+        here, enabled = f"/{self.locations.root.strip('/')}/", True
         for rule in map(str, lookup(rules, NAME, "overrides") or ()):
             folder = rule.removeprefix("!")
             if here.startswith(folder[:-1]) if folder.endswith("*") else here == folder:
@@ -120,13 +122,13 @@ class Gemini(Setup):
         return enabled
 
     def _is_trusted(self, user_settings: Json) -> bool:
-        if chosen := self.places.env.get("GEMINI_CLI_TRUST_WORKSPACE"):
+        if chosen := self.locations.env.get("GEMINI_CLI_TRUST_WORKSPACE"):
             return chosen == "true"
         if lookup(user_settings, "security", "folderTrust", "enabled") is False:
             return True
         rules = self.file(self.folder / "trustedFolders.json").load()
         for folder in sorted(rules, key=len, reverse=True):
             reach = Path(folder).parent if rules[folder] == "TRUST_PARENT" else Path(folder)
-            if Path(self.places.root).is_relative_to(reach.resolve()):
+            if Path(self.locations.root).is_relative_to(reach.resolve()):
                 return bool(rules[folder] != "DO_NOT_TRUST")
         return False

@@ -1,5 +1,7 @@
 """What else a host's settings hold that could stop our hooks or undo their work."""
 
+from __future__ import annotations
+
 import contextlib
 import re
 import shlex
@@ -56,7 +58,7 @@ def _scripts(entry: Entry, setup: Setup) -> str:
         words += shlex.split(command)
     texts = []
     for word in words:
-        path = Path(setup.places.root, _HOME.sub(lambda _: setup.places.home, word))
+        path = Path(setup.locations.root, _HOME.sub(lambda _: setup.locations.home, word))
         with contextlib.suppress(SecretgateError, OSError):
             texts.append(files.read_text(str(path), _MAX_SCRIPT_BYTES) or "")
     return "\n".join(texts)

@@ -1,5 +1,7 @@
 """Plays the host: sends sample events through the very commands that are installed."""
 
+from __future__ import annotations
+
 import json
 import random
 import subprocess
@@ -52,7 +54,7 @@ def probe(setup: Setup, scope: str) -> Iterator[Probe]:
         def send(event: str, command: str, cut: int | None = None, **fields: object) -> _Reply:
             payload = {
                 "session_id": "secretgate-doctor",
-                "cwd": setup.places.root,
+                "cwd": setup.locations.root,
                 "hook_event_name": event,
                 "tool_name": setup.shell_tool,
                 "tool_input": {"command": command},
@@ -73,7 +75,7 @@ def probe(setup: Setup, scope: str) -> Iterator[Probe]:
 
 
 def _run(setup: Setup, handler: Json, stdin: str, state: str) -> _Reply:
-    env = {**setup.places.env, **handler.get("env", {}), "XDG_STATE_HOME": state}
+    env = {**setup.locations.env, **handler.get("env", {}), "XDG_STATE_HOME": state}
     started = time.perf_counter()
     try:
         done = subprocess.run(
@@ -82,7 +84,7 @@ def _run(setup: Setup, handler: Json, stdin: str, state: str) -> _Reply:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            cwd=setup.places.root,
+            cwd=setup.locations.root,
             env=env,
             timeout=TIMEOUT_SECONDS,
         )

@@ -1,5 +1,7 @@
 """The hosts that can be set up, and how a command line chooses among them."""
 
+from __future__ import annotations
+
 import argparse
 import sys
 from collections.abc import Callable
@@ -9,7 +11,7 @@ from secretgate.install.codex import Codex
 from secretgate.install.gemini import Gemini
 from secretgate.install.setup import SCOPES, USER, Setup
 from secretgate.system import SecretgateError, describe, printable
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 SETUPS: dict[str, type[Setup]] = {setup.name: setup for setup in (Gemini, Claude, Codex)}
 
@@ -23,12 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser, *, scope: bool = True) -> Non
 
 def choose(names: list[str], scope: str = USER) -> list[Setup]:
     """The named hosts, installed or not; or else each one found that has this scope."""
-    places = Places()
+    locations = Locations()
     if unknown := [name for name in names if name not in SETUPS]:
         raise SecretgateError(f"unknown host {unknown[0]!r}; choose from {', '.join(SETUPS)}")
     if names:
-        return [SETUPS[name](places) for name in dict.fromkeys(names)]
-    setups = [setup(places) for setup in SETUPS.values() if scope in setup.scopes]
+        return [SETUPS[name](locations) for name in dict.fromkeys(names)]
+    setups = [setup(locations) for setup in SETUPS.values() if scope in setup.scopes]
     if found := [setup for setup in setups if setup.is_found]:
         return found
     raise SecretgateError(f"no host found; name one of {', '.join(s.name for s in setups)}")

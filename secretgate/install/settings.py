@@ -1,5 +1,7 @@
 """A host's settings file: our entries go in and come out, and everything else stays."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 import re
@@ -7,9 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from secretgate.install.document import Document, Key
-from secretgate.system import SecretgateError, files, jsonc, native
-from secretgate.system.places import Places
+from secretgate.install.json_editor import JsonEditor, Key
+from secretgate.system import SecretgateError, files, jsonc
+from secretgate.system.hashing import digest
+from secretgate.system.locations import Locations
 
 Json = dict[str, Any]
 
@@ -52,12 +55,12 @@ def _as(kind: type, value: object) -> Any:
 
 
 class SettingsFile:
-    def __init__(self, path: Path, places: Places, *, comments: bool) -> None:
+    def __init__(self, path: Path, locations: Locations, *, comments: bool) -> None:
         self.path = path
         self._comments = comments
         # Settings can hold secrets, so their copy stays out of the project.
-        label = native.digest(files.encode(str(path)), 4)
-        self.backup = Path(places.state, "backups", f"{path.name}.{label}.bak")
+        label = digest(files.encode(str(path)), 4)
+        self.backup = Path(locations.state, "backups", f"{path.name}.{label}.bak")
 
     def load(self) -> Json:
         return self._parse(_text(self._read()))
@@ -99,7 +102,7 @@ class SettingsFile:
         return files.encode(stripped)
 
     def _edited(self, text: str, groups: dict[str, Json]) -> str:
-        document = Document(text)
+        document = JsonEditor(text)
         for event, group in groups.items():
             self._put(document, event, group)
         while stray := self._stray(document.text, groups):
@@ -111,7 +114,7 @@ class SettingsFile:
                     document.remove(container)
         return document.text
 
-    def _put(self, document: Document, event: str, group: Json) -> None:
+    def _put(self, document: JsonEditor, event: str, group: Json) -> None:
         """An old entry keeps its place and a new one goes last: Codex trusts hooks by position."""
         settings = self._parse(document.text)
         if "hooks" not in settings:

@@ -1,5 +1,7 @@
 """What setting up any host involves. Each host's module fills in its own particulars."""
 
+from __future__ import annotations
+
 import contextlib
 import shutil
 from abc import ABC, abstractmethod
@@ -10,7 +12,7 @@ from typing import ClassVar, NamedTuple
 from secretgate.install import commands
 from secretgate.install.settings import Entry, Json, SettingsFile, entries_of
 from secretgate.system import SecretgateError
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 USER, PROJECT, LOCAL = SCOPES = ("user", "project", "local")
 TIMEOUT_SECONDS = 60  # well past the hook's own deadline: a host takes a timeout for approval
@@ -33,8 +35,8 @@ class Setup(ABC):
     other_events: ClassVar[tuple[str, ...]]
     shell_tool: ClassVar[str] = "Bash"
 
-    def __init__(self, places: Places) -> None:
-        self.places = places
+    def __init__(self, locations: Locations) -> None:
+        self.locations = locations
 
     @property
     @abstractmethod
@@ -113,11 +115,13 @@ class Setup(ABC):
             choices = " or ".join(self.scopes)
             raise SecretgateError(f"{self.title} has no {scope} scope; choose {choices}")
         if not self.applies(scope):
-            raise SecretgateError(f"{self.places.root} is no project: its settings are the user's")
+            raise SecretgateError(
+                f"{self.locations.root} is no project: its settings are the user's"
+            )
         return self.file(self.path(scope))
 
     def file(self, path: Path) -> SettingsFile:
-        return SettingsFile(path, self.places, comments=self.allows_comments)
+        return SettingsFile(path, self.locations, comments=self.allows_comments)
 
     def applies(self, scope: str) -> bool:
         """False in the home folder, where a project's settings would be the user's own."""
@@ -125,7 +129,7 @@ class Setup(ABC):
 
     @property
     def project_folder(self) -> Path:
-        return Path(self.places.root, f".{self.name}")
+        return Path(self.locations.root, f".{self.name}")
 
     def complaint(self, scope: str) -> str:
         """What the user reads when the hook cannot even start."""

@@ -1,26 +1,28 @@
 """Compares two versions of a config. An agent may tighten or repair one, never loosen it."""
 
-from secretgate.policy.disk import Outcome
+from __future__ import annotations
+
 from secretgate.rules.compiler import checked_tables
 from secretgate.rules.schema import ConfigError, Table, parse
 from secretgate.system import files, paths
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
+from secretgate.system.virtual_disk import Outcome
 
 _PROTECTIONS = ("deny_words", "deny_commands", "deny_tools", "protected_paths", "rules")
 _EXEMPTIONS = ("disabled_rules", "ignore_paths", "disabled_guards")
 
 
-def weakens_config(outcome: Outcome, places: Places) -> bool:
+def weakens_config(outcome: Outcome, locations: Locations) -> bool:
     if not outcome.exact and not outcome.removed:
         return True
     path, before = outcome.path, outcome.before
-    if path == paths.absolute(places.user_config):
-        path = places.user_config
-    elif not paths.exists(path) and paths.within(path, places.root):
+    if path == paths.absolute(locations.user_config):
+        path = locations.user_config
+    elif not paths.exists(path) and paths.within(path, locations.root):
         # A session started in that folder would take this file instead of the project's.
-        before = "" if outcome.removed else files.read_text(places.project_config) or ""
+        before = "" if outcome.removed else files.read_text(locations.project_config) or ""
     after = (outcome.after or "").removeprefix("\ufeff")
-    old, new = _checked(path, before, places), _checked(path, after, places)
+    old, new = _checked(path, before, locations), _checked(path, after, locations)
     if new is None:
         return old is not None  # a repair may take several steps
     if old is None:
@@ -28,9 +30,9 @@ def weakens_config(outcome: Outcome, places: Places) -> bool:
     return _loosens(old, new)
 
 
-def _checked(path: str, text: str, places: Places) -> Table | None:
+def _checked(path: str, text: str, locations: Locations) -> Table | None:
     try:
-        return checked_tables(places, {path: text})[path]
+        return checked_tables(locations, {path: text})[path]
     except ConfigError:
         return None
 

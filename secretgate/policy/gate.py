@@ -1,57 +1,52 @@
 """The questions that a host can put to the policy. Each answer is a Verdict, or None."""
 
-from secretgate.policy.action import Call, Verdict
-from secretgate.policy.project import Project
-from secretgate.system import SecretgateError
-from secretgate.system.places import Places
+from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from collections.abc import Iterable
+
+from secretgate.policy.block import judge_call
+from secretgate.policy.call import Call
+from secretgate.policy.config_repair import is_repair
+from secretgate.policy.mask import mask_output
+from secretgate.policy.project import Project
+from secretgate.policy.prompt import judge_instructions, judge_prompt
+from secretgate.policy.verdict import Verdict
+from secretgate.system import SecretgateError
+from secretgate.system.locations import Locations
 
 
 class Gate:
-    def __init__(self, places: Places) -> None:
-        self.places = places
+    def __init__(self, locations: Locations) -> None:
+        self.locations = locations
         self.verdicts: list[Verdict] = []  # for the audit log
-        self._project = Project(places)
+        self._project = Project(locations)
 
     def before(self, call: Call) -> Verdict | None:
         """May this call run?"""
-        from secretgate.policy.block import judge_call
-
         if self._repairs_config(call):
             self._project.use_builtin_rules()
         return self.record(judge_call(call, self._project))
 
     def after(self, call: Call, output: object) -> Verdict | None:
         """Mask every string in `output`, any JSON value, that `call` produced."""
-        from secretgate.policy.mask import mask_output
-
         if self._repairs_config(call):
             self._project.use_builtin_rules()
         return self.record(mask_output(call, output, self._project))
 
-    def prompt(self, text: str, attached: "Iterable[str]" = ()) -> Verdict | None:
+    def prompt(self, text: str, attached: Iterable[str] = ()) -> Verdict | None:
         """May this prompt be sent, with the files at these absolute paths?"""
-        from secretgate.policy.prompt import judge_prompt
-
         self._tolerate_broken_config()
         return self.record(judge_prompt(text, attached, self._project))
 
-    def instructions(self, paths: "Iterable[str]") -> Verdict | None:
+    def instructions(self, paths: Iterable[str]) -> Verdict | None:
         """Do these files, which the host sends with no hook to mask them, hold a secret?"""
-        from secretgate.policy.prompt import judge_instructions
-
         self._tolerate_broken_config()
         return self.record(judge_instructions(paths, self._project))
 
     def mask(self, output: object) -> Verdict | None:
         """Mask text on its way to the model that came from no tool."""
-        from secretgate.policy.mask import mask_output
-
         self._tolerate_broken_config()
-        return self.record(mask_output(Call("", {}, self.places.root), output, self._project))
+        return self.record(mask_output(Call("", {}, self.locations.root), output, self._project))
 
     def permits(self, tool: str) -> bool:
         return not self._project.denies_tool(tool)
@@ -66,8 +61,6 @@ class Gate:
         try:
             self._project.load_config()
         except SecretgateError:
-            from secretgate.policy.repair import is_repair
-
             if not is_repair(call, self._project):
                 raise
             return True

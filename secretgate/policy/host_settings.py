@@ -1,11 +1,13 @@
 """Compares two versions of a host's settings for what they do to our hooks."""
 
+from __future__ import annotations
+
 import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from secretgate.policy.disk import Outcome
 from secretgate.system import jsonc
+from secretgate.system.virtual_disk import Outcome
 
 Settings = dict[str, Any]
 

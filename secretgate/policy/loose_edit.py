@@ -1,5 +1,7 @@
 """An edit whose old text is not in the file to the letter. Hosts may still apply it."""
 
+from __future__ import annotations
+
 from secretgate.rules.pattern import lazy
 
 _NON_SPACE = lazy(r"\S+")

@@ -1,9 +1,16 @@
 """After a tool: which parts of its output the model must not see."""
 
-from secretgate.engine.finding import KNOWN_VALUE, Finding, settle
-from secretgate.policy.action import Call, Verdict
-from secretgate.policy.document import Document
+from __future__ import annotations
+
+from secretgate.engine.finding import KNOWN, Finding, settle
+from secretgate.engine.masks import MASK_START
+from secretgate.policy import messages
+from secretgate.policy.call import Call
+from secretgate.policy.flattened import FlattenedJson
+from secretgate.policy.pragmas import has_pragma
 from secretgate.policy.project import Project
+from secretgate.policy.secret_output import bare_secrets
+from secretgate.policy.verdict import Verdict
 from secretgate.system import files, paths
 
 _PAGERS = ("cat", "head", "tail", "sed", "nl", "bat", "less", "more", "type", "get-content")
@@ -11,7 +18,7 @@ _CREDENTIAL_HINTS = ("token", "secret", "pass", "key", "configure get", "op read
 
 
 def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
-    document = Document(output)
+    document = FlattenedJson(output)
     text, path = document.text, _file_read_by_name(call)
     project.look_in(call.cwd)
     if path:
@@ -21,14 +28,9 @@ def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
         found = _unexcused(text, found, path, project)
     source = (call.command or path or "").lower()
     if any(hint in source for hint in _CREDENTIAL_HINTS):
-        from secretgate.policy.bare_secrets import bare_secrets
-
         found = settle(found + bare_secrets(call, document, found, project))
     if not found:
         return None
-
-    from secretgate.engine.masks import MASK_START
-    from secretgate.policy import wording
 
     hits = project.hits(text, found, path)
     masks = [
@@ -36,7 +38,7 @@ def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
         for finding, hit in zip(found, hits, strict=True)
         for start, end in finding.parts
     ]
-    return wording.masked(hits, document.replaced(masks))
+    return messages.masked(hits, document.replaced(masks))
 
 
 def _file_read_by_name(call: Call) -> str | None:
@@ -55,8 +57,6 @@ def _file_read_by_name(call: Call) -> str | None:
 
 
 def _unexcused(text: str, found: list[Finding], path: str, project: Project) -> list[Finding]:
-    from secretgate.policy.excuses import has_pragma
-
     if project.matches(project.config.user_ignore_paths, path):
         return []
     if project.is_illustrative(path):
@@ -64,6 +64,6 @@ def _unexcused(text: str, found: list[Finding], path: str, project: Project) -> 
     return [
         finding
         for finding in found
-        if finding.rule == KNOWN_VALUE
+        if finding.kind == KNOWN
         or not (has_pragma(text, finding) or project.baseline_excuses(path, text, finding))
     ]

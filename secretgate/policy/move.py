@@ -1,17 +1,19 @@
 """Moves a secret from a file to a dotenv file. The value is saved before it is taken out."""
 
+from __future__ import annotations
+
 import re
 
-from secretgate.engine.filekind import is_dotenv, is_illustrative
+from secretgate.engine.file_kinds import is_dotenv, is_illustrative
 from secretgate.engine.known import parse_dotenv
 from secretgate.engine.masks import MASK_START
-from secretgate.policy.disk import Outcome
-from secretgate.policy.excuses import pragma_lines
-from secretgate.policy.locations import location_objections
+from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.project import Project
+from secretgate.policy.protected_paths import location_objections
 from secretgate.policy.replacement import applied, replacement
 from secretgate.system import SecretgateError, files, git, paths
 from secretgate.system.lock import locked
+from secretgate.system.virtual_disk import Outcome
 
 
 class _TextFile:
@@ -40,7 +42,7 @@ def move_secret(
 ) -> int:
     """Return in how many places the expression now stands."""
     _check_request(project, path, name, expression, dotenv_path)
-    with locked(f"{project.places.state}/move.lock"):
+    with locked(f"{project.locations.state}/move.lock"):
         source, dotenv = _TextFile(path), _TextFile(dotenv_path)
         project.look_in(paths.parent(path))
         found = project.find(source.text, path, masking=True)
@@ -76,8 +78,8 @@ def _check_request(project: Project, path: str, name: str, expression: str, dote
     for changed in (path, dotenv):
         for objection in location_objections(Outcome(paths.absolute(changed), changed), project):
             if objection.rule not in project.config.disabled_guards:
-                deed = objection.deed.replace("{path}", project.shown(changed))
-                raise SecretgateError(f"that would {deed}")
+                action = objection.action.replace("{path}", project.shown(changed))
+                raise SecretgateError(f"that would {action}")
 
 
 def _with_variable(project: Project, dotenv: _TextFile, name: str, value: str) -> str:

@@ -1,19 +1,23 @@
 """What one hook call knows of the project: its config, its known values, what the user allowed."""
 
-from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding
-from secretgate.engine.known import known_values, parse_dotenv
-from secretgate.engine.scan import Engine
-from secretgate.rules.config import HIGH, LOW, Config, config_texts
-from secretgate.system import SecretgateError, files, paths, printable
-from secretgate.system.native import os
-from secretgate.system.places import Places
+from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.policy.action import Hit
-    from secretgate.policy.excuses import Baseline
-    from secretgate.policy.globs import Globs
-    from secretgate.policy.tags import Tags
+import os
+
+from secretgate.engine.detector import Detector
+from secretgate.engine.file_kinds import is_dotenv, is_illustrative
+from secretgate.engine.finding import DENIED, KNOWN, Finding
+from secretgate.engine.known import known_values, parse_dotenv
+from secretgate.engine.masks import apply_masks
+from secretgate.policy.baseline import Baseline
+from secretgate.policy.tags import Tags
+from secretgate.policy.verdict import Hit
+from secretgate.rules.config import Config, config_texts
+from secretgate.rules.globs import Globs
+from secretgate.rules.rule import HIGH, LOW
+from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system.git import is_ignored
+from secretgate.system.locations import Locations
 
 _MAX_DOTENV_BYTES = 4 << 20
 _MAX_PARTS = 100
@@ -24,27 +28,27 @@ class Project:
 
     config: Config
 
-    def __init__(self, places: Places) -> None:
-        self.places = places
+    def __init__(self, locations: Locations) -> None:
+        self.locations = locations
         self._folders: set[str] = set()
         self._dotenvs: list[str] = []
-        self._engines: dict[tuple[bool, bool], Engine] = {}
+        self._engines: dict[tuple[bool, bool], Detector] = {}
         self._globs: dict[tuple[str, ...], Globs] = {}
         self._known: set[str] = set()
         self._tags: Tags | None = None
         self._allowed: set[str] | None = None
         self._baseline: Baseline | None = None
-        self.look_in(places.root)
+        self.look_in(locations.root)
 
     def load_config(self) -> None:
-        self.config = Config.of(self.places, config_texts(self.places))
+        self.config = Config.of(self.locations, config_texts(self.locations))
 
     def use_builtin_rules(self) -> None:
-        self.config = Config.of(self.places, {})
+        self.config = Config.of(self.locations, {})
 
     def look_in(self, folder: str) -> None:
         """Also take known values from the dotenv files between `folder` and the project's root."""
-        while paths.within(folder, self.places.root) and folder not in self._folders:
+        while paths.within(folder, self.locations.root) and folder not in self._folders:
             self._folders.add(folder)
             if found := self._dotenv_files(folder):
                 self._dotenvs += found
@@ -59,7 +63,7 @@ class Project:
         if not self._engines:
             self._known = known_values(self.variables())
         if key not in self._engines:
-            self._engines[key] = Engine(
+            self._engines[key] = Detector(
                 self.config,
                 known=self._known,
                 disabled=self.config.user_disabled_rules if masking else self.config.disabled_rules,
@@ -80,9 +84,9 @@ class Project:
 
     def _in_own_path(self, text: str, finding: Finding) -> bool:
         """A deny word is often the user's name, and so part of every absolute path."""
-        return finding.rule == DENY_WORD and any(
+        return finding.kind == DENIED and any(
             text.find(own, max(0, finding.end - len(own)), finding.start + len(own)) >= 0
-            for own in (self.places.root, self.places.home)
+            for own in (self.locations.root, self.locations.home)
         )
 
     def is_certain(self, finding: Finding) -> bool:
@@ -94,7 +98,7 @@ class Project:
 
     def variables(self) -> list[tuple[str, str]]:
         """The names and values in the environment and in the dotenv files."""
-        variables = list(self.places.env.items())
+        variables = list(self.locations.env.items())
         for path in self._dotenvs:
             try:
                 variables += parse_dotenv(files.read_text(path, _MAX_DOTENV_BYTES) or "")
@@ -108,21 +112,17 @@ class Project:
         except (OSError, ValueError):
             return []
         found = [f"{folder}/{n}" for n in names if ".env" in n.lower() or n == ".dev.vars"]
-        if folder == self.places.root:  # a command may start in any part, such as backend/
+        if folder == self.locations.root:  # a command may start in any part, such as backend/
             parts = [f"{folder}/{name}/.env" for name in sorted(names) if "." not in name]
             found += filter(paths.exists, parts[:_MAX_PARTS])
-        if found in ([], [f"{self.places.root}/.env"]):
+        if found in ([], [f"{self.locations.root}/.env"]):
             return found
-        from secretgate.engine.filekind import is_dotenv
-
         return [path for path in found if is_dotenv(path) and not self.is_illustrative(path)]
 
     @property
-    def tags(self) -> "Tags":
+    def tags(self) -> Tags:
         if self._tags is None:
-            from secretgate.policy.tags import Tags
-
-            self._tags = Tags(self.places)
+            self._tags = Tags(self.locations)
         return self._tags
 
     @property
@@ -132,21 +132,17 @@ class Project:
         return self._allowed
 
     def baseline_excuses(self, path: str, text: str, finding: Finding) -> bool:
-        if finding.rule == KNOWN_VALUE:
+        if finding.kind == KNOWN:
             return False
         if self._baseline is None:
-            from secretgate.policy.excuses import Baseline
-
-            self._baseline = Baseline(self.places)
+            self._baseline = Baseline(self.locations)
         return self._baseline.excuses(self.relative(path), finding.value(text))
 
     def matches(self, patterns: list[str], path: str) -> bool:
         if not patterns:
             return False
         if (key := tuple(patterns)) not in self._globs:
-            from secretgate.policy.globs import Globs
-
-            self._globs[key] = Globs(patterns, self.places)
+            self._globs[key] = Globs(patterns, self.locations)
         return self._globs[key].match(path)
 
     def denies_tool(self, tool: str) -> bool:
@@ -157,42 +153,34 @@ class Project:
 
     def reveals_key(self, path: str) -> bool:
         return "secretgate" in path and path in (
-            paths.absolute(self.places.key),
-            paths.absolute(self.places.state),
+            paths.absolute(self.locations.key),
+            paths.absolute(self.locations.state),
         )
 
     def relative(self, path: str) -> str:
-        return paths.relative(path, self.places.root)
+        return paths.relative(path, self.locations.root)
 
     def is_illustrative(self, path: str) -> bool:
-        from secretgate.engine.filekind import is_illustrative
-
-        inside = paths.within(path, self.places.root)
+        inside = paths.within(path, self.locations.root)
         return is_illustrative(self.relative(path) if inside else paths.name(path))
 
     def is_source_file(self, path: str) -> bool:
         """Whether a secret would be hard-coded here: in the project, and no place for secrets."""
-        from secretgate.engine.filekind import is_dotenv
-        from secretgate.system.git import is_ignored
-
-        if not paths.within(path, self.places.root):
+        if not paths.within(path, self.locations.root):
             return False
         return not (is_dotenv(path) and not self.is_illustrative(path)) and not is_ignored(path)
 
     def shown(self, path: str) -> str:
         """A path as messages and the log give it. Even a name can hold a secret."""
-        from secretgate.engine.masks import apply_masks
-
         name = self.relative(path)
         return printable(apply_masks(name, self.find(name, masking=True), self.tags.tag))
 
-    def hits(self, text: str, findings: list[Finding], path: str | None = None) -> "list[Hit]":
-        from secretgate.policy.action import Hit
-
+    def hits(self, text: str, findings: list[Finding], path: str | None = None) -> list[Hit]:
         shown = self.shown(path) if path else ""
         hits, line, position = [], 1, 0
         for finding in findings:
             line += text.count("\n", position, finding.start)
             position = finding.start
-            hits.append(Hit(finding.rule, self.tags.tag(finding.value(text)), shown, line))
+            tag = self.tags.tag(finding.value(text))
+            hits.append(Hit(finding.rule, tag, shown, line, finding.kind))
         return hits

@@ -1,10 +1,12 @@
 """Works out how an expression takes a secret's place, and refuses where that would break code."""
 
+from __future__ import annotations
+
 import re
 from typing import NamedTuple
 
 from secretgate.engine.finding import Finding
-from secretgate.policy.shell.escapes import unescape_c
+from secretgate.shell.escapes import unescape_c
 from secretgate.system import SecretgateError
 
 _STRING = re.compile(

@@ -1,7 +1,12 @@
 """Short names for secrets, and the ones that the user has allowed."""
 
-from secretgate.system import files, native, paths
-from secretgate.system.places import Places
+from __future__ import annotations
+
+import os
+
+from secretgate.system import files, paths
+from secretgate.system.hashing import digest
+from secretgate.system.locations import Locations
 
 _KEY_SIZE = 32
 
@@ -9,18 +14,18 @@ _KEY_SIZE = 32
 class Tags:
     """Hashes under a per-user random key: equal secrets look equal, and none can be guessed."""
 
-    def __init__(self, places: Places) -> None:
-        self._key_path = places.key
+    def __init__(self, locations: Locations) -> None:
+        self._key_path = locations.key
         self._key = b""
         # An empty file for each id, so that spending a one-time pass is an atomic unlink.
-        self.folder = f"{places.state}/allowed/{native.digest(files.encode(places.root), 8)}"
+        self.folder = f"{locations.state}/allowed/{digest(files.encode(locations.root), 8)}"
 
     def tag(self, value: str) -> str:
         self._key = self._key or self._load_key()
-        return native.digest(files.encode(value), 4, self._key)
+        return digest(files.encode(value), 4, self._key)
 
     def allowed(self) -> set[str]:
-        return set(native.os.listdir(self.folder)) if paths.exists(self.folder) else set()
+        return set(os.listdir(self.folder)) if paths.exists(self.folder) else set()
 
     def allow(self, tag: str) -> None:
         files.write_atomic(f"{self.folder}/{tag}", b"")
@@ -28,13 +33,13 @@ class Tags:
     def revoke(self, tag: str) -> bool:
         """Withdraw an allowance; say whether there was one."""
         try:
-            native.os.unlink(f"{self.folder}/{tag}")
+            os.unlink(f"{self.folder}/{tag}")
         except OSError:
             return False
         return True
 
     def _load_key(self) -> bytes:
-        fresh = native.os.urandom(_KEY_SIZE)
+        fresh = os.urandom(_KEY_SIZE)
         try:
             stored = files.read_bytes(self._key_path)
             if stored is not None and len(stored) == _KEY_SIZE:

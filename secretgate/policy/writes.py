@@ -1,43 +1,49 @@
 """Judges each file as it would be after the call, less what it already held."""
 
-from secretgate.policy.action import Change, Objection
-from secretgate.policy.block import Case, select
-from secretgate.policy.disk import Disk, Outcome
-from secretgate.policy.locations import location_objections
+from __future__ import annotations
+
+from secretgate.engine.file_kinds import is_dotenv
+from secretgate.policy.call import Change
+from secretgate.policy.loose_edit import apply_loosely
+from secretgate.policy.new_findings import added_secrets, adds_pragma
 from secretgate.policy.project import Project
+from secretgate.policy.protected_paths import location_objections
+from secretgate.policy.review import Review, select
+from secretgate.policy.verdict import Objection
 from secretgate.system import paths
+from secretgate.system.virtual_disk import Outcome, VirtualDisk
 
 _JOINED_LITERALS = ('" + "', "' + '", '"+"', "'+'")
 
 
-def judge_changes(case: Case) -> None:
+def judge_changes(review: Review) -> None:
     """The files that a write or edit tool changes."""
-    disk, cwd = Disk(), case.call.cwd
-    for change in case.call.changes:
+    disk, cwd = VirtualDisk(), review.call.cwd
+    for change in review.call.changes:
         if change.content is None and not change.edits and not change.source:
             disk.remove(change.path, cwd)
             continue
         text = change.content
         if text is None:
-            text = _edited(case, change, disk)
+            text = _edited(review, change, disk)
         disk.write(change.path, cwd, text)
         if change.source:
             disk.read(change.source, cwd)
             disk.remove(change.source, cwd)
-    judge_disk(case, disk)
+    judge_disk(review, disk)
 
 
-def judge_unknown_changes(case: Case, names: list[str]) -> None:
+def judge_unknown_changes(review: Review, names: list[str]) -> None:
     """The files that a tool we do not know may write, move or delete."""
-    disk = Disk()
+    disk = VirtualDisk()
     for name in names:
-        disk.remove(name, case.call.cwd)
-        disk.write(name, case.call.cwd, None)
-    judge_disk(case, disk)
+        disk.remove(name, review.call.cwd)
+        disk.write(name, review.call.cwd, None)
+    judge_disk(review, disk)
 
 
-def _edited(case: Case, change: Change, disk: Disk) -> str:
-    path = disk.resolve(change.source or change.path, case.call.cwd)
+def _edited(review: Review, change: Change, disk: VirtualDisk) -> str:
+    path = disk.resolve(change.source or change.path, review.call.cwd)
     earlier = disk.outcomes.get(path) or Outcome(path, path)
     text = (earlier.before if earlier.after is None else earlier.after).replace("\r\n", "\n")
     for old, new, everywhere in change.edits:
@@ -46,45 +52,39 @@ def _edited(case: Case, change: Change, disk: Disk) -> str:
             text = text.replace(old, new, -1 if everywhere else 1)
             continue
         # Hosts match loosely, and may take a mask for the value that it stands for.
-        case.check_masks(old, text, path)
-        from secretgate.policy.loose_edit import apply_loosely
-
+        review.check_masks(old, text, path)
         text = apply_loosely(text, old, new, everywhere)
     return text
 
 
-def judge_disk(case: Case, disk: Disk) -> None:
+def judge_disk(review: Review, disk: VirtualDisk) -> None:
     for outcome in disk.outcomes.values():
-        case.objections += location_objections(outcome, case.project)
+        review.objections += location_objections(outcome, review.project)
         if outcome.after:
-            _judge_text(case, outcome, outcome.after, disk)
+            _judge_text(review, outcome, outcome.after, disk)
 
 
-def _judge_text(case: Case, outcome: Outcome, after: str, disk: Disk) -> None:
-    project, path = case.project, outcome.path
+def _judge_text(review: Review, outcome: Outcome, after: str, disk: VirtualDisk) -> None:
+    project, path = review.project, outcome.path
     project.look_in(paths.parent(path))
     found = project.blocking(after, path)
     if found or "pragma:" in after or "leaks:allow" in after:
-        from secretgate.policy.added import added_secrets, adds_pragma
-
         if adds_pragma(outcome.before, after, found, path, project):
-            deed = "add a comment to {path} that excuses a secret"
-            case.objections.append(Objection("own-pragma", deed, path))
+            action = "add a comment to {path} that excuses a secret"
+            review.objections.append(Objection("own-pragma", action, path))
         added = added_secrets(outcome.before, after, found, path, project)
         if added and disk.sources:
             copied = _copyable(disk, path, project)
             added = select(added, after, lambda value: value not in copied)
-        case.add_secrets(project.hits(after, added, path), "write")
-    if not case.secrets and (joined := _joined_lines(after)):
-        _judge_joined(case, outcome, joined, {finding.value(after) for finding in found})
+        review.add_secrets(project.hits(after, added, path), "write")
+    if not review.secrets and (joined := _joined_lines(after)):
+        _judge_joined(review, outcome, joined, {finding.value(after) for finding in found})
     if "[REDACTED:" in after:
-        case.check_masks(after, "\n".join([outcome.before, *disk.sources.values()]), path)
+        review.check_masks(after, "\n".join([outcome.before, *disk.sources.values()]), path)
 
 
-def _copyable(disk: Disk, target: str, project: Project) -> str:
+def _copyable(disk: VirtualDisk, target: str, project: Project) -> str:
     """A secret that is on disk may be copied, but not from a dotenv file into the sources."""
-    from secretgate.engine.filekind import is_dotenv
-
     private = [path for path in disk.sources if is_dotenv(path)]
     private = [path for path in private if not project.is_illustrative(path)]
     barred = private if private and project.is_source_file(target) else []
@@ -103,12 +103,12 @@ def _joined_lines(text: str) -> str:
     return "\n".join(lines)
 
 
-def _judge_joined(case: Case, outcome: Outcome, text: str, judged: set[str]) -> None:
+def _judge_joined(review: Review, outcome: Outcome, text: str, judged: set[str]) -> None:
     """`"ghp_ab" + "cd..."` in source code is the token all the same."""
-    project = case.project
+    project = review.project
     found = [f for f in project.blocking(text, outcome.path) if f.value(text) not in judged]
     found = [finding for finding in found if project.is_certain(finding)]
     if found and not project.is_illustrative(outcome.path):
         before = _joined_lines(outcome.before)
         found = select(found, text, lambda value: value not in before)
-        case.add_secrets(project.hits(text, found, outcome.path), "write")
+        review.add_secrets(project.hits(text, found, outcome.path), "write")

@@ -1,5 +1,7 @@
 """Tells a mask that stands in for a real secret from text that only talks about masks."""
 
+from __future__ import annotations
+
 from secretgate.engine.finding import KNOWN_VALUE, SECRET_OUTPUT
 from secretgate.engine.masks import MASK_START
 from secretgate.policy.project import Project
@@ -30,7 +32,7 @@ def adds_mask(after: str, before: str, path: str | None, project: Project) -> bo
 
 
 def _logged_tags(project: Project) -> set[str]:
-    log = "".join(files.read_text(path) or "" for path in project.places.audit_logs)
+    log = "".join(files.read_text(path) or "" for path in project.locations.audit_logs)
     return {rest.partition('"')[0] for rest in log.split('"tag": "')[1:]}
 
 

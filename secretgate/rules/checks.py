@@ -1,8 +1,10 @@
 """Named offline checks that rules refer to. Each is given the matched secret."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from __future__ import annotations
+
+from binascii import a2b_base64, crc32
+from collections.abc import Callable
+from math import log2
 
 _DIGITS = "0123456789"
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
@@ -65,8 +67,6 @@ def not_filler(value: str) -> bool:
 
 def high_entropy(value: str) -> bool:
     """About as varied as random hexadecimal digits of the same length, or more."""
-    from math import log2
-
     size = len(value)
     if size < 8:
         return False
@@ -96,8 +96,6 @@ def not_emulator_key(key: str) -> bool:
 
 
 def _unbase64(text: str) -> bytes:
-    from binascii import a2b_base64
-
     try:
         return a2b_base64(text.replace("-", "+").replace("_", "/") + "==")
     except ValueError:
@@ -127,14 +125,12 @@ def crc32_base62(token: str) -> bool:
 
 
 def base62_checksum(body: str) -> str:
-    from binascii import crc32
-
     crc = crc32(body.encode(errors="replace"))
     return "".join([_BASE62[crc // 62**place % 62] for place in range(5, -1, -1)])
 
 
 # A match that fails one of these is no finding.
-CHECKS: "dict[str, Callable[[str], bool]]" = {
+CHECKS: dict[str, Callable[[str], bool]] = {
     "not-filler": not_filler,
     "entropy": high_entropy,
     "mixed-case": mixed_case,
@@ -144,7 +140,7 @@ CHECKS: "dict[str, Callable[[str], bool]]" = {
     "private-jwt": private_jwt,
 }
 # Vendors change formats, so a match that fails one of these only drops to medium confidence.
-CHECKSUMS: "dict[str, Callable[[str], bool]]" = {
+CHECKSUMS: dict[str, Callable[[str], bool]] = {
     "crc32-base62": crc32_base62,
     "base64-number": base64_number,
 }

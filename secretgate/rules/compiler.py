@@ -1,47 +1,42 @@
 """Turns rule files and config files into the plain data that `Config` is made of."""
 
+from __future__ import annotations
+
 import marshal
 import re
-import sys
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 from secretgate.rules import schema
-from secretgate.rules.cache import cached
-from secretgate.rules.config import (
-    HIGH,
-    KEYWORD,
-    PREFIX,
-    USER_KEYWORD,
-    USER_PREFIX,
-    builtin_version,
-    pattern_files,
-)
+from secretgate.rules.builtin import builtin_version, pattern_files
+from secretgate.rules.rule import HIGH, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX
 from secretgate.rules.schema import Table
-from secretgate.system import files, native
-from secretgate.system.places import PACKAGE, Places
+from secretgate.startup.process import checksum
+from secretgate.system import files
+from secretgate.system.cache import cached
+from secretgate.system.locations import PACKAGE, Locations
 
 _FRAGMENT = re.compile(r"<<(\w+)>>")
 _LAYOUT = re.compile(r"\n *")
 
 
-def builtin_rules(places: Places) -> list[Table]:
+def builtin_rules(locations: Locations) -> list[Table]:
     """The rules in patterns/, as written. The tests check them, so this need not."""
-    return [rule for table in _builtin_tables(places) for rule in table["rules"]]
+    return [rule for table in _builtin_tables(locations) for rule in table["rules"]]
 
 
-def _builtin_tables(places: Places) -> list[Table]:
+def _builtin_tables(locations: Locations) -> list[Table]:
     def read() -> list[Table]:
         return [schema.parse(path, files.read_text(path) or "") for path in pattern_files()]
 
-    name = "builtin-" + native.checksum(files.encode(PACKAGE))
-    return cached(places.cache, name, builtin_version(), read)
+    name = "builtin-" + checksum(files.encode(PACKAGE))
+    return cached(locations.cache, name, builtin_version(), read)
 
 
-def checked_tables(places: Places, texts: dict[str, str]) -> dict[str, Table]:
+def checked_tables(locations: Locations, texts: dict[str, str]) -> dict[str, Table]:
     """Parse config files, given as {path: text}; raise one error that lists all their faults."""
-    taken = {rule["id"] for rule in builtin_rules(places)}
+    taken = {rule["id"] for rule in builtin_rules(locations)}
     tables, problems = {}, []
     for path, text in texts.items():
         try:
@@ -49,19 +44,19 @@ def checked_tables(places: Places, texts: dict[str, str]) -> dict[str, Table]:
         except schema.ConfigError as error:
             problems.append(str(error))
             continue
-        found = schema.config_problems(table, from_user=path == places.user_config, taken=taken)
+        found = schema.config_problems(table, from_user=path == locations.user_config, taken=taken)
         problems += [schema.located(path, problem) for problem in found]
     if problems:
         raise schema.ConfigError(problems)
     return tables
 
 
-def compile_config(places: Places, texts: dict[str, str]) -> dict[str, Any]:
-    return compile_tables(places, checked_tables(places, texts))
+def compile_config(locations: Locations, texts: dict[str, str]) -> dict[str, Any]:
+    return compile_tables(locations, checked_tables(locations, texts))
 
 
-def compile_tables(places: Places, tables: dict[str, Table]) -> dict[str, Any]:
-    user = tables.get(places.user_config, {})
+def compile_tables(locations: Locations, tables: dict[str, Table]) -> dict[str, Any]:
+    user = tables.get(locations.user_config, {})
     compiled: dict[str, Any] = {
         key: list(dict.fromkeys(item for table in tables.values() for item in table.get(key, [])))
         for key in schema.SETTINGS
@@ -74,7 +69,7 @@ def compile_tables(places: Places, tables: dict[str, Table]) -> dict[str, Any]:
     compiled["user_disabled_rules"] = user.get("disabled_rules", [])
     compiled["user_ignore_paths"] = user.get("ignore_paths", [])
 
-    builtin = _builtin_tables(places)
+    builtin = _builtin_tables(locations)
     rules = [rule for table in builtin for rule in _builtin_forms(table)]
     rules += [_user_form(rule) for table in tables.values() for rule in table.get("rules", [])]
     exact: list[list[str]] = [
@@ -83,12 +78,10 @@ def compile_tables(places: Places, tables: dict[str, Table]) -> dict[str, Any]:
     folded: list[list[str]] = [
         rule["words"] if rule["matcher"] == USER_KEYWORD else [] for rule in rules
     ]
-    triggers = _index(exact)
     return compiled | {
         "rules": [_pack(rule) for rule in rules],
         "ids": f" {' '.join(rule['id'] for rule in rules)} ",
-        "triggers": triggers,
-        "trigger_heads": tuple(map(_head, triggers)),
+        "triggers": _index(exact),
         "folded_triggers": _index(folded),
         "file_triggers": _index([rule.get("files", []) for rule in rules]),
         "words": marshal.dumps({k: v for t in builtin for k, v in t.get("words", {}).items()}),
@@ -101,8 +94,7 @@ def _builtin_forms(table: Table) -> Iterator[Table]:
     def expand(source: str) -> str:
         return _FRAGMENT.sub(lambda m: expand(table["fragments"][m[1]]), _LAYOUT.sub("", source))
 
-    decoders = [{**decoder, "matcher": "decoder"} for decoder in table.get("decoders", [])]
-    for rule in table["rules"] + decoders:
+    for rule in table["rules"] + table.get("decoders", []):
         if "matcher" in rule:
             forms = [(words.split(), source) for words, source in rule.get("forms", {}).items()]
             for words, source in forms or [(rule["keywords"], rule["pattern"])]:
@@ -133,11 +125,6 @@ def _pack(rule: Table) -> bytes:
     """Packed one by one, so that a hook call unpacks only the rules it tries."""
     about = rule["id"], rule["matcher"], rule.get("confidence", HIGH), rule.get("checks", [])
     return marshal.dumps((*about, rule["words"], rule["pattern"], rule.get("in_code", "")), 2)
-
-
-def _head(word: str) -> int:
-    size = 4 if len(word) >= 4 else len(word) // 2 * 2
-    return int.from_bytes(word[:size].encode("ascii", "replace"), sys.byteorder)
 
 
 def _index(words_by_rule: list[list[str]]) -> dict[str, tuple[int, ...]]:

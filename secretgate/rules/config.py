@@ -1,49 +1,28 @@
 """The built-in rules and the user's and project's settings, as one read-only object."""
 
+from __future__ import annotations
+
 import marshal
+from typing import Any
 
-from secretgate.rules.cache import cached, versions_of
-from secretgate.rules.pattern import keep_patterns_in, lazy, quick
-from secretgate.system import files, native, paths
-from secretgate.system.places import PACKAGE, Places
+from secretgate.rules.builtin import builtin_version
+from secretgate.rules.pattern import keep_patterns_in
+from secretgate.rules.rule import Rule
+from secretgate.startup.process import checksum
+from secretgate.system import files
+from secretgate.system.cache import cached
+from secretgate.system.locations import PACKAGE, Locations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-HIGH, MEDIUM, LOW = "high", "medium", "low"
-RANK = {LOW: 0, MEDIUM: 1, HIGH: 2}
-# How a rule with no `matcher` of its own is matched.
-PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix", "user-keyword"
-FORMATS = PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD
 MAX_CONFIG_BYTES = 4 << 20
-
-
-class Rule:
-    """One rule, as the engine needs it. Its patterns are compiled when they are first tried."""
-
-    __slots__ = ("checks", "confidence", "id", "in_code", "matcher", "pattern", "words")
-
-    def __init__(self, packed: bytes) -> None:
-        fields = marshal.loads(packed)
-        self.id: str = fields[0]
-        self.matcher: str = fields[1]
-        self.confidence: str = fields[2]
-        self.checks: list[str] = fields[3]
-        self.words: list[str] = fields[4]  # its prefixes, or its keywords in each spelling
-        # A user's pattern needs the timeout of `regex`; ours are linear, and cheaper without it.
-        self.pattern = (lazy if self.matcher in (USER_PREFIX, USER_KEYWORD) else quick)(fields[5])
-        self.in_code = quick(fields[6]) if fields[6] else None
 
 
 class Config:
     """Rules and settings. Make one with `Config.load()` or `Config.default()`."""
 
-    def __init__(self, compiled: "dict[str, Any]", cache: str) -> None:
+    def __init__(self, compiled: dict[str, Any], cache: str) -> None:
         self.cache = cache
         # Words as written, words in any letter case and file names, each with its rules' numbers.
         self.triggers: dict[str, tuple[int, ...]] = compiled["triggers"]
-        self.trigger_heads: tuple[int, ...] = compiled["trigger_heads"]
         self.folded_triggers: dict[str, tuple[int, ...]] = compiled["folded_triggers"]
         self.file_triggers: dict[str, tuple[int, ...]] = compiled["file_triggers"]
         self.deny_words: list[str] = compiled["deny_words"]
@@ -81,50 +60,38 @@ class Config:
 
     def fingerprint(self) -> str:
         """Text that changes when a rule does."""
-        return native.checksum(b"".join(self._packed))
+        return checksum(b"".join(self._packed))
 
     @classmethod
-    def default(cls) -> "Config":
+    def default(cls) -> Config:
         """The built-in rules alone."""
-        return cls.of(Places(), {})
+        return cls.of(Locations(), {})
 
     @classmethod
-    def load(cls, start: object = ".") -> "Config":
+    def load(cls, start: object = ".") -> Config:
         """The built-in rules, the user's config, and that of the project around a folder."""
-        places = Places(str(start))
-        return cls.of(places, config_texts(places))
+        locations = Locations(str(start))
+        return cls.of(locations, config_texts(locations))
 
     @classmethod
-    def of(cls, places: Places, texts: dict[str, str]) -> "Config":
+    def of(cls, locations: Locations, texts: dict[str, str]) -> Config:
         """The built-in rules and the config files given as {path: text}."""
 
-        def build() -> "dict[str, Any]":
+        def build() -> dict[str, Any]:
             from secretgate.rules.compiler import compile_config
 
-            return compile_config(places, texts)
+            return compile_config(locations, texts)
 
-        keep_patterns_in(places.cache)
-        name = "config-" + native.checksum(files.encode(repr([PACKAGE, *texts])))
-        return cls(cached(places.cache, name, builtin_version() + repr(texts), build), places.cache)
+        keep_patterns_in(locations.cache)
+        name = "config-" + checksum(files.encode(repr([PACKAGE, *texts])))
+        return cls(
+            cached(locations.cache, name, builtin_version() + repr(texts), build), locations.cache
+        )
 
 
-def config_texts(places: Places) -> dict[str, str]:
+def config_texts(locations: Locations) -> dict[str, str]:
     return {
         path: text
-        for path in (places.user_config, places.project_config)
+        for path in (locations.user_config, locations.project_config)
         if (text := files.read_text(path, MAX_CONFIG_BYTES))
     }
-
-
-def pattern_files() -> list[str]:
-    """The built-in rule files: inside the package in a wheel, beside it in a checkout."""
-    folder = f"{PACKAGE}/patterns"
-    if not paths.exists(folder):
-        folder = f"{paths.parent(PACKAGE)}/patterns"
-    return sorted(f"{folder}/{name}" for name in native.os.listdir(folder) if name.endswith("toml"))
-
-
-def builtin_version() -> str:
-    """Text that changes when the built-in rules or their compiler do."""
-    compiler = [f"{PACKAGE}/rules/{name}.py" for name in ("compiler", "schema")]
-    return versions_of(pattern_files() + compiler)

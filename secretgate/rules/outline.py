@@ -1,8 +1,10 @@
 """Turns a rule into a hyperscan expression to match wherever the rule could."""
 
+from __future__ import annotations
+
 import re
 
-from secretgate.rules.config import FORMATS, PREFIX, USER_KEYWORD, Rule
+from secretgate.rules.rule import FORMATS, PREFIX, USER_KEYWORD, Rule
 
 _GROUP_NAME = re.compile(r"\(\?P<\w+>")
 _LOOKAROUND = re.compile(r"\(\?<?[=!](?:\[[^\]]*\]|\\.|[^()\[\\])*\)")

@@ -1,17 +1,22 @@
 """Regular expressions that cost nothing until they are used, and little then."""
 
+from __future__ import annotations
+
 import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from secretgate.rules.cache import cached, versions_of
-from secretgate.system import files, native
-from secretgate.system.places import Places
+from secretgate.startup import extensions, fast_regex
+from secretgate.startup.process import checksum
+from secretgate.system import files
+from secretgate.system.cache import cached, versions_of
+from secretgate.system.locations import Locations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from regex import Pattern
+if TYPE_CHECKING:  # at run time these only stand in annotations, so `regex` need not load
+    from regex import Match as Match
+    from regex import Pattern as Pattern
+else:
+    Match = Pattern = list
 
 _store = {"folder": "", "regex": ""}  # the cache folder and the `regex` build, looked up once
 
@@ -21,53 +26,51 @@ def keep_patterns_in(folder: str) -> None:
     _store["folder"] = folder
 
 
-def _program(source: str, version: str, build: "Callable[[str], Any]") -> "Any":
-    folder = _store["folder"] = _store["folder"] or Places().cache
-    name = "patterns/" + native.checksum(files.encode(source + build.__name__))
+def _program(source: str, version: str, build: Callable[[str], Any]) -> Any:
+    folder = _store["folder"] = _store["folder"] or Locations().cache
+    name = "patterns/" + checksum(files.encode(source + build.__name__))
     return cached(folder, name, source + version, lambda: build(source))
 
 
-def compile_pattern(source: str) -> "Pattern[str]":
+def compile_pattern(source: str) -> Pattern[str]:
     """Compile with ASCII classes, through the cache, which spares a hook `import regex`.
 
     Give `sub` a function or a plain string: a template with backslashes imports the package.
     """
-    if not _store["regex"] and (library := native.find_extension("regex", "_regex")):
-        _store["regex"] = versions_of([str(library.origin)])
-    program = _program(source, _store["regex"], native.regex_program)
-    pattern: Pattern[str] = native.regex_from_program(program)
+    if not _store["regex"] and (library := extensions.find("regex", "_regex")):
+        _store["regex"] = versions_of([library])
+    program = _program(source, _store["regex"], fast_regex.regex_program)
+    pattern: Pattern[str] = fast_regex.load_regex(source, program)
     return pattern
 
 
-def compile_quick(source: str) -> "Pattern[str]":
+def compile_quick(source: str) -> Pattern[str]:
     """The same on the interpreter's own matcher, which is already loaded and cheaper to call.
 
     It has no timeout and no `captures`. Syntax that `re` lacks goes to `regex`.
     """
-    program = _program(source, sys.version, native.re_program)
-    if not program:
-        return compile_pattern(source)
-    pattern: Pattern[str] = native.re_from_program(source, program)
+    program = _program(source, sys.version, fast_regex.re_program)
+    pattern: Pattern[str] = fast_regex.load_re(source, program) or compile_pattern(source)
     return pattern
 
 
 class _LazyPattern:
-    def __init__(self, source: str, compile: "Callable[[str], Pattern[str]]") -> None:
+    def __init__(self, source: str, compile: Callable[[str], Pattern[str]]) -> None:
         self.pattern = source
         self._compile = compile
         self._compiled: Pattern[str] | None = None
 
-    def __getattr__(self, name: str) -> "Any":
+    def __getattr__(self, name: str) -> Any:
         self._compiled = self._compiled or self._compile(self.pattern)
         value = self.__dict__[name] = getattr(self._compiled, name)
         return value
 
 
-def lazy(source: str) -> "Pattern[str]":
+def lazy(source: str) -> Pattern[str]:
     """A pattern that is compiled on first use, for module-level constants."""
     return _LazyPattern(source, compile_pattern)  # type: ignore[return-value]
 
 
-def quick(source: str) -> "Pattern[str]":
+def quick(source: str) -> Pattern[str]:
     """A lazy pattern by `compile_quick`."""
     return _LazyPattern(source, compile_quick)  # type: ignore[return-value]

@@ -1,5 +1,7 @@
 """Expands the templates in a rule's examples, so that no file has to hold a token."""
 
+from __future__ import annotations
+
 import base64
 import random
 import re

@@ -1,14 +1,19 @@
 """What a rule and a config file may hold, and every way in which one is wrong."""
 
+from __future__ import annotations
+
 import difflib
 import re
 import tomllib
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
 from secretgate.rules.checks import CHECKS, CHECKSUMS
-from secretgate.rules.config import RANK
-from secretgate.system import SecretgateError, native, printable
+from secretgate.rules.rule import RANK
+from secretgate.startup.fast_regex import compile_regex
+from secretgate.system import SecretgateError, printable
 
 Table = dict[str, Any]
 
@@ -88,8 +93,6 @@ def config_problems(table: Table, *, from_user: bool, taken: set[str]) -> Iterat
 
 
 def glob_problems(patterns: list[str]) -> Iterator[str]:
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
     for pattern in patterns:
         try:
             GitIgnoreSpecPattern(pattern)
@@ -140,7 +143,7 @@ def _id_problems(id: str) -> Iterator[str]:
 
 def _pattern_problems(source: str) -> Iterator[str]:
     try:
-        pattern = native.regex_from_program(native.regex_program(source))
+        pattern = compile_regex(source)
     except Exception as error:
         yield f"not a valid regular expression: {error}"
         return

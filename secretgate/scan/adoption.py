@@ -5,6 +5,8 @@ so that its entry excuses every later token too. Such an entry is bound here to 
 that stood on its line, in the commit that last changed their baseline if there is one.
 """
 
+from __future__ import annotations
+
 import hashlib
 import os
 from collections import Counter
@@ -12,9 +14,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from secretgate.engine.finding import Finding
-from secretgate.policy.excuses import fingerprint, key_header, parse_saved_json
+from secretgate.policy.baseline import fingerprint, parse_saved_json
+from secretgate.policy.pragmas import key_header
 from secretgate.scan import git
-from secretgate.scan.baseline import Entry, new_entry
+from secretgate.scan.baseline_writer import Entry, new_entry
 from secretgate.scan.bridge import RULE_PREFIX, Bridge
 from secretgate.scan.inspector import Inspector
 from secretgate.scan.results import Results
@@ -106,12 +109,12 @@ class Adoption:
 
     def _locate(self, name: str) -> str:
         """Their paths start where they ran: as a rule beside the baseline, or at the root."""
-        folders = paths.parent(self._file), self._inspector.places.root
+        folders = paths.parent(self._file), self._inspector.locations.root
         options = [paths.absolute(name.replace("\\", "/"), folder) for folder in folders]
         return next(filter(files.is_file, options), options[0])
 
     def _adopt(self, location: str, recorded: list[_Theirs]) -> None:
-        path = paths.slashed(os.path.relpath(location, self._inspector.places.root))
+        path = paths.slashed(os.path.relpath(location, self._inspector.locations.root))
         data = files.read_bytes(location) or b""
         today = list(self._candidates(path, data))
         past = self._as_recorded(location, data)

@@ -1,20 +1,19 @@
 """Content that git holds: the index, and history."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
+from subprocess import Popen
+from typing import IO
 
 from secretgate.scan import git
 from secretgate.scan.results import SYMLINK, Commit, Results
 from secretgate.scan.source import Item, Source
 from secretgate.scan.windows import CHUNK
 from secretgate.system import SecretgateError, paths
-from secretgate.system.places import Places, work_tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from subprocess import Popen
-    from typing import IO
+from secretgate.system.locations import Locations, work_tree
 
 # Each of these overrides a setting that could hide a change or alter the format.
 _RAW_CHANGES = (
@@ -32,10 +31,14 @@ class Blobs(Source):
     largest_batch = 96  # the smallest pipe, 4 KB, takes this many ids at once
 
     def __init__(
-        self, places: Places, results: Results, exclusions: Iterable[list[str]], targets: list[str]
+        self,
+        locations: Locations,
+        results: Results,
+        exclusions: Iterable[list[str]],
+        targets: list[str],
     ) -> None:
-        super().__init__(places, results, exclusions)
-        self.top = work_tree(places.root) or places.root  # a bare repository has no work tree
+        super().__init__(locations, results, exclusions)
+        self.top = work_tree(locations.root) or locations.root  # a bare repository has no work tree
         self._pathspecs = [path for t in targets if (path := paths.absolute(t)) != self.top]
         self._targets = targets
         self._paths: dict[str, str | None] = {}
@@ -102,7 +105,7 @@ class Blobs(Source):
             for _ in pieces:  # what a binary left unread
                 pass
 
-    def _pipes(self) -> "tuple[IO[bytes], IO[bytes]]":
+    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
         if self._reader is None or self._reader.poll() is not None:
             self.close()
             self._reader = git.start(self.top, ["cat-file", "--batch"], quiet=True)
@@ -111,7 +114,7 @@ class Blobs(Source):
         assert self._reader.stdin and self._reader.stdout
         return self._reader.stdin, self._reader.stdout
 
-    def _read(self, answers: "IO[bytes]") -> Iterator[bytes]:
+    def _read(self, answers: IO[bytes]) -> Iterator[bytes]:
         header = answers.readline().split()
         if len(header) != 3:
             raise SecretgateError("git cannot read it: is this a partial or a damaged clone?")
@@ -152,7 +155,7 @@ class History(Blobs):
 
     def __init__(
         self,
-        places: Places,
+        locations: Locations,
         results: Results,
         exclusions: Iterable[list[str]],
         targets: list[str],
@@ -160,7 +163,7 @@ class History(Blobs):
         baselined_paths: Collection[str] = (),
         every_copy: bool = False,
     ) -> None:
-        super().__init__(places, results, exclusions, targets)
+        super().__init__(locations, results, exclusions, targets)
         if any(word.startswith("-") for word in revisions):
             raise SecretgateError("RANGE takes revisions, such as main..HEAD, and no options")
         self._revisions = ["--end-of-options", *revisions] if revisions else self._every_ref()

@@ -4,6 +4,8 @@ Of their own plugins only `analyze_string` is called: unlike `analyze_line`, it 
 settings. No plugin verifies a value over the network.
 """
 
+from __future__ import annotations
+
 import inspect
 import io
 import re
@@ -24,8 +26,8 @@ from detect_secrets.util.filetype import determine_file_type
 from detect_secrets.util.inject import call_function_with_arguments
 
 from secretgate.engine.finding import Finding, settle
-from secretgate.policy.excuses import key_header
-from secretgate.rules.config import LOW, MEDIUM
+from secretgate.policy.pragmas import key_header
+from secretgate.rules.rule import LOW, MEDIUM
 from secretgate.system import SecretgateError, describe, printable
 
 _Value = tuple[str, Any, str]  # a rule, its plugin, and what that yielded

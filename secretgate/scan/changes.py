@@ -4,9 +4,11 @@ Most of a history is the same text over and over. A value that a version brings 
 near a change, so the rest need not be scanned again. `difflib` would cost more than it saves.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from secretgate.engine.filekind import is_code
+from secretgate.engine.file_kinds import is_code
 from secretgate.engine.finding import merge_spans
 
 _CONTEXT = 512  # beyond what a rule reads around a value; tables and keys end at a blank line

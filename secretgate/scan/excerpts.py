@@ -1,12 +1,14 @@
 """The line of a finding, fit to show: every secret on it is masked, excused or not."""
 
+from __future__ import annotations
+
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 
 from secretgate.engine.finding import Finding, settle
 from secretgate.engine.masks import MASK, apply_masks
-from secretgate.policy.excuses import fingerprint
-from secretgate.rules.config import LOW
+from secretgate.policy.baseline import fingerprint
+from secretgate.rules.rule import LOW
 from secretgate.scan.results import Results, Trace
 
 _REACH = 60  # characters shown on each side of the secret

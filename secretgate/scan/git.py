@@ -1,17 +1,16 @@
 """Runs git for a scan, which reads its answers while they come."""
 
+from __future__ import annotations
+
 import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from typing import IO
 
 from secretgate.system import SecretgateError, paths, printable
 from secretgate.system.git import GIT
-from secretgate.system.places import work_tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import IO
+from secretgate.system.locations import work_tree
 
 _BUFFER, _PIPE = 1 << 16, 1 << 20
 _GIT = (
@@ -24,7 +23,7 @@ _GIT = (
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
-def start(folder: str, arguments: Sequence[str], quiet: bool = False) -> "subprocess.Popen[bytes]":
+def start(folder: str, arguments: Sequence[str], quiet: bool = False) -> subprocess.Popen[bytes]:
     env = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_FLUSH": "0"}
     if work_tree(folder.rstrip("/")) != work_tree(paths.absolute(".")):
         env = {name: value for name, value in env.items() if name not in _OF_ONE_REPOSITORY}
@@ -45,7 +44,7 @@ def output(folder: str, *arguments: str) -> bytes:
     return finish(start(folder, arguments))
 
 
-def finish(process: "subprocess.Popen[bytes]") -> bytes:
+def finish(process: subprocess.Popen[bytes]) -> bytes:
     with process:
         try:
             answer, complaint = process.communicate()
@@ -76,7 +75,7 @@ def fields(folder: str, *arguments: str) -> Iterator[str]:
         raise SecretgateError("git ended before it was done")
 
 
-def widen(pipe: "IO[bytes]") -> None:
+def widen(pipe: IO[bytes]) -> None:
     """Let git run ahead of its reader, where the system allows it."""
     if sys.platform == "linux":
         import fcntl

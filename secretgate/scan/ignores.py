@@ -1,9 +1,12 @@
 """Asks git what it ignores, so that the rules are exactly git's: a tracked file never is."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from select import select
 from subprocess import Popen
 
@@ -11,7 +14,7 @@ from secretgate.scan import git
 from secretgate.scan.results import Results
 from secretgate.system import SecretgateError, paths, printable
 from secretgate.system.git import without_repository
-from secretgate.system.places import Places, is_work_tree, work_tree
+from secretgate.system.locations import Locations, is_work_tree, work_tree
 
 Pending = Callable[[], set[str]]  # waits for an answer that git is already working on
 _PATIENCE_SECONDS = 0.5
@@ -21,8 +24,8 @@ _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard"
 class Ignores:
     """Answers are absolute paths, a folder's with a final slash; None where no rules apply yet."""
 
-    def __init__(self, places: Places, results: Results) -> None:
-        self._places = places
+    def __init__(self, locations: Locations, results: Results) -> None:
+        self._locations = locations
         self._notes = results.notes
 
     def above(self, folder: str) -> set[str] | None:
@@ -30,7 +33,7 @@ class Ignores:
         top = work_tree(folder)
         if top and top != folder:
             return self._ask(folder.rstrip("/") + "/")()
-        root = self._places.root
+        root = self._locations.root
         if not top and paths.within(paths.parent(folder), root):
             return self.inside(root + "/")() if _has_rules(root) else None
         return None
@@ -39,7 +42,7 @@ class Ignores:
         """What is ignored below a repository, or a folder with the outermost `.gitignore`."""
         if is_work_tree(folder):
             return self._ask(folder)
-        return self._ask(folder, *without_repository(folder, self._places.cache))
+        return self._ask(folder, *without_repository(folder, self._locations.cache))
 
     def _ask(self, folder: str, *options: str) -> Pending:
         try:
@@ -52,7 +55,7 @@ class Ignores:
             self._notes.append(f"Ignored files were scanned too ({error}).")
         return set()
 
-    def _answer(self, folder: str, process: "Popen[bytes]") -> set[str]:
+    def _answer(self, folder: str, process: Popen[bytes]) -> set[str]:
         try:
             _end_if_stuck(process, folder)
             names = os.fsdecode(git.finish(process)).split("\0")[:-1]
@@ -62,13 +65,11 @@ class Ignores:
         return set() if "./" in names else {folder + name for name in names}
 
 
-def _end_if_stuck(process: "Popen[bytes]", top: str) -> None:
+def _end_if_stuck(process: Popen[bytes], top: str) -> None:
     """Git waits forever on a FIFO named `.gitignore`. Only a slow answer is worth the search."""
     assert process.stdout
     if paths.WINDOWS or select([process.stdout], [], [], _PATIENCE_SECONDS)[0]:
         return
-    from pathlib import Path
-
     below = (Path(folder) for folder, _, _ in os.walk(top))
     for folder in chain(Path(top).parents, below):
         if select([process.stdout], [], [], 0)[0]:

@@ -1,21 +1,27 @@
 """Looks at one file's content: finds its secrets, places them, and sees which are excused."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from secretgate.engine.finding import DENY_WORD, Finding
+from secretgate.engine.detector import Detector
+from secretgate.engine.finding import DENIED, Finding
 from secretgate.engine.masks import apply_masks
-from secretgate.engine.scan import Engine
-from secretgate.policy.excuses import Baseline, Pragmas, fingerprint
+from secretgate.policy.baseline import Baseline, fingerprint
+from secretgate.policy.pragmas import Pragmas
 from secretgate.policy.tags import Tags
-from secretgate.rules.config import HIGH, LOW, RANK, Config, config_texts
+from secretgate.rules.config import Config, config_texts
+from secretgate.rules.rule import HIGH, LOW, RANK
 from secretgate.scan import results as why
+from secretgate.scan.bridge import Bridge
 from secretgate.scan.changes import changed_text
+from secretgate.scan.excerpts import Excerpts, mask_repeats, traces_of
 from secretgate.scan.finder import Finder
 from secretgate.scan.results import Leak, Results
 from secretgate.scan.windows import Window, as_utf8, is_binary, windows
 from secretgate.system import paths
-from secretgate.system.places import BASELINE, PROJECT_CONFIG, Places
+from secretgate.system.locations import BASELINE, PROJECT_CONFIG, Locations
 
 STDIN = "-"
 THEIR_BASELINE = ".secrets.baseline"
@@ -25,7 +31,7 @@ _HASH_FIELDS = ('"fingerprint": "', '"hashed_secret": "')
 class Inspector:
     def __init__(
         self,
-        places: Places,
+        locations: Locations,
         *,
         confidence: str = LOW,
         entropy: bool = False,
@@ -33,21 +39,19 @@ class Inspector:
         plugins: Sequence[str] = (),
         excerpts: bool = False,
     ) -> None:
-        self.places = places
-        self.config = config = Config.of(places, config_texts(places))
+        self.locations = locations
+        self.config = config = Config.of(locations, config_texts(locations))
         config.deny_words = _with_windows_1252(config.deny_words)
-        self.baseline = Baseline(places)
-        engine = Engine(config, disabled=config.disabled_rules, deny_words=True, entropy=entropy)
+        self.baseline = Baseline(locations)
+        engine = Detector(config, disabled=config.disabled_rules, deny_words=True, entropy=entropy)
         self.finder = Finder(engine)
         self._least = RANK[confidence]
         self._excerpts = excerpts
-        self._tags = Tags(places)
+        self._tags = Tags(locations)
         self._allowed = self._tags.allowed()
-        self._every_rule = Engine(config) if excerpts and config.disabled_rules else None
+        self._every_rule = Detector(config) if excerpts and config.disabled_rules else None
         self._bridge = None
         if detect_secrets or plugins:
-            from secretgate.scan.bridge import Bridge
-
             self._bridge = Bridge(detect_secrets, plugins, config.disabled_rules)
 
     def inspect(
@@ -85,14 +89,12 @@ class Inspector:
     def mask_report(self, results: Results) -> None:
         """Mask what no single file's scan can: names, and values that were found elsewhere."""
         if self._excerpts and results.reported():
-            from secretgate.scan.excerpts import mask_repeats
-
             mask_repeats(results, self._tags.tag)
         commits = {leak.commit for leak in results.leaks if leak.commit}
         names = {path for path, _ in results.skipped + results.failures}
         names.update([x.path for x in results.leaks], [x.author for x in commits], results.notes)
         # One search of them all, a line each, since hardly any holds a secret.
-        engine, shown = Engine(self.config), {}
+        engine, shown = Detector(self.config), {}
         if any(finding.confidence == HIGH for finding in engine.scan("\n".join(names))):
             for name in names:
                 found = [finding for finding in engine.scan(name) if finding.confidence == HIGH]
@@ -132,7 +134,7 @@ class Inspector:
             leak = Leak(
                 path, start, end, finding.rule, finding.confidence, fingerprint(path, value)
             )
-            leak.value_id = fingerprint("", value)
+            leak.kind, leak.value_id = finding.kind, fingerprint("", value)
             results.leaks.append(leak)
             if pragmas.excuse(finding):
                 leak.excuse = why.PRAGMA
@@ -145,8 +147,6 @@ class Inspector:
             else:
                 shown.append((leak, finding))
         if self._excerpts:
-            from secretgate.scan.excerpts import Excerpts, traces_of
-
             others = self._every_rule.scan(text, path) if shown and self._every_rule else []
             results.traces |= traces_of(text, findings + others)
             excerpts = Excerpts(text, findings + others, self._tags.tag)
@@ -171,7 +171,7 @@ def _is_our_own(path: str, text: str, finding: Finding) -> bool:
     name = paths.name(path)
     if name in (BASELINE, THEIR_BASELINE):
         return text.endswith(_HASH_FIELDS, 0, finding.start)
-    return name == PROJECT_CONFIG and finding.rule == DENY_WORD
+    return name == PROJECT_CONFIG and finding.kind == DENIED
 
 
 class _Cursor:

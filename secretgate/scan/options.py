@@ -1,12 +1,14 @@
 """The options that `scan` and `baseline` share, and the objects that they call for."""
 
+from __future__ import annotations
+
 import re
 from argparse import ArgumentParser, Namespace
 
-from secretgate.policy.globs import is_absolute_path
+from secretgate.rules.globs import is_absolute_path
 from secretgate.scan.inspector import Inspector
 from secretgate.system import paths
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 
 def add_shared_options(parser: ArgumentParser) -> None:
@@ -39,17 +41,20 @@ def add_shared_options(parser: ArgumentParser) -> None:
 
 
 def exclusions(args: Namespace, inspector: Inspector) -> list[list[str]]:
-    return [inspector.config.ignore_paths, [_from_root(x, inspector.places) for x in args.exclude]]
+    return [
+        inspector.config.ignore_paths,
+        [_from_root(x, inspector.locations) for x in args.exclude],
+    ]
 
 
-def _from_root(pattern: str, places: Places) -> str:
+def _from_root(pattern: str, locations: Locations) -> str:
     """`./a`, `../a` and a full path mean what they mean to the shell."""
-    if not (pattern.startswith(("./", "../")) or is_absolute_path(pattern, places)):
+    if not (pattern.startswith(("./", "../")) or is_absolute_path(pattern, locations)):
         return pattern
     folder, _, name = paths.slashed(pattern).rstrip("/").rpartition("/")
     location = paths.lexical(name, paths.absolute(folder))
-    if not paths.within(paths.parent(location), places.root):
+    if not paths.within(paths.parent(location), locations.root):
         return pattern
-    path = paths.relative(location, places.root)
+    path = paths.relative(location, locations.root)
     literal = re.sub(r"[][*?\\]", r"\\\g<0>", path) if paths.exists(location) else path
     return "/" + literal + "/" * pattern.endswith("/")

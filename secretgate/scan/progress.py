@@ -1,5 +1,7 @@
 """A progress bar on stderr, which appears once a scan has proved long."""
 
+from __future__ import annotations
+
 import sys
 import time
 

@@ -1,18 +1,20 @@
 """Which baseline entries a scan can prove stale. Not seeing a value does not always prove it."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Collection
 
 from secretgate.scan import git
-from secretgate.scan.baseline import HISTORY, needs_of
+from secretgate.scan.baseline_writer import HISTORY, needs_of
 from secretgate.scan.inspector import Inspector
 from secretgate.system import SecretgateError, paths
-from secretgate.system.places import is_work_tree
+from secretgate.system.locations import is_work_tree
 
 
 def provable(inspector: Inspector, targets: list[str], options: Collection[str]) -> dict[str, str]:
     """The entries in `targets` that a scan with `options` would find, each with its file."""
-    root, given = inspector.places.root, set(options)
+    root, given = inspector.locations.root, set(options)
     if HISTORY in given and git.is_shallow(root):
         given.remove(HISTORY)
     scope = [paths.absolute(target) for target in targets] or [root]

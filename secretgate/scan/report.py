@@ -1,15 +1,18 @@
 """Reports for people and for programs."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
 
-from secretgate.engine.finding import DENY_WORD
-from secretgate.rules.config import HIGH, LOW, MEDIUM
+from secretgate.engine.finding import DENIED
+from secretgate.rules.rule import HIGH, LOW, MEDIUM
 from secretgate.scan.inspector import STDIN
 from secretgate.scan.results import Leak, Results
-from secretgate.system import native, paths, printable
+from secretgate.startup import fast_json
+from secretgate.system import paths, printable
 
 JSON_VERSION = 1
 _BOLD, _DIM, _GREEN = "1", "2", "32"
@@ -43,7 +46,7 @@ def json_report(results: Results) -> str:
 
 def json_rows(rows: list[dict[str, object]]) -> str:
     """A JSON list with one row a line, which suits both grep and diff."""
-    lines = ",\n".join([f"    {native.format_json(row)}" for row in rows])
+    lines = ",\n".join([f"    {fast_json.dumps(row)}" for row in rows])
     return f"[\n{lines}\n  ]" if rows else "[]"
 
 
@@ -120,9 +123,9 @@ def _name(path: str, root: str, here: str) -> str:
 
 
 def _advice(leaks: list[Leak]) -> Iterator[str]:
-    if any(leak.rule == DENY_WORD for leak in leaks):
+    if any(leak.kind == DENIED for leak in leaks):
         yield "A deny word is one that `deny_words` in your config forbids: take it out."
-    if any(leak.rule != DENY_WORD for leak in leaks):
+    if any(leak.kind != DENIED for leak in leaks):
         yield _IN_HISTORY if leaks[0].commit else _ON_DISK
         yield _FALSE_ALARM_IN_HISTORY if leaks[0].commit else _FALSE_ALARM
 

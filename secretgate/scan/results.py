@@ -1,6 +1,10 @@
 """What a scan yields. None of it holds a secret."""
 
+from __future__ import annotations
+
 from collections import Counter
+
+from secretgate.engine.finding import MATCH
 
 # Why a finding is not reported.
 PRAGMA, BASELINED, ALLOWED, UNSURE = "pragma", "baseline", "allowed", "below --confidence"
@@ -29,6 +33,7 @@ class Commit:
 class Leak:
     """A finding, placed in a file. Lines and columns count from 1; `end_column` is exclusive."""
 
+    kind = MATCH
     excuse = ""
     excerpt = ""  # the line, with every secret on it masked
     value_id = ""  # like the fingerprint, but the same in every file
@@ -64,7 +69,7 @@ class Results:
         self.files = 0
         self.bytes = 0
 
-    def add(self, other: "Results") -> None:
+    def add(self, other: Results) -> None:
         self.leaks += other.leaks
         self.skipped += other.skipped
         self.failures += other.failures

@@ -1,5 +1,7 @@
 """Takes a source's items through the inspector: here if they are few, else on every core."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
@@ -9,26 +11,27 @@ from secretgate.scan.inspector import Inspector
 from secretgate.scan.progress import Progress
 from secretgate.scan.results import Results
 from secretgate.scan.source import Item, Source
+from secretgate.scan.workers import in_workers
 from secretgate.system import describe, files, paths
-from secretgate.system.places import PROJECT_CONFIG, Places, is_work_tree
+from secretgate.system.locations import PROJECT_CONFIG, Locations, is_work_tree
 
 Parts = Generator[Results, None, None]
 _FEW_ITEMS = 250
 
 
-def project_of(targets: list[str]) -> Places:
+def project_of(targets: list[str]) -> Locations:
     """The project whose config and baseline apply: the working folder's, if it holds any target.
 
     A folder that is named alone and is a project itself is taken as such.
     """
-    here = Places()
+    here = Locations()
     if len(targets) == 1 and files.is_folder(targets[0]) and _is_project(targets[0]):
-        return Places(targets[0])
+        return Locations(targets[0])
     folders = [paths.absolute(x if files.is_folder(x) else os.path.dirname(x)) for x in targets]
     inside = [folder for folder in folders if paths.within(folder, here.root)]
     if not folders or (inside and _is_project(here.root)):
         return here
-    there = Places(paths.slashed(os.path.commonpath(inside or folders)))
+    there = Locations(paths.slashed(os.path.commonpath(inside or folders)))
     return here if inside and not _is_project(there.root) else there
 
 
@@ -57,12 +60,10 @@ def scan(source: Source, inspector: Inspector, jobs: int = 0, progress: bool = F
 
 
 def _spread(
-    batches: Iterator[list[Item]], task: "partial[Results]", source: Source, jobs: int
+    batches: Iterator[list[Item]], task: partial[Results], source: Source, jobs: int
 ) -> Parts:
     if jobs < 2 or not hasattr(os, "fork"):
         return (task(batch) for batch in batches)
-    from secretgate.scan.workers import in_workers
-
     source.close()  # each worker needs a reader of its own
     return in_workers(batches, task, source.close, jobs)
 

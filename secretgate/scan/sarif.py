@@ -1,5 +1,7 @@
 """SARIF 2.1.0, with the fields that GitHub code scanning needs."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from typing import Any
@@ -8,11 +10,12 @@ from urllib.parse import quote
 from secretgate import __version__
 from secretgate.engine.finding import DENY_WORD
 from secretgate.rules import compiler
-from secretgate.rules.config import HIGH, LOW, MEDIUM, RANK, config_texts
+from secretgate.rules.config import config_texts
+from secretgate.rules.rule import HIGH, LOW, MEDIUM, RANK
 from secretgate.scan.report import origin_of
 from secretgate.scan.results import Leak, Results
 from secretgate.system import files, paths, printable
-from secretgate.system.places import Places, work_tree
+from secretgate.system.locations import Locations, work_tree
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -27,17 +30,17 @@ _HELP = (
 )
 
 
-def sarif_report(results: Results, places: Places) -> str:
-    leaks, descriptions = results.reported(), _descriptions(places)
+def sarif_report(results: Results, locations: Locations) -> str:
+    leaks, descriptions = results.reported(), _descriptions(locations)
     # Each rule, with the confidence of its surest finding.
     rules = {
         x.rule: x.confidence for x in sorted(leaks, key=lambda x: (x.rule, RANK[x.confidence]))
     }
     indexes = {rule: index for index, rule in enumerate(rules)}
-    top = work_tree(places.root) or places.root
+    top = work_tree(locations.root) or locations.root
 
     def location(path: str) -> dict[str, Any]:
-        path = paths.relative(paths.absolute(path, places.root), top)
+        path = paths.relative(paths.absolute(path, locations.root), top)
         return {"artifactLocation": {"uri": quote(files.encode(path))}}
 
     def described(rule: str) -> str:
@@ -74,9 +77,11 @@ def sarif_report(results: Results, places: Places) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _descriptions(places: Places) -> dict[str, str]:
-    tables = compiler.checked_tables(places, config_texts(places)).values()
-    rules = compiler.builtin_rules(places) + [rule for t in tables for rule in t.get("rules", [])]
+def _descriptions(locations: Locations) -> dict[str, str]:
+    tables = compiler.checked_tables(locations, config_texts(locations)).values()
+    rules = compiler.builtin_rules(locations) + [
+        rule for t in tables for rule in t.get("rules", [])
+    ]
     described = {rule["id"]: rule.get("description", "") for rule in rules}
     return {DENY_WORD: "A word that the configuration forbids", **described}
 

@@ -1,11 +1,14 @@
 """What a scan reads from."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
 
-from secretgate.policy.globs import Globs
+from collections.abc import Iterable, Iterator
+from os.path import relpath
+
+from secretgate.rules.globs import Globs
 from secretgate.scan.results import EXCLUDED, Results
 from secretgate.system import paths
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 # A project-relative path, where its source keeps the content, and whether the user named it.
 Item = tuple[str, str, bool]
@@ -17,10 +20,12 @@ class Source:
     has_versions = False  # whether a path's items are its successive versions
     largest_batch = 250  # a worker says which item it is at in one byte
 
-    def __init__(self, places: Places, results: Results, exclusions: Iterable[list[str]]) -> None:
-        self.places = places
+    def __init__(
+        self, locations: Locations, results: Results, exclusions: Iterable[list[str]]
+    ) -> None:
+        self.locations = locations
         self.results = results
-        self.globs = [Globs(patterns, places) for patterns in exclusions if patterns]
+        self.globs = [Globs(patterns, locations) for patterns in exclusions if patterns]
 
     def items(self) -> Iterator[Item]:
         raise NotImplementedError
@@ -42,11 +47,9 @@ class Source:
 
     def relative(self, location: str) -> str:
         """The name that reports and fingerprints use for an absolute path."""
-        if paths.within(location, self.places.root):
-            return paths.relative(location, self.places.root)
-        from os.path import relpath
-
-        return paths.slashed(relpath(location, self.places.root))
+        if paths.within(location, self.locations.root):
+            return paths.relative(location, self.locations.root)
+        return paths.slashed(relpath(location, self.locations.root))
 
     def as_named(self, target: str) -> str:
         """The name for a target that cannot be read. Resolved, `/dev/fd/63` would be a stranger."""

@@ -1,5 +1,7 @@
 """Masks a stream as it flows, in flat memory."""
 
+from __future__ import annotations
+
 import codecs
 import os
 import select

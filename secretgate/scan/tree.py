@@ -1,17 +1,20 @@
 """Files, folders and stdin."""
 
+from __future__ import annotations
+
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from secretgate.scan.finder import BULK_BYTES
+from secretgate.scan.ignores import Ignores, Pending
 from secretgate.scan.inspector import STDIN
 from secretgate.scan.results import IGNORED, SPECIAL, SYMLINK, Results
 from secretgate.scan.source import Item, Source
 from secretgate.scan.windows import CHUNK
 from secretgate.system import files, paths
-from secretgate.system.places import Places, is_work_tree
+from secretgate.system.locations import Locations, is_work_tree
 
 _Entries = dict[str, os.DirEntry[str]]
 _GITS_AT_ONCE = 8
@@ -22,7 +25,7 @@ _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 class Tree(Source):
     def __init__(
         self,
-        places: Places,
+        locations: Locations,
         results: Results,
         exclusions: Iterable[list[str]],
         targets: list[str],
@@ -31,7 +34,7 @@ class Tree(Source):
         exclude_named: bool = False,
         stdin_name: str = STDIN,
     ) -> None:
-        super().__init__(places, results, exclusions)
+        super().__init__(locations, results, exclusions)
         self._targets = targets
         self._git_ignores = git_ignores
         self._exclude_named = exclude_named
@@ -63,9 +66,7 @@ class Tree(Source):
                 self.results.failures.append((self.as_named(target), _why_no_file(location)))
 
     def _walk(self, top: str) -> Iterator[Item]:
-        from secretgate.scan.ignores import Ignores, Pending
-
-        ignores = Ignores(self.places, self.results)
+        ignores = Ignores(self.locations, self.results)
         stack = [(top.rstrip("/") + "/", ignores.above(top) if self._git_ignores else None)]
         asked: deque[tuple[str, _Entries, Pending]] = deque()  # git works while the walk goes on
         while stack or asked:
@@ -85,7 +86,7 @@ class Tree(Source):
             stack += [(below, ignored) for below in folders]
             yield from items
 
-    def _entries(self, folder: str) -> "_Entries":
+    def _entries(self, folder: str) -> _Entries:
         try:
             with os.scandir(folder) as listing:
                 return {entry.name: entry for entry in listing}
@@ -98,7 +99,7 @@ class Tree(Source):
         return self.relative(folder + "x")[:-1]
 
     def _sorted_out(
-        self, folder: str, entries: "_Entries", ignored: set[str] | None
+        self, folder: str, entries: _Entries, ignored: set[str] | None
     ) -> tuple[list[Item], list[str]]:
         """The files and the folders to go on with. The other entries are counted as skipped."""
         prefix, skipped = self._prefix_of(folder), self.results.skipped

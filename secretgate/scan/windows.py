@@ -1,5 +1,7 @@
 """Turns content of any size into overlapping windows of UTF-8, so that memory stays flat."""
 
+from __future__ import annotations
+
 import codecs
 from collections.abc import Iterator
 from itertools import chain

@@ -4,6 +4,8 @@ The standard pools will not do: one hangs when a worker dies, the other drops al
 and neither can say which file it died on.
 """
 
+from __future__ import annotations
+
 import gc
 import mmap
 import os
@@ -22,7 +24,7 @@ _ORPHAN_SECONDS = 0.25
 
 
 class _Worker:
-    def __init__(self, task: Task, finish: Callable[[], None], others: "list[_Worker]") -> None:
+    def __init__(self, task: Task, finish: Callable[[], None], others: list[_Worker]) -> None:
         self.batch: list[Item] = []
         self._position = mmap.mmap(-1, 1)  # shared, so that it can be read after a crash
         batch_in, batch_out = os.pipe()

@@ -1,5 +1,7 @@
 """The operating system and the interpreter, at the price a hook call can pay."""
 
+from __future__ import annotations
+
 
 class SecretgateError(Exception):
     """An expected failure. Its message names the cause and never holds a secret."""

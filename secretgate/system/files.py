@@ -1,13 +1,12 @@
 """Reading that never hangs and writing that is never half done."""
 
+from __future__ import annotations
+
+import os
 import sys
+from typing import BinaryIO
 
 from secretgate.system import SecretgateError, paths
-from secretgate.system.native import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import BinaryIO
 
 MAX_FILE_BYTES = 64 << 20
 _DRAFT = ".secretgate.tmp"
@@ -56,7 +55,7 @@ def read_tail(path: str, size: int) -> bytes | None:
         return file.read()
 
 
-def stdin() -> "BinaryIO":
+def stdin() -> BinaryIO:
     if sys.stdin is None:
         raise SecretgateError("stdin is closed")
     return sys.stdin.buffer

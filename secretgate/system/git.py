@@ -1,9 +1,13 @@
 """Asks git a question. `subprocess` would cost a hook call more than git itself does."""
 
+from __future__ import annotations
+
+import os
+import subprocess
 import sys
 
+from secretgate.startup.process import environment
 from secretgate.system import SecretgateError, files, paths
-from secretgate.system.native import environment, os
 
 # Neither the user's settings nor a repository's may make a question do more than read.
 GIT = (
@@ -50,8 +54,6 @@ def is_ignored(path: str) -> bool | None:
 if sys.platform == "win32":
 
     def _run(argv: list[str], env: dict[str, str]) -> bytes | None:
-        import subprocess
-
         done = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True)
         return None if done.returncode else done.stdout
 

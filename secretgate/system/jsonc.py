@@ -1,5 +1,7 @@
 """JSON with comments, as the hosts' settings allow."""
 
+from __future__ import annotations
+
 import json
 import re
 from typing import Any, NoReturn

@@ -1,5 +1,7 @@
 """A lock between processes that the system frees when its holder dies."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,8 +1,10 @@
-"""Paths as plain strings with forward slashes. `os.path` costs a hook call a tenth of its time."""
+"""Paths as plain strings with forward slashes. The common cases spare a hook call `os.path`."""
 
+from __future__ import annotations
+
+import os
 import sys
-
-from secretgate.system.native import os
+from os.path import realpath
 
 WINDOWS = sys.platform == "win32"
 
@@ -32,8 +34,6 @@ def absolute(path: str, base: str = "") -> str:
                 pass
         else:
             return plain or "/"
-    from os.path import realpath
-
     return slashed(realpath(path.replace("\0", "")))
 
 

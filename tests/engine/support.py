@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from secretgate.engine.scan import Engine
+from secretgate.engine.detector import Detector
 from secretgate.rules.samples import expand
 from secretgate.scan.finder import Finder
 
@@ -46,6 +46,6 @@ def passes(case, output):
 
 def in_bulk(engine):
     """A finder that uses hyperscan however short the text is, on a copy of `engine`."""
-    finder = Finder(Engine(engine.config, deny_words=bool(engine.deny_words)))
+    finder = Finder(Detector(engine.config, deny_words=bool(engine.deny_words)))
     finder.prepare_for_bulk()
     return finder

@@ -4,8 +4,8 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
+from secretgate.engine.detector import Detector
 from secretgate.engine.known import known_values, parse_dotenv
-from secretgate.engine.scan import Engine
 from secretgate.rules.config import Config
 from tests.support import fake
 
@@ -27,7 +27,7 @@ SPELLINGS = {
 @pytest.mark.parametrize("value", [LONG, SHORT], ids=["long", "short"])
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_a_known_value_is_found_however_it_is_spelled(value, spelling):
-    engine = Engine(Config.default(), known=known_values([("SHOP_SECRET", value)]))
+    engine = Detector(Config.default(), known=known_values([("SHOP_SECRET", value)]))
     findings = engine.scan(f"got {SPELLINGS[spelling](value)} back")
     assert [(finding.rule, finding.confidence) for finding in findings] == [("known-value", "high")]
 
@@ -75,13 +75,13 @@ def test_the_password_in_an_address_is_known_and_the_address_is_not():
 
 def test_a_known_value_of_several_lines_keeps_them():
     value = fake("{alnum:20}\n{alnum:20}")
-    [finding] = Engine(Config.default(), known={value}).scan(f"x {value} y")
+    [finding] = Detector(Config.default(), known={value}).scan(f"x {value} y")
     assert finding.parts == ((2, 22), (23, 43))
 
 
 def test_thousands_of_known_values():
     values = [fake("{alnum:24}", seed) for seed in range(3000)]
-    engine = Engine(Config.default(), known=known_values([("A_TOKEN", v) for v in values]))
+    engine = Detector(Config.default(), known=known_values([("A_TOKEN", v) for v in values]))
     text = " ".join(values[::3])
     assert [finding.value(text) for finding in engine.scan(text)] == values[::3]
 

@@ -9,12 +9,13 @@ from urllib.parse import quote
 
 import pytest
 
-from secretgate.engine import scan
-from secretgate.engine.prefilter import Prefilter, every_hit, long_runs
-from secretgate.engine.scan import Engine, Search
+from secretgate.engine import bulk as bulk_module
+from secretgate.engine import detector
+from secretgate.engine.detector import Detector
+from secretgate.engine.encoded_runs import long_runs
 from secretgate.rules.compiler import builtin_rules
 from secretgate.rules.config import Config
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 from tests.engine.support import in_bulk, load
 from tests.support import fake
 
@@ -62,7 +63,7 @@ def test_parts_are_ordered_and_stay_on_their_lines(engine, redact, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_text_outside_masks_is_untouched(redact, seed):
-    engine = Engine(Config.default(), masking=True)
+    engine = Detector(Config.default(), masking=True)
     for text, path in texts(seed):
         restored = redact(text, path)
         for finding in engine.scan(text, path):
@@ -109,33 +110,32 @@ def test_valid_json_stays_valid(redact, seed):
 
 def unfiltered(engine, text, path):
     """The findings when every word is simply searched for."""
-    hits = {}
+    keywords = {}
     for number, rule in enumerate(engine.config.rules()):
-        spans = [(last + 1 - len(word), last + 1) for last, word in every_hit(rule.words, text)]
-        hits |= {number: sorted(spans)} if spans else {}
-    return Search(engine, text, path).confirm(hits, long_runs(text), [])
+        present = [word for word in rule.words if word in text]
+        places = [(at, word) for word in present for at in range(len(text))]
+        spans = [(at, at + len(word)) for at, word in places if text.startswith(word, at)]
+        keywords |= {number: sorted(spans)} if spans else {}
+    return engine._confirm(engine._search(text, path), keywords, long_runs(text), True)
 
 
 def test_each_prefilter_gives_the_findings_of_none(engine, monkeypatch):
-    bulk, by_size = in_bulk(engine), Engine(engine.config)
-    examples = [fake(t) for rule in builtin_rules(Places()) for t in rule["positives"]]
+    bulk, by_size = in_bulk(engine), Detector(engine.config)
+    examples = [fake(t) for rule in builtin_rules(Locations()) for t in rule["positives"]]
     for text, path in [*texts(0), *((f"é x = '{example}'\n", "a.py") for example in examples)]:
         expected = unfiltered(engine, text, path)
         assert engine.scan(text, path) == expected, text
-        assert Engine(engine.config).scan(text, path) == expected, (
-            text
-        )  # before it has an automaton
         assert bulk.scan(text.encode("utf-8", "surrogateescape"), path)[1] == expected, text
         with monkeypatch.context() as patch:
-            patch.setattr(scan, "_BULK_TEXT", 0)
+            patch.setattr(detector, "_BULK_TEXT", 0)
             assert by_size.scan(text, path) == expected, text
 
 
-def test_every_way_of_searching_gives_the_same_hits():
-    config = Config.default()
-    warm = Prefilter(config.triggers)
-    warm.hits("x" * 100_000)
-    for text, _ in texts(1, 200):
-        expected = every_hit(config.triggers, text)
-        assert sorted(warm.hits(text)) == expected
-        assert sorted(Prefilter(config.triggers, config.trigger_heads).hits(text)) == expected
+def test_without_hyperscan_the_findings_are_the_same(engine, monkeypatch):
+    text = "\n".join(text for text, _ in texts(1, 200)).ljust(detector._BULK_TEXT)
+    data = text.encode("utf-8", "surrogateescape")
+    expected = Detector(engine.config).scan(text)
+    monkeypatch.setattr(bulk_module, "load_hyperscan", lambda cache: None)
+    assert len(expected) > 100
+    assert Detector(engine.config).scan(text) == expected
+    assert in_bulk(engine).scan(data, None)[1] == expected

@@ -1,11 +1,11 @@
 import pytest
 
 from secretgate.engine import formats
-from secretgate.engine.filekind import is_dotenv, is_illustrative
-from secretgate.engine.scan import Engine
+from secretgate.engine.detector import Detector
+from secretgate.engine.file_kinds import is_dotenv, is_illustrative
 from secretgate.rules.config import Config
 from secretgate.system import SecretgateError
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 from tests.engine.support import in_bulk
 from tests.support import fake, github_token
 
@@ -13,8 +13,8 @@ TOKEN = github_token()
 
 
 def configured(text, **options):
-    places = Places()
-    return Engine(Config.of(places, {places.project_config: text}), **options)
+    locations = Locations()
+    return Detector(Config.of(locations, {locations.project_config: text}), **options)
 
 
 def own_rule(pattern, words='keywords = ["acme"]'):
@@ -73,7 +73,7 @@ def test_our_masks_are_no_findings_but_a_forged_one_hides_nothing(values):
 
 
 def test_a_disabled_rule_finds_nothing():
-    assert Engine(Config.default(), disabled=["github-token"]).scan(TOKEN) == []
+    assert Detector(Config.default(), disabled=["github-token"]).scan(TOKEN) == []
 
 
 def test_deny_words_match_in_any_case_and_only_on_request(box):
@@ -102,7 +102,7 @@ def test_a_catastrophic_own_pattern_is_a_clear_error(monkeypatch):
 def test_random_strings_are_found_only_on_request(engine):
     text = fake("value = '{alnum:40}'\nchecksum = '{hex:64}'\nname = 'a_long_ordinary_identifier'")
     assert engine.scan(text) == []
-    assert summary(Engine(engine.config, entropy=True).scan(text)) == [("high-entropy", "low")]
+    assert summary(Detector(engine.config, entropy=True).scan(text)) == [("high-entropy", "low")]
 
 
 def test_bulk_does_not_decode_a_clean_file(engine):

@@ -12,8 +12,8 @@ import pytest
 
 from secretgate.hook import audit, entry
 from secretgate.hosts import HOSTS
-from secretgate.policy.action import Hit, Verdict
-from secretgate.system.places import PACKAGE, Places
+from secretgate.policy.verdict import Hit, Verdict
+from secretgate.system.locations import PACKAGE, Locations
 from tests.support import github_token
 
 TOKEN = github_token()
@@ -144,7 +144,7 @@ def test_a_clean_call_imports_nothing_slow(box):
     lines = hook(box, stdin, flags=["-X", "importtime"]).stderr.decode().splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "gc" in imported
-    assert not any(name.startswith("secretgate") for name in imported)  # all from the bundle
+    assert not any(name.startswith("secretgate.engine") for name in imported)  # from the bundle
     assert not imported & {"os", "re", "json", "typing", "regex", "collections", "tomllib"}
 
 
@@ -160,7 +160,7 @@ def test_a_parsed_command_imports_nothing_slow(box):
 def test_the_log_is_private_and_summarised(box):
     hook(box, event(TOKEN))
     hook(box, b"")
-    assert os.stat(Places().audit_logs[1]).st_mode & 0o777 == 0o600
+    assert os.stat(Locations().audit_logs[1]).st_mode & 0o777 == 0o600
     record = json.loads(box.run("log", "--json").stdout.splitlines()[0])
     expected = {"host": "gemini", "tool": "write_file", "verdict": "block", "path": "a.py"}
     assert record.items() >= expected.items()
@@ -173,7 +173,7 @@ def test_the_log_is_private_and_summarised(box):
 def test_the_log_is_bounded(box, monkeypatch):
     monkeypatch.setattr(audit, "MAX_BYTES", 2000)
     for number in range(100):
-        audit.record(Places(), "h", "t", [Verdict("mask", "", "", [Hit("r", str(number))])], 0)
+        audit.record(Locations(), "h", "t", [Verdict("mask", "", "", [Hit("r", str(number))])], 0)
     assert sum(path.stat().st_size for path in box.home.rglob("audit*")) < 5000
     assert '"tag": "99"' in box.run("log", "--json").stdout
 

@@ -12,7 +12,7 @@ import pytest
 from secretgate.install import commands
 from secretgate.install.registry import SETUPS
 from secretgate.system import SecretgateError
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 from tests.conftest import ORIGINAL_ENV
 
 ODD = ["a b", "it's", "$HOME ${HOME} $(id) `id`", "\u2019; exit 7 #", "dünkel & 100%", "end$"]
@@ -23,7 +23,7 @@ EVENT = json.dumps({"hook_event_name": "BeforeAgent", "prompt": "hello"})
 def run(shell, command, path=None):
     program = shutil.which(shell, path=ORIGINAL_ENV["PATH"]) or pytest.skip(f"no {shell}")
     options = commands.powershell()[1:] if shell == "pwsh" else ["-c"]
-    env = Places().env | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    env = Locations().env | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     env |= {"PATH": path} if path else {}
     done = subprocess.run(
         [program, *options, command], input=EVENT, capture_output=True, encoding="utf-8", env=env
@@ -53,7 +53,7 @@ def test_any_failure_is_a_refusal(shell, words):
 
 @pytest.mark.parametrize("shell", ["bash", "pwsh"])
 def test_one_committed_command_serves_both_shells(shell):
-    command = SETUPS["gemini"](Places()).handler("project", "BeforeAgent")["command"]
+    command = SETUPS["gemini"](Locations()).handler("project", "BeforeAgent")["command"]
     assert run(shell, command) == (0, "{}")
     status, output = run(shell, command, path=os.defpath)
     assert status == 0 and "not on your PATH" in json.loads(output)["systemMessage"]
@@ -61,7 +61,7 @@ def test_one_committed_command_serves_both_shells(shell):
 
 @pytest.mark.parametrize("host", ["gemini", "codex"])
 def test_the_entry_for_windows_runs_in_powershell(host, monkeypatch):
-    setup = SETUPS[host](Places())
+    setup = SETUPS[host](Locations())
     monkeypatch.setattr("secretgate.system.paths.WINDOWS", True)
     command = setup.handler("user", setup.before)["command"]
     monkeypatch.setattr("secretgate.system.paths.WINDOWS", False)
@@ -76,9 +76,9 @@ def test_a_hook_never_points_into_a_cache(box, monkeypatch, prefix):
     box.write(box.home / "tagged/CACHEDIR.TAG", "")
     monkeypatch.setattr(sys, "prefix", str(box.home / prefix))
     with pytest.raises(SecretgateError, match="pipx install"):
-        SETUPS["claude"](Places()).install("user")
+        SETUPS["claude"](Locations()).install("user")
     assert not (box.home / ".claude").exists()
-    assert SETUPS["claude"](Places()).install("project")
+    assert SETUPS["claude"](Locations()).install("project")
 
 
 def test_a_tools_own_environment_is_no_cache(box, monkeypatch):

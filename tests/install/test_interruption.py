@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from secretgate.install.registry import SETUPS
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 ORIGINAL = b'{"theme": "dark"}\n'
 WRITES = ("open", "os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.chmod")
@@ -19,7 +19,7 @@ WRITES = ("open", "os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.chmod")
 @pytest.fixture(params=[(name, scope) for name in SETUPS for scope in ("user", "project")], ids=str)
 def target(request, box):
     name, scope = request.param
-    setup = SETUPS[name](Places())
+    setup = SETUPS[name](Locations())
     is_shared = (name, scope) != ("gemini", "user")
     return setup, scope, box.write(setup.path(scope), ORIGINAL) if is_shared else None
 
@@ -58,7 +58,7 @@ def assert_recovers(setup, scope, path):
     setup.uninstall(scope)
     if path:
         assert path.read_bytes() == ORIGINAL and list(path.parent.iterdir()) == [path]
-    shutil.rmtree(setup.places.state, ignore_errors=True)
+    shutil.rmtree(setup.locations.state, ignore_errors=True)
 
 
 @pytest.mark.parametrize("command", ["install", "uninstall"])

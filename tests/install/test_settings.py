@@ -7,7 +7,7 @@ import pytest
 
 from secretgate.install.registry import SETUPS
 from secretgate.system import SecretgateError, jsonc
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 THEIRS = {"matcher": "Write", "hooks": [{"type": "command", "command": "secretgate scan ."}]}
 SETTINGS = {"theme": "dünkel // {x}", "hooks": {"PreToolUse": [THEIRS], "AfterTool": [THEIRS]}}
@@ -35,12 +35,12 @@ COMMENTED = """// mine
 
 @pytest.fixture(params=SETUPS)
 def setup(request):
-    return SETUPS[request.param](Places())
+    return SETUPS[request.param](Locations())
 
 
 @pytest.fixture
 def gemini():
-    return SETUPS["gemini"](Places())
+    return SETUPS["gemini"](Locations())
 
 
 def tree(folder):
@@ -126,7 +126,7 @@ def test_a_broken_file_is_named_and_left_alone(setup, box, text, cause):
 def test_comments_are_refused_where_they_would_void_the_hooks(box):
     box.write(".claude/settings.json", COMMENTED)
     with pytest.raises(SecretgateError, match=r"line 1: .* comments"):
-        SETUPS["claude"](Places()).install("project")
+        SETUPS["claude"](Locations()).install("project")
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -158,7 +158,7 @@ def test_settings_that_are_only_a_comment(gemini, box):
     [("claude", ".claude/skills/secretgate"), ("gemini", ".gemini/extensions/secretgate")],
 )
 def test_the_users_files_in_our_folder_stay(box, host, folder):
-    setup = SETUPS[host](Places())
+    setup = SETUPS[host](Locations())
     for name in ("SKILL.md", "hooks/mine.js", "tsconfig.json"):
         box.write(box.home / folder / name, "mine")
     before = tree(box.home / folder)

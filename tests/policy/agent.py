@@ -1,16 +1,16 @@
 """Plays an agent against the policy, in process. Commands are only ever text."""
 
-from secretgate.policy.action import Call, Change
+from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 
 def _call(tool="tool", arguments=None, **effect):
-    return Call(tool, arguments or {}, Places().root, **effect)
+    return Call(tool, arguments or {}, Locations().root, **effect)
 
 
 def before(*args, **effect):
-    return Gate(Places()).before(_call(*args, **effect))
+    return Gate(Locations()).before(_call(*args, **effect))
 
 
 def shell(command):
@@ -26,7 +26,7 @@ def edit(path, old, new):
 
 
 def after(output, **effect):
-    return Gate(Places()).after(_call(**effect), output)
+    return Gate(Locations()).after(_call(**effect), output)
 
 
 def seen(output, **effect):

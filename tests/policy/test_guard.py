@@ -1,6 +1,7 @@
 import pytest
 
-from secretgate.policy.action import Change, Verdict
+from secretgate.policy.call import Change
+from secretgate.policy.verdict import Verdict
 from secretgate.rules.schema import GUARDS
 from secretgate.system import SecretgateError
 from tests.policy.agent import before, edit, rule, shell, write

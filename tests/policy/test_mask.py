@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from secretgate.policy.document import MAX_DEPTH
+from secretgate.policy.flattened import MAX_DEPTH
 from secretgate.system import SecretgateError
 from tests.policy.agent import after, seen
 from tests.support import fake, github_token

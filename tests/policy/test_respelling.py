@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from secretgate.policy.shell.script import Script
+from secretgate.shell.script import Script
 from tests.policy.agent import rule, shell
 from tests.support import github_token
 

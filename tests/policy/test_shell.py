@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from secretgate.policy.shell.signs import TooComplex
-from secretgate.policy.shell.triage import needs_parser
 from secretgate.rules.config import Config
+from secretgate.shell.lexer import TooComplex
+from secretgate.shell.quick_path import needs_parser
 from tests.policy.agent import rule, shell
 from tests.support import fake, github_token
 

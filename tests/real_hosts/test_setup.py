@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from secretgate.install.registry import SETUPS
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 from tests.real_hosts.claude import Claude
 from tests.real_hosts.codex import Codex
 from tests.real_hosts.driver import MASK
@@ -31,7 +31,7 @@ def host(request, box):
 
 @pytest.fixture
 def setup(host):
-    return SETUPS[host.name](Places())
+    return SETUPS[host.name](Locations())
 
 
 def test_the_users_own_hook_runs_beside_ours_and_its_file_comes_back(host, setup, box):

@@ -9,8 +9,8 @@ import pytest
 import regex
 
 from secretgate import scan_text
+from secretgate.rules.builtin import pattern_files
 from secretgate.rules.checks import CHECKS
-from secretgate.rules.config import pattern_files
 from secretgate.rules.samples import expand
 from secretgate.rules.schema import rule_problems
 from tests.support import fake

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from secretgate.policy.excuses import Baseline, fingerprint
-from secretgate.system.places import Places
+from secretgate.policy.baseline import Baseline, fingerprint
+from secretgate.system.locations import Locations
 from tests.scan.helpers import commit, found, posix_only, scan
 from tests.support import fake, github_token
 
@@ -31,7 +31,7 @@ def test_fingerprints_never_change():
 
 def test_an_entry_excuses_one_value_in_one_file(box, file):
     assert scan(box, "--entropy", "--detect-secrets")[0] == 0
-    assert Baseline(Places()).excuses("a.py", A)
+    assert Baseline(Locations()).excuses("a.py", A)
     box.write("a.py", f'\n\nb = "{B}", "{C}"\na = "{A}"\n')
     box.write("b.py", A)
     assert found(box) == [("a.py", 3), ("b.py", 1)]

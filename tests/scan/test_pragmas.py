@@ -5,7 +5,7 @@ from detect_secrets.filters.allowlist import is_line_allowlisted
 from detect_secrets.util.code_snippet import get_code_snippet
 
 from secretgate import scan_text
-from secretgate.policy.excuses import has_pragma, pragma_lines
+from secretgate.policy.pragmas import has_pragma, pragma_lines
 from tests.scan.helpers import private_key
 from tests.support import github_token
 

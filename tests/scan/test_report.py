@@ -5,7 +5,7 @@ from importlib.resources import files
 import jsonschema
 
 from secretgate.policy.tags import Tags
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 from tests.scan.helpers import commit, found, posix_only, private_key, start
 from tests.support import fake, github_token
 
@@ -57,7 +57,7 @@ def test_confidence_disabled_rules_and_allowances_narrow_the_report(box):
     assert found(box, "--confidence", "high") == [("a.py", 2)]
     box.write(".secretgate.toml", 'disabled_rules = ["password"]')
     assert found(box) == [("a.py", 2)]
-    Tags(Places()).allow(mask(box, A)[-9:-1])
+    Tags(Locations()).allow(mask(box, A)[-9:-1])
     assert found(box) == []
     assert mask(box, A) == A
 

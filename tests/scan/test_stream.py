@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from secretgate import Config, Scanner
-from secretgate.engine.scan import Engine
+from secretgate.engine.detector import Detector
 from secretgate.scan import stream
 from secretgate.scan.finder import Finder
 from tests.scan.helpers import private_key, start
@@ -23,7 +23,7 @@ def untagged(text):
 
 
 def redactor():
-    return stream.Redactor(Finder(Engine(Config.default())), None, lambda _: "tag", ())
+    return stream.Redactor(Finder(Detector(Config.default())), None, lambda _: "tag", ())
 
 
 def line_by_line(pieces):

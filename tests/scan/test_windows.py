@@ -5,14 +5,14 @@ import pytest
 from secretgate.scan import windows
 from secretgate.scan.inspector import Inspector
 from secretgate.scan.results import Results
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 from tests.scan.helpers import private_key
 from tests.support import fake, github_token
 
 
 def leaks(pieces):
     results = Results()
-    Inspector(Places(), excerpts=True).inspect("a.txt", iter(pieces), results, False)
+    Inspector(Locations(), excerpts=True).inspect("a.txt", iter(pieces), results, False)
     return results.bytes, [vars(leak) for leak in results.leaks]
 
 

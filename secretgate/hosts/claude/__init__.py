@@ -1,14 +1,15 @@
 """Claude Code. The events of each tool call are here; the rarer ones load when they come."""
 
-from secretgate.hosts import field
-from secretgate.policy.action import Call, Change, Verdict
-from secretgate.system import paths
-from secretgate.system.native import environment
+from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.hosts import Json
-    from secretgate.policy.gate import Gate
+from secretgate.hosts import Json, field
+from secretgate.hosts.claude.instructions import brought_by
+from secretgate.hosts.media import mask_all_but_media
+from secretgate.policy.call import Call, Change
+from secretgate.policy.gate import Gate
+from secretgate.policy.verdict import Verdict
+from secretgate.startup.process import environment
+from secretgate.system import paths
 
 # Our plugin sets this once it runs. It masks what no reply to a hook can: see plugin.js.
 PLUGIN_FLAG = "SECRETGATE_PLUGIN"
@@ -16,13 +17,13 @@ SILENT_TOOLS = ("Write", "Edit")  # the model is only told that they worked
 _SHELLS = ("Bash", "Monitor", "PowerShell")
 
 
-def start_folder(payload: "Json") -> str:
+def start_folder(payload: Json) -> str:
     """The event's own `cwd` follows the agent out of the project."""
     cwd = environment().get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
     return cwd if isinstance(cwd, str) and cwd else "."
 
 
-def answer(payload: "Json", gate: "Gate") -> "Json":
+def answer(payload: Json, gate: Gate) -> Json:
     event = field(payload, "hook_event_name", str)
     if event == "PreToolUse":
         return _before(payload, gate)
@@ -33,7 +34,7 @@ def answer(payload: "Json", gate: "Gate") -> "Json":
     return answer_rare(event, payload, gate)
 
 
-def refuse(payload: "Json", verdict: Verdict) -> "tuple[Json, int]":
+def refuse(payload: Json, verdict: Verdict) -> tuple[Json, int]:
     if payload.get("hook_event_name") == "PreToolUse":
         return _decision(verdict), 0
     from secretgate.hosts.claude.failure import refuse_other
@@ -41,13 +42,13 @@ def refuse(payload: "Json", verdict: Verdict) -> "tuple[Json, int]":
     return refuse_other(payload, verdict)
 
 
-def has_plugin(gate: "Gate") -> bool:
-    return bool(gate.places.env.get(PLUGIN_FLAG))
+def has_plugin(gate: Gate) -> bool:
+    return bool(gate.locations.env.get(PLUGIN_FLAG))
 
 
-def call_of(payload: "Json", gate: "Gate") -> Call:
+def call_of(payload: Json, gate: Gate) -> Call:
     tool, args = field(payload, "tool_name", str), field(payload, "tool_input", dict)
-    call = Call(tool, args, paths.absolute(payload.get("cwd") or gate.places.root))
+    call = Call(tool, args, paths.absolute(payload.get("cwd") or gate.locations.root))
     if tool == "Write":
         call.changes = [Change(field(args, "file_path", str), field(args, "content", str))]
     elif tool == "Edit":
@@ -63,17 +64,15 @@ def call_of(payload: "Json", gate: "Gate") -> Call:
     return call
 
 
-def _before(payload: "Json", gate: "Gate") -> "Json":
+def _before(payload: Json, gate: Gate) -> Json:
     call = call_of(payload, gate)
     verdict = gate.before(call)
     if not verdict and call.tool == "Read" and not has_plugin(gate):
-        from secretgate.hosts.claude.instructions import brought_by
-
         verdict = gate.instructions(brought_by(paths.absolute(call.reads[0], call.cwd), gate))
     return _decision(verdict) if verdict else {}
 
 
-def _decision(verdict: Verdict) -> "Json":
+def _decision(verdict: Verdict) -> Json:
     asks = verdict.kind == Verdict.GUARD
     specific = {
         "hookEventName": "PreToolUse",
@@ -83,7 +82,7 @@ def _decision(verdict: Verdict) -> "Json":
     return {"hookSpecificOutput": specific, "systemMessage": verdict.message}
 
 
-def _after(payload: "Json", gate: "Gate") -> "Json":
+def _after(payload: Json, gate: Gate) -> Json:
     """The host ignores a replacement in any other shape than the tool's own."""
     call, response = call_of(payload, gate), payload["tool_response"]
     if call.tool in SILENT_TOOLS:
@@ -93,8 +92,6 @@ def _after(payload: "Json", gate: "Gate") -> "Json":
         if verdict := gate.after(call, holder[key]):
             holder[key] = verdict.output
     else:
-        from secretgate.hosts.media import mask_all_but_media
-
         if verdict := mask_all_but_media(call, response, gate):
             response = verdict.output
     if not verdict:
@@ -107,7 +104,7 @@ def _after(payload: "Json", gate: "Gate") -> "Json":
     return {"hookSpecificOutput": specific, "systemMessage": verdict.message}
 
 
-def _sole_text(tool: str, response: "Json") -> "tuple[Json, str] | None":
+def _sole_text(tool: str, response: Json) -> tuple[Json, str] | None:
     """Where the one string is that the model gets of a result, if there is only one."""
     if tool == "Read" and response.get("type") == "text":
         return response["file"], "content"

@@ -1,73 +1,66 @@
 """Claude Code's events other than those before and after a tool."""
 
-from secretgate.hosts import field
-from secretgate.hosts.claude import call_of, has_plugin, holds
-from secretgate.policy.action import Hit, Verdict
+from __future__ import annotations
+
+from secretgate.hosts import Json, field
+from secretgate.hosts.claude import call_of, has_plugin, holds, instructions, trap
+from secretgate.hosts.claude.instructions import at_start
+from secretgate.hosts.claude.switches import turns_us_off
+from secretgate.hosts.instructions import mentioned
+from secretgate.policy.gate import Gate
+from secretgate.policy.verdict import Hit, Verdict
 from secretgate.system import SecretgateError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.hosts import Json
-    from secretgate.policy.gate import Gate
 
-
-def answer_rare(event: str, payload: "Json", gate: "Gate") -> "Json":
+def answer_rare(event: str, payload: Json, gate: Gate) -> Json:
     handler = _HANDLERS.get(event)
     return handler(payload, gate) if handler else {}
 
 
-def block(message: str | None) -> "Json":
+def block(message: str | None) -> Json:
     return {"decision": "block", "reason": message, "systemMessage": message} if message else {}
 
 
-def block_prompt(message: str) -> "Json":
+def block_prompt(message: str) -> Json:
     specific = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
     return {"decision": "block", "reason": message, "hookSpecificOutput": specific}
 
 
-def _session_start(payload: "Json", gate: "Gate") -> "Json":
-    from secretgate.hosts.claude import instructions, trap
-
-    trap.arm(gate.places)
+def _session_start(payload: Json, gate: Gate) -> Json:
+    trap.arm(gate.locations)
     if payload.get("source") == "fork":
-        holds.inherit(payload, gate.places)
+        holds.inherit(payload, gate.locations)
     verdict = gate.instructions(instructions.at_start(payload, gate))
     return {"systemMessage": verdict.message} if verdict else {}
 
 
-def _prompt(payload: "Json", gate: "Gate") -> "Json":
-    from secretgate.hosts.instructions import mentioned
-
+def _prompt(payload: Json, gate: Gate) -> Json:
     text = field(payload, "prompt", str)
     if has_plugin(gate) and text.startswith("<task-notification>"):
         return {}  # a background task's output, which is better masked than dropped
-    verdict = gate.prompt(text, mentioned(text, payload.get("cwd") or "", gate.places.home))
+    verdict = gate.prompt(text, mentioned(text, payload.get("cwd") or "", gate.locations.home))
     if not verdict and not has_plugin(gate):
-        from secretgate.hosts.claude.instructions import at_start
-
         verdict = gate.instructions(at_start(payload, gate))
-    message = verdict.message if verdict else holds.standing(payload, gate.places)
+    message = verdict.message if verdict else holds.standing(payload, gate.locations)
     return block_prompt(message) if message else {}
 
 
-def _tool_failed(payload: "Json", gate: "Gate") -> "Json":
+def _tool_failed(payload: Json, gate: Gate) -> Json:
     if not has_plugin(gate):
         verdict = gate.after(call_of(payload, gate), field(payload, "error", str))
         if verdict:
             verdict.kind = Verdict.BLOCK  # for the log: nothing is masked here
-            holds.place(payload, gate.places, verdict.hits)
+            holds.place(payload, gate.locations, verdict.hits)
     return {}
 
 
-def _about_to_send(payload: "Json", gate: "Gate") -> "Json":
-    return block(holds.standing(payload, gate.places))
+def _about_to_send(payload: Json, gate: Gate) -> Json:
+    return block(holds.standing(payload, gate.locations))
 
 
-def _config_changed(payload: "Json", gate: "Gate") -> "Json":
-    from secretgate.hosts.claude.switches import turns_us_off
-
+def _config_changed(payload: Json, gate: Gate) -> Json:
     path = payload.get("file_path")
-    if not isinstance(path, str) or not turns_us_off(path, gate.places):
+    if not isinstance(path, str) or not turns_us_off(path, gate.locations):
         return {}
     text = (
         f"secretgate kept its hooks on for this session, although {path} now turns them off. "
@@ -77,14 +70,12 @@ def _config_changed(payload: "Json", gate: "Gate") -> "Json":
     return block(text)
 
 
-def _command_failed(payload: "Json", gate: "Gate") -> "Json":
-    from secretgate.hosts.claude import trap
-
+def _command_failed(payload: Json, gate: Gate) -> Json:
     trap.mask_output(gate)
     return {}
 
 
-def _model_text(payload: "Json", gate: "Gate") -> "Json":
+def _model_text(payload: Json, gate: Gate) -> Json:
     texts = field(payload, "texts", list)
     text = texts[0] if len(texts) == 1 else texts
     try:

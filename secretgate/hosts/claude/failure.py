@@ -1,19 +1,18 @@
 """What Claude Code is told when a check has failed, so that nothing unchecked is sent."""
 
-from secretgate.hosts.claude import PLUGIN_FLAG, events, holds, trap
-from secretgate.system.places import Places
+from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.hosts import Json
-    from secretgate.policy.action import Verdict
+from secretgate.hosts import Json
+from secretgate.hosts.claude import PLUGIN_FLAG, events, holds, trap
+from secretgate.policy.verdict import Verdict
+from secretgate.system.locations import Locations
 
 # The host checks these against lists of its own, and none of them is a tool's free text.
 _LABELS = ("type", "mode", "status", "edit_mode", "cell_type", "language", "agentId", "agentType")
 _COMMON_SHAPES = ("Bash", "Read", "Grep", "Glob", None)
 
 
-def refuse_other(payload: "Json", verdict: "Verdict") -> "tuple[Json, int]":
+def refuse_other(payload: Json, verdict: Verdict) -> tuple[Json, int]:
     event = payload.get("hook_event_name")
     notice = f"The tool ran, but its output is withheld. {verdict.reason}"
     if event == "PostToolUse":
@@ -29,12 +28,12 @@ def refuse_other(payload: "Json", verdict: "Verdict") -> "tuple[Json, int]":
         return {"texts": texts, "message": verdict.message}, 0
     if event == "CommandFailed":
         trap.replace_output(notice.encode())
-    elif event == "PostToolUseFailure" and not (places := Places()).env.get(PLUGIN_FLAG):
-        holds.place(payload, places, verdict.hits)
+    elif event == "PostToolUseFailure" and not (locations := Locations()).env.get(PLUGIN_FLAG):
+        holds.place(payload, locations, verdict.hits)
     return events.block(verdict.message), 2
 
 
-def withheld(notice: str) -> "Json":
+def withheld(notice: str) -> Json:
     """A reply that withholds the output of an MCP tool, Bash, Read, Grep and Glob alike."""
     file = {"filePath": "", "content": notice, "numLines": 1, "startLine": 1, "totalLines": 1}
     output = {

@@ -4,49 +4,48 @@ No reply can change a tool's error, but a hook can end the turn before the error
 stays in the conversation, so each later prompt is refused as well.
 """
 
+from __future__ import annotations
+
+import os
 import time
+from collections.abc import Sequence
 
-from secretgate.system import files, native
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from secretgate.hosts import Json
-    from secretgate.policy.action import Hit
-    from secretgate.system.places import Places
+from secretgate.hosts import Json
+from secretgate.policy.tags import Tags
+from secretgate.policy.verdict import Hit
+from secretgate.system import files
+from secretgate.system.hashing import digest
+from secretgate.system.locations import Locations
 
 UNCHECKED = "unchecked"  # in place of a tag: nobody can allow it
 _CLOCK_SLACK = 60  # seconds: a tool can start, and fail, before its response has ended
 
 
-def place(payload: "Json", places: "Places", hits: "Sequence[Hit]") -> None:
-    _append(payload, places, " ".join([hit.tag or UNCHECKED for hit in hits]))
+def place(payload: Json, locations: Locations, hits: Sequence[Hit]) -> None:
+    _append(payload, locations, " ".join([hit.tag or UNCHECKED for hit in hits]))
 
 
-def inherit(payload: "Json", places: "Places") -> None:
+def inherit(payload: Json, locations: Locations) -> None:
     """A fork is not told of its parent, so it takes on each hold placed since its last response."""
-    folder = f"{places.state}/held"
+    folder = f"{locations.state}/held"
     since = time.time() - payload.get("seconds_since_last_response", time.time()) - _CLOCK_SLACK
-    for name in native.os.listdir(folder) if files.is_folder(folder) else ():
-        if native.os.stat(f"{folder}/{name}").st_mtime >= since:
-            _append(payload, places, files.read_text(f"{folder}/{name}") or "")
+    for name in os.listdir(folder) if files.is_folder(folder) else ():
+        if os.stat(f"{folder}/{name}").st_mtime >= since:
+            _append(payload, locations, files.read_text(f"{folder}/{name}") or "")
 
 
-def _append(payload: "Json", places: "Places", tags: str) -> None:
-    files.make_folders(f"{places.state}/held")
-    with open(_path(payload, places), "ab", buffering=0) as record:  # tools fail in parallel
+def _append(payload: Json, locations: Locations, tags: str) -> None:
+    files.make_folders(f"{locations.state}/held")
+    with open(_path(payload, locations), "ab", buffering=0) as record:  # tools fail in parallel
         record.write(f"{tags}\n".encode())
 
 
-def standing(payload: "Json", places: "Places") -> str | None:
+def standing(payload: Json, locations: Locations) -> str | None:
     """Why this conversation must not be sent, if it must not."""
-    held = (files.read_text(_path(payload, places)) or "").split()
+    held = (files.read_text(_path(payload, locations)) or "").split()
     if not held:
         return None
-    from secretgate.policy.tags import Tags
-
-    allowed = Tags(places).allowed()
+    allowed = Tags(locations).allowed()
     tags = [tag for tag in dict.fromkeys(held) if tag not in allowed]
     if not tags:
         return None
@@ -60,6 +59,6 @@ def standing(payload: "Json", places: "Places") -> str | None:
     )
 
 
-def _path(payload: "Json", places: "Places") -> str:
+def _path(payload: Json, locations: Locations) -> str:
     conversation = repr([payload.get("session_id"), payload.get("agent_id")])
-    return f"{places.state}/held/{native.digest(files.encode(conversation), 12)}"
+    return f"{locations.state}/held/{digest(files.encode(conversation), 12)}"

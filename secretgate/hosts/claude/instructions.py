@@ -1,32 +1,32 @@
 """The files that Claude Code sends to the model by itself, with no tool call."""
 
+from __future__ import annotations
+
+import os
+
+from secretgate.hosts import Json
 from secretgate.hosts.instructions import MAX_IMPORT_DEPTH, lineage, with_imports
+from secretgate.policy.gate import Gate
 from secretgate.system import files, paths
-from secretgate.system.native import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.hosts import Json
-    from secretgate.policy.gate import Gate
 
 
-def at_start(payload: "Json", gate: "Gate") -> list[str]:
-    places = gate.places
-    user = places.host_folder("claude")
+def at_start(payload: Json, gate: Gate) -> list[str]:
+    locations = gate.locations
+    user = locations.host_folder("claude")
     sessions = paths.parent(paths.slashed(str(payload.get("transcript_path") or "")))
     found = [f"{user}/CLAUDE.md", *_rules(f"{user}/rules"), f"{sessions}/memory/MEMORY.md"]
-    start = places.env.get("CLAUDE_PROJECT_DIR") or payload.get("cwd") or "."
+    start = locations.env.get("CLAUDE_PROJECT_DIR") or payload.get("cwd") or "."
     for folder in lineage(paths.absolute(start)):
         found += _in_folder(folder)
-    return with_imports(found, places.home)
+    return with_imports(found, locations.home)
 
 
-def brought_by(path: str, gate: "Gate") -> list[str]:
+def brought_by(path: str, gate: Gate) -> list[str]:
     """Reading a file also sends the instructions of the subfolders that it lies in."""
-    root = gate.places.root
+    root = gate.locations.root
     folders = [f for f in lineage(paths.parent(path)) if paths.within(f, root) and f != root]
     found = [name for folder in folders for name in _in_folder(folder)]
-    return with_imports(found, gate.places.home)
+    return with_imports(found, gate.locations.home)
 
 
 def _in_folder(folder: str) -> list[str]:

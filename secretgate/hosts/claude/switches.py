@@ -1,19 +1,21 @@
 """Claude Code reloads its settings as they change, so a script could turn our hooks off."""
 
+from __future__ import annotations
+
 import json
 
 from secretgate.policy.host_settings import TABLES, switches_off
 from secretgate.system import files, paths
-from secretgate.system.places import Places
+from secretgate.system.locations import Locations
 
 
-def turns_us_off(changed: str, places: Places) -> bool:
+def turns_us_off(changed: str, locations: Locations) -> bool:
     if not changed.endswith(".json"):  # a skill
         return False
     if switches_off(files.read_text(changed) or ""):
         return True
-    user = places.host_folder("claude")
-    project = f"{places.env.get('CLAUDE_PROJECT_DIR') or places.root}/.claude"
+    user = locations.host_folder("claude")
+    project = f"{locations.env.get('CLAUDE_PROJECT_DIR') or locations.root}/.claude"
     sources = f"{user}/settings.json", f"{project}/settings.json", f"{project}/settings.local.json"
     return not any(map(_has_our_hooks, filter(paths.exists, (changed, *sources))))
 

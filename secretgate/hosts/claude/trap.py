@@ -4,17 +4,16 @@ The host sends a command's output to a file, which it reads once the shell has e
 before a shell ends in failure, trap.sh hands us that file as descriptor 3, and we rewrite it.
 """
 
+from __future__ import annotations
+
+import os
 import sys
+from shlex import join, quote
 
-from secretgate.policy.action import Call
+from secretgate.policy.call import Call
+from secretgate.policy.gate import Gate
 from secretgate.system import files, paths
-from secretgate.system.native import os
-from secretgate.system.places import PACKAGE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.policy.gate import Gate
-    from secretgate.system.places import Places
+from secretgate.system.locations import PACKAGE, Locations
 
 _OUTPUT = 3
 # A command may have changed these, and they say whose config and key apply.
@@ -24,15 +23,13 @@ _RUN_APART = (
 )
 
 
-def arm(places: "Places") -> None:
+def arm(locations: Locations) -> None:
     """Add trap.sh to the script that the host runs before each command of this session."""
-    script = places.env.get("CLAUDE_ENV_FILE")
+    script = locations.env.get("CLAUDE_ENV_FILE")
     if not script or paths.WINDOWS:
         return
-    from shlex import join, quote
-
-    variables = {name: places.env.get(name, "") for name in _PINNED}
-    variables["CLAUDE_PROJECT_DIR"] = places.root
+    variables = {name: locations.env.get(name, "") for name in _PINNED}
+    variables["CLAUDE_PROJECT_DIR"] = locations.root
     pins = " ".join(f"{name}={quote(value)}" for name, value in variables.items())
     again = join([sys.executable, *sys.orig_argv[1:]])
     source = quote(f"{PACKAGE}/hosts/claude/trap.sh")
@@ -42,14 +39,14 @@ def arm(places: "Places") -> None:
             file.write(files.encode(lines))
 
 
-def mask_output(gate: "Gate") -> None:
+def mask_output(gate: Gate) -> None:
     try:
         data = files.read_bytes(_output_path())
     except OSError:
         return  # a sandbox hides the file: the error is checked again when the host reports it
     if not data:
         return
-    call = Call("Bash", {}, gate.places.root, command=_command(gate.places.env))
+    call = Call("Bash", {}, gate.locations.root, command=_command(gate.locations.env))
     verdict = gate.after(call, files.decode(data))
     if verdict:
         text = verdict.output.removesuffix("\n")

@@ -1,13 +1,15 @@
 """Codex. It takes a reply with any key that it does not know for a failed hook."""
 
-from secretgate.hosts import field
-from secretgate.policy.action import Call, Hit, Verdict
-from secretgate.system import paths
+from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.hosts import Json
-    from secretgate.policy.gate import Gate
+from secretgate.hosts import Json, field
+from secretgate.hosts.codex.patch import changes_of
+from secretgate.hosts.codex.results import mask_result
+from secretgate.hosts.instructions import lineage
+from secretgate.policy.call import Call
+from secretgate.policy.gate import Gate
+from secretgate.policy.verdict import Hit, Verdict
+from secretgate.system import paths
 
 # A replacement loses the exit status, and a script takes it for an error.
 _RAN = "The tool did run, so do not repeat it; its exit status is not shown here."
@@ -20,14 +22,14 @@ _UNSEEN = (
 )
 
 
-def start_folder(payload: "Json") -> str:
+def start_folder(payload: Json) -> str:
     """A session starts its hooks in its workspace, while `cwd` is wherever the agent chose."""
     cwd, transcript = payload.get("cwd"), payload.get("transcript_path")
     is_live = isinstance(transcript, str) and paths.exists(transcript)
     return cwd if isinstance(cwd, str) and cwd and not is_live else "."
 
 
-def answer(payload: "Json", gate: "Gate") -> "Json":
+def answer(payload: Json, gate: Gate) -> Json:
     event = field(payload, "hook_event_name", str)
     if event == "PreToolUse":
         call = _call(payload)
@@ -44,7 +46,7 @@ def answer(payload: "Json", gate: "Gate") -> "Json":
     return {}
 
 
-def refuse(payload: "Json", verdict: Verdict) -> "tuple[Json, int]":
+def refuse(payload: Json, verdict: Verdict) -> tuple[Json, int]:
     event = payload.get("hook_event_name")
     if event == "PreToolUse":
         return _deny(verdict), 0
@@ -55,7 +57,7 @@ def refuse(payload: "Json", verdict: Verdict) -> "tuple[Json, int]":
     return _block(verdict.reason, verdict), 0
 
 
-def _deny(verdict: Verdict) -> "Json":
+def _deny(verdict: Verdict) -> Json:
     specific = {"permissionDecision": "deny", "permissionDecisionReason": verdict.reason}
     return {
         "hookSpecificOutput": {"hookEventName": "PreToolUse", **specific},
@@ -63,18 +65,16 @@ def _deny(verdict: Verdict) -> "Json":
     }
 
 
-def _block(reason: str, verdict: Verdict) -> "Json":
+def _block(reason: str, verdict: Verdict) -> Json:
     return {"decision": "block", "reason": reason, "systemMessage": verdict.message}
 
 
-def _call(payload: "Json") -> Call:
+def _call(payload: Json) -> Call:
     tool = field(payload, "tool_name", str)
     call = Call(tool, payload["tool_input"], paths.absolute(payload.get("cwd") or "."))
     if tool == "Bash":
         call.command = field(field(payload, "tool_input", dict), "command", str)
     elif tool == "apply_patch" and payload["hook_event_name"] == "PreToolUse":
-        from secretgate.hosts.codex.patch import changes_of
-
         patch = field(field(payload, "tool_input", dict), "command", str)
         call.changes = changes_of(patch, call.cwd)
     elif tool == "view_image":
@@ -94,15 +94,13 @@ def _open_shell(call: Call) -> Verdict | None:
     return Verdict(Verdict.BLOCK, text, text, [Hit("open-shell")])
 
 
-def _after(payload: "Json", gate: "Gate") -> "Json":
+def _after(payload: Json, gate: Gate) -> Json:
     call, response = _call(payload), payload["tool_response"]
     if call.tool == "apply_patch":  # its result only names files, and it may have broken a config
         verdict = gate.mask(response)
     elif isinstance(response, str):
         verdict = gate.after(call, response)
     else:
-        from secretgate.hosts.codex.results import mask_result
-
         verdict = mask_result(call, response, gate)
     if verdict:
         return _block(f"{_RAN} {verdict.reason}\n\n{verdict.output}", verdict)
@@ -112,14 +110,12 @@ def _after(payload: "Json", gate: "Gate") -> "Json":
     return {}
 
 
-def _instructions(payload: "Json", gate: "Gate") -> Verdict | None:
+def _instructions(payload: Json, gate: Gate) -> Verdict | None:
     """Codex sends these files with every prompt, and shows them to no hook."""
-    from secretgate.hosts.instructions import lineage
-
-    places = gate.places
-    user = places.host_folder("codex")
+    locations = gate.locations
+    user = locations.host_folder("codex")
     found = []
-    for folder in (user, *lineage(paths.absolute(start_folder(payload)), places.root)):
+    for folder in (user, *lineage(paths.absolute(start_folder(payload)), locations.root)):
         override = f"{folder}/AGENTS.override.md"
         found.append(override if paths.exists(override) else f"{folder}/AGENTS.md")
     return gate.instructions(found)

@@ -1,6 +1,8 @@
 """Works out each file as Codex's apply_patch would leave it."""
 
-from secretgate.policy.action import Change
+from __future__ import annotations
+
+from secretgate.policy.call import Change
 from secretgate.system import files, paths
 
 _ADD, _DELETE, _UPDATE = _HEADERS = ("*** Add File:", "*** Delete File:", "*** Update File:")

@@ -1,25 +1,26 @@
 """Gemini CLI."""
 
-from secretgate.hosts import field
-from secretgate.policy.action import Call, Change, Verdict
-from secretgate.system import paths
+from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.hosts import Json
-    from secretgate.policy.gate import Gate
+from secretgate.hosts import Json, field
+from secretgate.hosts.gemini.instructions import judge
+from secretgate.hosts.gemini.output import discard_relay, discard_stale_relays, masked_reply
+from secretgate.policy.call import Call, Change
+from secretgate.policy.gate import Gate
+from secretgate.policy.verdict import Verdict
+from secretgate.system import paths
 
 _READERS = ("read_file", "grep_search", "glob", "list_directory")
 _UNTRUSTED_END = "\n</untrusted_context>"
 _SHELL_START = "<untrusted_context>\nOutput: "
 
 
-def start_folder(payload: "Json") -> str:
+def start_folder(payload: Json) -> str:
     cwd = payload.get("cwd")
     return cwd if isinstance(cwd, str) and cwd else "."
 
 
-def answer(payload: "Json", gate: "Gate") -> "Json":
+def answer(payload: Json, gate: Gate) -> Json:
     event = field(payload, "hook_event_name", str)
     if event == "BeforeTool":
         return _deny(gate.before(_call(payload)))
@@ -30,34 +31,30 @@ def answer(payload: "Json", gate: "Gate") -> "Json":
     if event == "BeforeModel":
         return _before_model(payload, gate)
     if event == "SessionStart":
-        from secretgate.hosts.gemini.output import discard_stale_relays
-
         discard_stale_relays(payload)
         verdict = _instructions(payload, gate)
         return {"systemMessage": verdict.message} if verdict else {}
     return {}
 
 
-def refuse(payload: "Json", verdict: Verdict) -> "tuple[Json, int]":
+def refuse(payload: Json, verdict: Verdict) -> tuple[Json, int]:
     reply = _deny(verdict)
     if payload.get("hook_event_name") == "AfterTool":
         reply["reason"] = f"The tool ran, but its output is withheld. {verdict.reason}"
     return reply, 0
 
 
-def _deny(verdict: Verdict | None) -> "Json":
+def _deny(verdict: Verdict | None) -> Json:
     if not verdict:
         return {}
     return {"decision": "deny", "reason": verdict.reason, "systemMessage": verdict.message}
 
 
-def _instructions(payload: "Json", gate: "Gate") -> Verdict | None:
-    from secretgate.hosts.gemini.instructions import judge
-
+def _instructions(payload: Json, gate: Gate) -> Verdict | None:
     return judge(payload, gate, unmaskable_only=payload["hook_event_name"] == "BeforeAgent")
 
 
-def _call(payload: "Json") -> Call:
+def _call(payload: Json) -> Call:
     tool, args = field(payload, "tool_name", str), field(payload, "tool_input", dict)
     call = Call(tool, args, paths.absolute(start_folder(payload)))
     if tool == "write_file":
@@ -74,11 +71,9 @@ def _call(payload: "Json") -> Call:
     return call
 
 
-def _after_tool(payload: "Json", gate: "Gate") -> "Json":
+def _after_tool(payload: Json, gate: Gate) -> Json:
     call, response = _call(payload), field(payload, "tool_response", dict)
     if "original_request_name" in payload:
-        from secretgate.hosts.gemini.output import discard_relay
-
         discard_relay(payload)
     # `returnDisplay` stays on the user's screen, and an error's message replaces the content.
     error = response.get("error")
@@ -88,8 +83,6 @@ def _after_tool(payload: "Json", gate: "Gate") -> "Json":
     verdict = gate.after(call, body)
     if not verdict:
         return {}
-    from secretgate.hosts.gemini.output import masked_reply
-
     return masked_reply(payload, head + verdict.output + tail, verdict, gate)
 
 
@@ -109,7 +102,7 @@ def _unwrap(text: str) -> tuple[str, str, str]:
     return "", text, ""
 
 
-def _before_model(payload: "Json", gate: "Gate") -> "Json":
+def _before_model(payload: Json, gate: Gate) -> Json:
     messages = field(field(payload, "llm_request", dict), "messages", list)
     verdict = gate.mask([message["content"] for message in messages])
     if not verdict:

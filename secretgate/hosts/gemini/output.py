@@ -4,16 +4,15 @@ A denial's reason reaches the model verbatim, but escapes the host's prompt-inje
 result marked untrusted is relayed instead: saved, masked, to a file that a tail call then reads.
 """
 
+from __future__ import annotations
+
+import os
 import time
 
-from secretgate.policy.action import Verdict
+from secretgate.hosts import Json
+from secretgate.policy.gate import Gate
+from secretgate.policy.verdict import Verdict
 from secretgate.system import files, paths
-from secretgate.system.native import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from secretgate.hosts import Json
-    from secretgate.policy.gate import Gate
 
 # What the host itself would send at the most, and what its read_file carries whole.
 _MAX_SHELL_CHARACTERS = 40_000
@@ -23,7 +22,7 @@ _RELAY_PREFIX = "secretgate-masked-"
 _STALE_SECONDS = 600
 
 
-def masked_reply(payload: "Json", output: str, verdict: Verdict, gate: "Gate") -> "Json":
+def masked_reply(payload: Json, output: str, verdict: Verdict, gate: Gate) -> Json:
     preface = f"{_status(payload, output)} {verdict.reason}\n\n"
     tool = payload["tool_name"]
     short = tool == "run_shell_command" or tool.startswith("mcp_")
@@ -36,14 +35,14 @@ def masked_reply(payload: "Json", output: str, verdict: Verdict, gate: "Gate") -
     return {"decision": "deny", "reason": text, "systemMessage": verdict.message}
 
 
-def discard_relay(payload: "Json") -> None:
+def discard_relay(payload: Json) -> None:
     """Delete a relay file once the tail call has read it."""
     path = payload["tool_input"].get("file_path")
     if isinstance(path, str) and paths.name(path).startswith(_RELAY_PREFIX):
         _remove(f"{_relay_folder(payload)}/{paths.name(path)}")
 
 
-def discard_stale_relays(payload: "Json") -> None:
+def discard_stale_relays(payload: Json) -> None:
     """Delete the relay files that interrupted sessions left unread."""
     folder = _relay_folder(payload)
     try:
@@ -55,7 +54,7 @@ def discard_stale_relays(payload: "Json") -> None:
         pass
 
 
-def _status(payload: "Json", output: str) -> str:
+def _status(payload: Json, output: str) -> str:
     if payload["tool_response"].get("error"):
         return "The tool failed; its error follows."
     if payload["tool_name"] == "run_shell_command":
@@ -91,12 +90,12 @@ def _readable_whole(text: str) -> bool:
     )
 
 
-def _relay_folder(payload: "Json") -> str:
+def _relay_folder(payload: Json) -> str:
     """The host's temporary folder for this project: read_file may look there."""
     return paths.parent(paths.parent(paths.slashed(str(payload.get("transcript_path") or ""))))
 
 
-def _save(payload: "Json", text: str) -> str | None:
+def _save(payload: Json, text: str) -> str | None:
     folder = _relay_folder(payload)
     if folder == "/" or not files.is_folder(folder) or "original_request_name" in payload:
         return None

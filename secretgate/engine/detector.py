@@ -1,0 +1,224 @@
+"""The engine: a prefilter proposes places, a rule's pattern confirms them, its matcher decides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
+
+from secretgate.engine import decoding, formats, named, positional, private_keys, structured
+from secretgate.engine.bulk import BulkMatches, BulkPrefilter, bulk_prefilter
+from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
+from secretgate.engine.entropy import random_strings
+from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
+from secretgate.engine.masks import MASK, MASK_START, is_ours, outside_masks
+from secretgate.engine.prefilter import Prefilter, fold
+from secretgate.engine.remasking import with_repeats
+from secretgate.engine.search import (
+    LAYERS,
+    PATTERN_REACH,
+    Candidates,
+    KeywordSpans,
+    Note,
+    Search,
+    Span,
+)
+from secretgate.rules.config import Config
+from secretgate.rules.pattern import quick
+from secretgate.rules.rule import DECODERS, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
+
+_BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
+_FEW_PREFIXES = 16
+_LONGEST_MASK = 80
+_ESCAPE_END = quick(
+    r"(?:\\[nrtfvb0]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|%(?:25)?[0-9A-Fa-f]{2}|\[[0-9;]*[mK])\Z"
+)
+
+
+class Detector:
+    """Finds secrets by the rules of `config`, less those in `disabled`. Threads may share one.
+
+    `known` values are found wherever they stand. Deny words are found only on request, and so,
+    with `entropy`, are random strings that nothing else marks as secrets. With `masking`, it
+    also finds a value's repeats, and what would show only beside the masks.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        *,
+        known: Collection[str] = (),
+        disabled: Collection[str] = (),
+        deny_words: bool = False,
+        entropy: bool = False,
+        masking: bool = False,
+    ) -> None:
+        self.config = config
+        self.known = () if KNOWN_VALUE in disabled else known
+        self.disabled = disabled
+        self.deny_words = config.deny_words if deny_words and DENY_WORD not in disabled else []
+        self.entropy = entropy
+        self.masking = masking
+        self._bulk: dict[bool, BulkPrefilter | None] = {}
+        self._exact = Prefilter(config.triggers)
+        self._folded = Prefilter(config.folded_triggers)
+        self._known = Prefilter(self.known)
+        self._denied = Prefilter(self.deny_words)
+
+    def scan(
+        self, text: str, path: str | None = None, notes: list[Note] | None = None
+    ) -> list[Finding]:
+        """The findings in `text`, in order and without overlaps. `path` hints at its syntax.
+
+        A list given as `notes` gains the reasons for what was found and passed over.
+        """
+        search = self._search(text, path)
+        search.notes = notes
+        found = self._run(search)
+        return with_repeats(search, found) if found and self.masking else found
+
+    def scan_matches(self, text: str, path: str | None, matches: BulkMatches) -> list[Finding]:
+        """`scan`, for a caller who has run the bulk prefilter on the bytes of `text`."""
+        search = self._search(text, path)
+        found = self._confirm_bulk(search, matches)
+        return with_repeats(search, found) if found and self.masking else found
+
+    def bulk_prefilter(self, in_code: bool) -> BulkPrefilter | None:
+        """None where hyperscan cannot run. Once loaded, it serves short texts too."""
+        if in_code not in self._bulk:
+            self._bulk[in_code] = bulk_prefilter(self.config, self.deny_words, in_code)
+        return self._bulk[in_code]
+
+    def rules_for_file(self, path: str | None) -> tuple[int, ...]:
+        """The numbers of the rules that a file's name alone calls up."""
+        return self.config.file_triggers.get(path.rpartition("/")[2].lower(), ()) if path else ()
+
+    def _search(self, text: str, path: str | None) -> Search:
+        return Search(text, path, self.config, self.disabled, self._run)
+
+    def _run(self, search: Search) -> list[Finding]:
+        is_bulk = len(search.text) >= _BULK_TEXT or search.in_code in self._bulk
+        if is_bulk and search.notes is None and (bulk := self.bulk_prefilter(search.in_code)):
+            data = search.text.encode("utf-8", "surrogatepass")
+            return self._confirm_bulk(search, bulk.matches(data, "surrogatepass"))
+        return self._confirm_keywords(search)
+
+    def _confirm_bulk(self, search: Search, matches: BulkMatches) -> list[Finding]:
+        proposed = matches.proposals(search.text)
+        return self._confirm(search, *proposed) if proposed else self._confirm_keywords(search)
+
+    def _confirm_keywords(self, search: Search) -> list[Finding]:
+        text, config = search.text, self.config
+        keywords: KeywordSpans = {}
+        _gather(keywords, self._exact.hits(text), config.triggers)
+        if config.folded_triggers:
+            _gather(keywords, self._folded.hits(fold(text)), config.folded_triggers)
+        return self._confirm(search, keywords, long_runs(text), may_hold_deny_word=True)
+
+    def _confirm(
+        self, search: Search, keywords: KeywordSpans, runs: list[Span], may_hold_deny_word: bool
+    ) -> list[Finding]:
+        """What the rules find at their `keywords`, and what the `runs` encode."""
+        text, config = search.text, self.config
+        found = self._literals(text, may_hold_deny_word)
+        for rule in map(config.rule_at, self.rules_for_file(search.path)):
+            if rule.id not in self.disabled:
+                found += _matcher(rule)(search, rule, iter(()))
+        for number, spans in keywords.items():
+            if (rule := config.rule_at(number)).id not in self.disabled:
+                found += _try_rule(search, rule, spans)
+        if search.layers and runs and any(ENCODED_TEXT.search(text, *run) for run in runs):
+            found += decoding.in_encoded_runs(search, runs)
+        if self.entropy and search.layers == LAYERS:
+            found += random_strings(search)
+        if found and MASK_START in text:
+            found = outside_masks(found, text, config)
+        return settle(found)
+
+    def _literals(self, text: str, may_hold_deny_word: bool) -> list[Finding]:
+        found = []
+        if known := list(self._known.hits(text)):
+            found += formats.known_findings(known)
+        if may_hold_deny_word and self.deny_words and (words := [*self._denied.hits(fold(text))]):
+            found += formats.deny_word_findings(words)
+        return found
+
+
+def _gather(
+    keywords: KeywordSpans, hits: Iterable[tuple[int, str]], triggers: dict[str, tuple[int, ...]]
+) -> None:
+    lasts: dict[str, list[int]] = {}
+    for last, word in hits:
+        try:
+            lasts[word].append(last)
+        except KeyError:
+            lasts[word] = [last]
+    for word, places in lasts.items():
+        back = len(word) - 1
+        spans = [(last - back, last + 1) for last in places]
+        for number in triggers[word]:
+            keywords[number] = sorted(keywords[number] + spans) if number in keywords else spans
+
+
+def _try_rule(search: Search, rule: Rule, spans: list[Span]) -> Iterable[Finding]:
+    text = search.text
+    if rule.matcher in (PREFIX, USER_PREFIX):
+        starts = [s for s, _ in spans if not text[s - 1 : s].isalnum() or _follows_escape(text, s)]
+        if not starts or (rule.matcher == PREFIX and not _may_match(search, rule, starts)):
+            return ()
+        return formats.at_prefixes(search, rule, starts)
+    if rule.matcher in (KEYWORD, USER_KEYWORD):
+        return formats.around_keywords(search, rule, spans)
+    search.resume = 0
+    candidates = _candidates(search, rule, spans)
+    first = next(candidates, None)  # with none, the matcher's module is never loaded
+    return _matcher(rule)(search, rule, chain([first], candidates)) if first else ()
+
+
+def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Finding]]:
+    """Not one table, which would load every matcher's module for the sake of one."""
+    match rule.matcher:
+        case "named":
+            return named.named_values
+        case decoder if decoder in DECODERS:
+            return decoding.MATCHERS[rule.matcher]
+        case "private-key" | "key-body" | "web-key":
+            return private_keys.MATCHERS[rule.matcher]
+        case "kubernetes" | "column" | "insert" | "pgpass":
+            return structured.MATCHERS[rule.matcher]
+    return positional.MATCHERS[rule.matcher]
+
+
+def _candidates(search: Search, rule: Rule, spans: list[Span]) -> Candidates:
+    text = search.text
+    strict = rule.in_code if search.in_code else None
+    confirm = (strict or rule.pattern).match
+    for start, end in spans:
+        if start >= search.resume and (match := confirm(text, end, end + PATTERN_REACH)):
+            match = rule.pattern.match(text, end, end + PATTERN_REACH) if strict else match
+            mask = text.rfind(MASK_START, max(0, start - _LONGEST_MASK), start)
+            if match and (mask < 0 or not _is_in_mask(search, mask, start)):
+                yield start, match
+
+
+def _is_in_mask(search: Search, opening: int, keyword: int) -> bool:
+    """The rule that a mask names is no keyword."""
+    mask = MASK.match(search.text, opening)
+    return bool(mask and mask.end() > keyword and is_ours(mask["rule"], search.config))
+
+
+def _may_match(search: Search, rule: Rule, starts: list[int]) -> bool:
+    """A first try, which spares a clean call the matcher's module."""
+    if search.notes is not None or len(starts) > _FEW_PREFIXES:
+        return True
+    return any(rule.pattern.match(search.text, start) for start in starts)
+
+
+def _follows_escape(text: str, start: int) -> bool:
+    r"""Whether the letter or digit before `start` only ends an escape: \n, %20, a colour code."""
+    before = text[start - 1]
+    if not before.isascii():
+        return True
+    near = text[max(0, start - 16) : start]
+    if "\\" not in near and "%" not in near and "[" not in near:
+        return False
+    return _ESCAPE_END.search(near) is not None

@@ -1,0 +1,84 @@
+"""What a file's name says about its content."""
+
+from __future__ import annotations
+
+_CODE = frozenset(
+    """asm c cc cjs clj cljs cpp cs cts cxx dart erl ex exs f90 fs go h hh hpp hs hxx inc java jl js
+    jsx kt lua m mjs ml mm mts nim php pl pm py pyi pyx r rb rs s scala svelte swift ts tsx vb vue
+    zig""".split()  # noqa: SIM905
+)
+_SETTINGS = (
+    """ bash bat cf cfg cmd cnf conf config env ini properties service sh toml yaml yml zsh """
+)
+_PROSE = " adoc asciidoc markdown md mdx rdoc rst "
+_SAMPLE_FOLDERS = """ __fixtures__ __mocks__ __snapshots__ __tests__ cassettes demo demos doc docs
+documentation e2e example examples fixture fixtures mock mocks sample samples spec specs t test
+testdata testing tests testsuite tutorial tutorials """
+_SAMPLE_WORDS = """ conftest example examples fixture fixtures mock mocks readme sample samples test
+tests """
+_SAMPLE_SUFFIXES = " dist snap spec stories template "  # at the start, they name a subject
+_SAMPLE_STARTS = ("docs_", "example_", "examples_", "examples-", "tests_", "tests-", "test_")
+_TRANSLATIONS = " i18n intl l10n lang langs languages locale locales messages translations "
+
+
+def _among(word: str, words: str) -> bool:
+    return word in words and word in words.split()
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2].lower()
+
+
+def _extension(path: str) -> str:
+    _, dot, extension = _name(path).rpartition(".")
+    return extension if dot else ""
+
+
+def _words(name: str) -> list[str]:
+    return name.replace(".", " ").replace("-", " ").replace("_", " ").split()
+
+
+def is_dotenv(path: str) -> bool:
+    name = _name(path)
+    if name in (".env", ".envrc", ".flaskenv", ".dev.vars") or name.endswith(".env"):
+        return True
+    return name.startswith((".env.", ".env-", ".env_")) and not is_code(path)
+
+
+def is_dotenv_template(path: str) -> bool:
+    name = _name(path)
+    return "env" in name and not {"dist", "example", "sample", "template"}.isdisjoint(_words(name))
+
+
+def is_code(path: str) -> bool:
+    """Source in a language where a word without quotes is never a string."""
+    return path.rpartition(".")[2].lower() in _CODE
+
+
+def is_settings(path: str) -> bool:
+    """Configuration or a shell script, where a word without quotes is a string."""
+    name = _name(path)
+    by_name = name.endswith("rc") or name.startswith("dockerfile") or name == "credentials"
+    return by_name or is_dotenv(path) or _among(_extension(path), _SETTINGS)
+
+
+def is_translation(path: str) -> bool:
+    words = _words(path.lower().replace("/", " "))
+    return _extension(path) in ("po", "arb", "strings", "xlf", "resx") or any(
+        _among(word, _TRANSLATIONS) for word in words
+    )
+
+
+def is_illustrative(path: str) -> bool:
+    """A test, example or doc, where made-up values are at home. `path` is project-relative."""
+    *folders, name = path.split("/")
+    edges = [word for folder in folders for word in (folder, *_words(folder)[-1:])]
+    return (
+        any(_among(word.lower(), _SAMPLE_FOLDERS) for word in edges)
+        or any(folder.lower().startswith(_SAMPLE_STARTS) for folder in folders)
+        or any(_among(word, _SAMPLE_WORDS) for word in _words(name.lower()))
+        or any(_among(word, _SAMPLE_SUFFIXES) for word in _words(name.lower())[1:])
+        or name.partition(".")[0].endswith(("Test", "Tests", "Spec", "IT"))
+        or any(folder.endswith(("Test", "Tests")) for folder in folders)
+        or _among(_extension(name), _PROSE)
+    )

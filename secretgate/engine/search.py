@@ -1,0 +1,62 @@
+"""The state of one pass over one text, which the matchers share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeAlias
+
+from secretgate.engine.file_kinds import is_code
+from secretgate.engine.finding import Finding
+from secretgate.rules.config import Config
+from secretgate.rules.pattern import Match
+from secretgate.rules.rule import Rule
+
+Span: TypeAlias = tuple[int, int]
+KeywordSpans: TypeAlias = dict[int, list[Span]]  # where each rule's words stand, by its number
+Candidate: TypeAlias = tuple[int, Match[str]]  # a keyword's start, and the pattern's match after it
+Candidates: TypeAlias = Iterator[Candidate]
+Note: TypeAlias = tuple[int, str, str]  # for `rules explain`: a position, a rule's id, a remark
+
+LAYERS = 2  # of encoding that are decoded
+PATTERN_REACH = 400  # how far past its keyword a pattern may look
+
+
+class Search:
+    """`run` is the detector's pass, which a matcher needs again for the text that it decodes."""
+
+    def __init__(
+        self,
+        text: str,
+        path: str | None,
+        config: Config,
+        disabled: Collection[str],
+        run: Callable[[Search], list[Finding]],
+    ) -> None:
+        self.text = text
+        self.path = path
+        self.config = config
+        self.disabled = disabled
+        self.in_code = bool(path and is_code(path))
+        self.layers = LAYERS  # how many more may be decoded
+        self.stripped = False  # it is an outer text without its colour codes
+        self.rulings: dict[object, tuple[str | None, str]] = {}  # on the secrets met so far
+        self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
+        self.resume = 0  # a matcher sets this to skip the keywords in what it has read
+        self.notes: list[Note] | None = None  # a list here collects explanations
+        self._run = run
+
+    def in_decoded(self, text: str, path: str | None, *, stripped: bool = False) -> list[Finding]:
+        """The findings in `text`, which is a part of this text with one encoding undone."""
+        inner = Search(text, path, self.config, self.disabled, self._run)
+        inner.layers, inner.stripped = self.layers - (not stripped), stripped
+        return self._run(inner)
+
+    def in_changed(self, text: str) -> list[Finding]:
+        """The findings in another version of this whole text."""
+        again = Search(text, self.path, self.config, self.disabled, self._run)
+        again.rulings = self.rulings
+        return self._run(again)
+
+    def note(self, position: int, rule: Rule, remark: str) -> None:
+        if self.notes is not None:
+            self.notes.append((position, rule.id, remark))

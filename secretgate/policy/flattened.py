@@ -1,0 +1,73 @@
+"""Lays the strings of a JSON value out as one text, and puts changed strings back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from secretgate.system import SecretgateError
+
+MAX_DEPTH = 100
+_LONG_KEY = 16  # from this length on a key could itself be a secret
+_NO_NAME = ("", "text", "content", "stdout", "stderr", "output", "source", "lines", "command")
+
+
+class FlattenedJson:
+    """`text` has each string on a line of its own; a short one stands beside its key.
+
+    So the engine runs once, and sees `{"password": ...}` as a name and its value.
+    """
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+        self._pieces: list[str] = []
+        self._length = 0
+        self.spans: list[tuple[int, int]] = []  # where each string stands in `text`
+        _map_strings(value, self._add)
+        self.text = value if isinstance(value, str) else "".join(self._pieces)
+
+    def _add(self, string: str, key: str) -> str:
+        named = key not in _NO_NAME and "\n" not in string and '"' not in string
+        before, after = (f'"{key}": "', '",\n') if named else ("", "\n")
+        start = self._length + len(before)
+        self.spans.append((start, start + len(string)))
+        self._pieces += before, string, after
+        self._length = start + len(string) + len(after)
+        return string
+
+    def replaced(self, replacements: list[tuple[int, int, str]]) -> object:
+        """The value, with these ordered spans of `text` replaced where they touch a string."""
+        spans, pending = iter(self.spans), replacements[::-1]
+
+        def rewrite(string: str, key: str) -> str:
+            position, end = next(spans)
+            pieces: list[str] = []
+            while pending and pending[-1][0] < end:
+                low, high, new = pending[-1]
+                if high > position:
+                    pieces += self.text[position:low], new
+                    position = high
+                if high > end:
+                    break
+                pending.pop()
+            return "".join([*pieces, self.text[position:end]]) if pieces else string
+
+        return _map_strings(self._value, rewrite)
+
+
+def _map_strings(
+    value: object, change: Callable[[str, str], str], key: str = "", depth: int = 0
+) -> object:
+    if isinstance(value, str):
+        return change(value, key)
+    if depth > MAX_DEPTH:
+        raise SecretgateError(f"the input is nested deeper than the limit of {MAX_DEPTH} levels")
+    if isinstance(value, list):
+        return [_map_strings(item, change, key, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {
+            change(name, "") if len(name) >= _LONG_KEY else name: _map_strings(
+                item, change, name[-64:], depth + 1
+            )
+            for name, item in value.items()
+        }
+    return value

@@ -1,0 +1,103 @@
+"""What the model and the user are told. Only the user is told how to allow something."""
+
+from __future__ import annotations
+
+from secretgate.engine.finding import DENIED
+from secretgate.policy.verdict import Hit, Objection, Verdict
+
+_MOST_NAMED, _MOST_IDS = 5, 100
+_MOVE = "`secretgate move FILE TAG --name NAME --expression CODE`"
+_USE_A_VARIABLE = (
+    "Do not split, encode or otherwise disguise it. Read the value from an environment variable "
+    "instead, and ask the user to set that in a git-ignored .env file; in a command, use $NAME. "
+    f"For a secret that is already in a file, {_MOVE} moves it to .env unseen."
+)
+_MASK_NOTE = (
+    "secretgate put [REDACTED:<rule>:<tag>] in place of each secret in this output; the real "
+    "values are untouched. Never write a mask to a file or pass it to a tool: "
+    "edit the text around it, with old text that does not span it. "
+    f"{_MOVE} moves a hard-coded secret to .env unseen. "
+    'To use a secret, keep it out of the output: T=$(command); tool --token "$T".'
+)
+_ASK = "Do not try another way to the same end. If it is needed, ask the user to do it."
+_ADVICE = {
+    "mask-written": (
+        "A mask is not the real value. Do not rewrite the whole file; edit around the value: "
+        "replace only text before or after it, and keep the mask out of both the old and the "
+        f"new text. {_MOVE} moves the secret to .env; in a command, use $NAME or $(...)."
+    ),
+    "own-pragma": f"Only the user may excuse a value. Leave the comment out. {_USE_A_VARIABLE}",
+}
+
+
+def _listed(hits: list[Hit]) -> str:
+    def place(hit: Hit) -> str:
+        line = f"line {hit.line}" if hit.line else ""
+        where = f"{line} of {hit.path}" if line and hit.path else line or hit.path
+        return f"{hit.rule} ({where})" if where else hit.rule
+
+    named = list(dict.fromkeys(map(place, hits)))
+    more = f" and {len(named) - _MOST_NAMED} more" if len(named) > _MOST_NAMED else ""
+    return ", ".join(named[:_MOST_NAMED]) + more
+
+
+def _allow(hits: list[Hit]) -> str:
+    tags = list(dict.fromkeys(hit.tag for hit in hits))
+    return "secretgate allow " + " ".join(tags[:_MOST_IDS])
+
+
+def _blocked(summary: str, advice: str, hits: list[Hit]) -> Verdict:
+    text = f"secretgate blocked this call: {summary}: {_listed(hits)}."
+    message = f"{text} If that is wrong, run: {_allow(hits)}"
+    return Verdict(Verdict.BLOCK, f"{text} {advice}", message, hits)
+
+
+def blocked_secrets(hits: list[Hit], action: str) -> Verdict:
+    """`action` completes "it would ...": write, send."""
+    if all(hit.kind == DENIED for hit in hits):
+        advice = "Leave that word out, or use a neutral placeholder. Do not disguise it."
+        return _blocked(f"it would {action} a word that the user's deny_words forbid", advice, hits)
+    return _blocked(f"it would {action} a secret", _USE_A_VARIABLE, hits)
+
+
+def blocked_commit(hits: list[Hit], verb: str) -> Verdict:
+    first = "Unstage or git-ignore the file" if verb == "commit" else "Ask the user how to go on"
+    advice = f"{first}. To take a secret out of a file, read it for the mask's tag and run {_MOVE}."
+    return _blocked(f"git {verb} would carry a new secret", advice, hits)
+
+
+def blocked_upload(hits: list[Hit]) -> Verdict:
+    advice = "Leave that file out, or send a copy made with `secretgate redact < FILE`."
+    return _blocked("it would upload secrets", advice, hits)
+
+
+def stopped(objection: Objection, hit: Hit) -> Verdict:
+    """The hit's tag names this very call, and lets it through once."""
+    action = objection.action.replace("{path}", hit.path)
+    text = f"secretgate blocked this call ({hit.rule}): it would {action}."
+    message = f"{text} To let this very call through once, run: {_allow([hit])}"
+    return Verdict(objection.kind, f"{text} {_ADVICE.get(hit.rule, _ASK)}", message, [hit])
+
+
+def masked(hits: list[Hit], output: object) -> Verdict:
+    brief = [hit.at(hit.path) for hit in hits]
+    message = f"secretgate masked {_listed(brief)}. To show it to the model, run: {_allow(hits)}"
+    return Verdict(Verdict.MASK, _MASK_NOTE, message, hits, output)
+
+
+def refused_prompt(hits: list[Hit]) -> Verdict:
+    text = (
+        f"secretgate did not send this prompt, which holds a secret: {_listed(hits)}. "
+        "Put the value in .env and name its variable instead; for a file, ask the agent to read "
+        "it, which masks it; pipe text through `secretgate redact`. "
+        f"To send it as it is, run: {_allow(hits)}"
+    )
+    return Verdict(Verdict.BLOCK, text, text, hits)
+
+
+def exposed_instructions(hits: list[Hit]) -> Verdict:
+    text = (
+        f"secretgate found a secret in an instruction file: {_listed(hits)}. The host sends such "
+        f"files to the model by itself. Take the secret out or, if it is none, run: {_allow(hits)}"
+    )
+    return Verdict(Verdict.WARN, text, text, hits)

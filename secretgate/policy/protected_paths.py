@@ -1,0 +1,78 @@
+"""Places that an agent may not change: the user's protected paths, credentials, and our own."""
+
+from __future__ import annotations
+
+import os
+
+from secretgate.policy.project import Project
+from secretgate.policy.self_protection import weakening
+from secretgate.policy.verdict import Objection, Verdict
+from secretgate.system import files, paths
+from secretgate.system.virtual_disk import Outcome
+
+_CREDENTIAL_PLACES = (
+    ".ssh",
+    ".aws",
+    ".gnupg",
+    ".kube",
+    ".azure",
+    ".config/gcloud",
+    ".config/gh",
+    ".docker/config.json",
+    ".netrc",
+    ".pgpass",
+    ".git-credentials",
+    ".npmrc",
+    ".pypirc",
+)
+_DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-")
+_OWN_HINTS = ("secretgate", "/.gemini", "/.claude", "/.codex", "settings", "hooks.json", ".toml")
+
+
+def location_objections(outcome: Outcome, project: Project) -> list[Objection]:
+    objections = []
+    names = {outcome.path, outcome.spelled}
+    hinted = any(hint in name.lower() for name in names for hint in _OWN_HINTS)
+    if (outcome.after is None or hinted) and (action := weakening(outcome, project)):
+        objections.append(Objection("own-files", action, outcome.path))
+    if outcome.only_attributes:
+        return objections
+    if project.config.protected_paths and _touches_protected(outcome, project):
+        action = "change {path}, which protected_paths forbids"
+        objections.append(Objection("protected-path", action, outcome.path))
+    if any(_holds_credentials(name, project.locations.home) for name in names):
+        action = "change the user's credentials in {path}"
+        objections.append(Objection("credential-files", action, outcome.path, Verdict.GUARD))
+    if not outcome.removed and any(is_disk(name) for name in names):
+        action = "write to the disk {path}"
+        objections.append(Objection("disk-write", action, outcome.spelled, Verdict.GUARD))
+    return objections
+
+
+def is_disk(path: str) -> bool:
+    return path.startswith("/dev/") and path[5:].startswith(_DISKS)
+
+
+def _holds_credentials(path: str, home: str) -> bool:
+    inside = paths.relative(path, home).lower()
+    return paths.within(path, home) and any(paths.within(inside, p) for p in _CREDENTIAL_PLACES)
+
+
+def _touches_protected(outcome: Outcome, project: Project) -> bool:
+    lists, pending = project.config.protected_paths, list({outcome.path, outcome.spelled})
+    while pending:
+        path = pending.pop()
+        is_folder = files.is_folder(path) or (outcome.removed and not paths.exists(path))
+        spellings = (path, path + "/") if is_folder else (path,)
+        if any(project.matches(patterns, name) for patterns in lists for name in spellings):
+            return True
+        if outcome.removed and files.is_folder(path) and paths.absolute(path) == path:
+            pending += [f"{path}/{name}" for name in _names_in(path)]
+    return False
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []

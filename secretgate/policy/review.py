@@ -1,0 +1,48 @@
+"""What the checks find against one call, gathered until the verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from secretgate.engine.finding import Finding
+from secretgate.policy import messages
+from secretgate.policy.call import Call
+from secretgate.policy.project import Project
+from secretgate.policy.verdict import Hit, Objection, Verdict
+from secretgate.policy.written_masks import adds_mask
+
+_ENOUGH = 50
+
+
+class Review:
+    """What the checks have against one call: the secrets that it holds, and other objections."""
+
+    def __init__(self, call: Call, project: Project) -> None:
+        self.call = call
+        self.project = project
+        self.secrets: Verdict | None = None
+        self.objections: list[Objection] = []
+
+    def add_secrets(self, hits: list[Hit], action: str) -> None:
+        if hits and not self.secrets:
+            self.secrets = messages.blocked_secrets(hits, action)
+
+    def check_masks(self, text: str, before: str = "", path: str | None = None) -> None:
+        if "[REDACTED:" in text and adds_mask(text, before, path, self.project):
+            action = "put a mask in {path}" if path else "pass on a mask in place of a secret"
+            self.objections.append(Objection("mask-written", action, path or ""))
+
+
+def select(found: list[Finding], text: str, wanted: Callable[[str], bool]) -> list[Finding]:
+    """The first findings whose value passes a costly test. A refusal needs only a few."""
+    answers: dict[str, bool] = {}
+    chosen: list[Finding] = []
+    for finding in found:
+        value = text[slice(*finding.parts[0])]
+        if value not in answers:
+            answers[value] = wanted(value)
+        if answers[value]:
+            chosen.append(finding)
+        if len(chosen) == _ENOUGH:
+            break
+    return chosen

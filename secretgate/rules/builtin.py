@@ -1,0 +1,23 @@
+"""Where the built-in rules are, and when they have changed."""
+
+from __future__ import annotations
+
+import os
+
+from secretgate.system import paths
+from secretgate.system.cache import versions_of
+from secretgate.system.locations import PACKAGE
+
+
+def pattern_files() -> list[str]:
+    """The built-in rule files: inside the package in a wheel, beside it in a checkout."""
+    folder = f"{PACKAGE}/patterns"
+    if not paths.exists(folder):
+        folder = f"{paths.parent(PACKAGE)}/patterns"
+    return sorted(f"{folder}/{name}" for name in os.listdir(folder) if name.endswith("toml"))
+
+
+def builtin_version() -> str:
+    """Text that changes when the built-in rules or their compiler do."""
+    compiler = [f"{PACKAGE}/rules/{name}.py" for name in ("compiler", "schema")]
+    return versions_of(pattern_files() + compiler)

@@ -1,0 +1,31 @@
+"""One rule, as the engine needs it, and the confidences that a finding can have."""
+
+from __future__ import annotations
+
+import marshal
+
+from secretgate.rules.pattern import lazy, quick
+
+HIGH, MEDIUM, LOW = "high", "medium", "low"
+RANK = {LOW: 0, MEDIUM: 1, HIGH: 2}
+# How a rule with no `matcher` of its own is matched.
+PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix", "user-keyword"
+FORMATS = PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD
+DECODERS = "colours", "escapes"  # these matchers report what other rules find in decoded text
+
+
+class Rule:
+    """One rule, as the engine needs it. Its patterns are compiled when they are first tried."""
+
+    __slots__ = ("checks", "confidence", "id", "in_code", "matcher", "pattern", "words")
+
+    def __init__(self, packed: bytes) -> None:
+        fields = marshal.loads(packed)
+        self.id: str = fields[0]
+        self.matcher: str = fields[1]
+        self.confidence: str = fields[2]
+        self.checks: list[str] = fields[3]
+        self.words: list[str] = fields[4]  # its prefixes, or its keywords in each spelling
+        # A user's pattern needs the timeout of `regex`; ours are linear, and cheaper without it.
+        self.pattern = (lazy if self.matcher in (USER_PREFIX, USER_KEYWORD) else quick)(fields[5])
+        self.in_code = quick(fields[6]) if fields[6] else None

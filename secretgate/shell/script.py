@@ -1,0 +1,296 @@
+"""Walks a command's syntax tree, and notes what each program would be given and would write.
+
+Every branch counts as taken. The output of a program that we do not model is a stand-in that
+names its step, so `origins` can tell later where a piece of text came from.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from secretgate.shell.effects import apply_effects, expand_globs
+from secretgate.shell.heredocs import HereDocument
+from secretgate.shell.lexer import TooComplex
+from secretgate.shell.printers import output_of
+from secretgate.shell.respelling import HERE_STRING
+from secretgate.shell.step import SHELLS, Options, Step
+from secretgate.shell.streams import Streams
+from secretgate.shell.syntax import Source
+from secretgate.shell.words import BREAK, Words, unknown
+from secretgate.system import paths
+from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
+
+MAX_DEPTH = 50
+MAX_NODES = 25_000
+_MAX_LOOP_TURNS = 200
+_DESTRUCTIVE = {"rm", "mv", "-i", "shred", "truncate", "unlink"}
+
+
+class Script:
+    def __init__(self, command: str, cwd: str, home: str) -> None:
+        self.steps: list[Step] = []
+        self.disk = VirtualDisk()
+        self.texts: dict[str, None] = {}  # each piece of text that the command builds
+        self.literals: list[str] = []  # the strings in code that is given to an interpreter
+        self.converted: list[tuple[str, str]] = []  # a filter's input and output
+        self.fork_bomb = False
+        self.parsed = True
+        self._cwd = cwd
+        self._words = Words({"HOME": home, "PWD": cwd}, self._substitute)
+        self._functions: dict[str, tuple[Node, Source]] = {}
+        self._calling: list[str] = []
+        self._depth = self._nodes = 0
+        self.texts[self._run_text(command, "")] = None
+
+    def origins(self, text: str) -> list[Step]:
+        """The steps whose unknown output is part of `text`."""
+        numbers = [rest.partition(UNKNOWN)[0] for rest in text.split("${step")[1:]]
+        known = {int(n) for n in numbers if n.isdecimal() and len(n) < 9}
+        return [self.steps[number] for number in sorted(known) if number < len(self.steps)]
+
+    def _run_text(self, text: str, stdin: str) -> str:
+        source = self._parse(text)
+        return self._run(source.root, source, stdin)
+
+    def _parse(self, text: str) -> Source:
+        source = Source(self._words.spend(text))
+        self.parsed = self.parsed and not source.root.has_error
+        return source
+
+    def _substitute(self, node: Node, source: Source) -> str:
+        """`$(...)` gives its output, and `<(...)` the name of a file that holds it."""
+        children = node.named_children
+        if len(children) == 1 and children[0].type == "file_redirect":  # $(<file)
+            return self._streams(children, source, "").stdin
+        cwd = self._cwd
+        output = self._run_all(children, source, "")
+        self._cwd = self._words.variables["PWD"] = cwd
+        if node.type == "command_substitution":
+            return output
+        name = f"/dev/fd/pipe{len(self.steps)}"
+        self.disk.pipes[name] = output
+        return name
+
+    def _run_all(self, nodes: Sequence[Node], source: Source, stdin: str) -> str:
+        return self._words.spend("".join([self._run(node, source, stdin) for node in nodes]))
+
+    def _run(self, node: Node, source: Source, stdin: str, redirects: Sequence[Node] = ()) -> str:
+        """A statement's output, as far as it can be known."""
+        self._depth += 1
+        self._nodes += 1 + len(redirects)
+        if self._depth > MAX_DEPTH or self._nodes > MAX_NODES:
+            raise TooComplex
+        children = node.named_children
+        if node.type == "redirected_statement" and node.child_by_field_name("body"):
+            output = self._run(children[0], source, stdin, [*children[1:], *redirects])
+        elif node.type == "list":  # the grammar hangs the last command's redirects on the whole
+            *first, last = _flattened(node)
+            output = self._run_all(first, source, stdin) + self._run(last, source, stdin, redirects)
+        elif node.type == "pipeline":
+            output = stdin
+            for stage in children:
+                output = self._run(
+                    stage, source, output, redirects if stage == children[-1] else ()
+                )
+                self.texts[output] = None
+        else:
+            own = [child for child in children if child.type == "file_redirect"]
+            streams = self._streams([*own, *redirects], source, stdin)
+            output = self._run_plain(node, source, streams)
+            output = self._deliver(output, streams)
+        self._depth -= 1
+        return output
+
+    def _run_plain(self, node: Node, source: Source, streams: Streams) -> str:
+        kind, words = node.type, self._words
+        children = [child for child in node.named_children if child.type != "file_redirect"]
+        if kind == "command":
+            self._run_all([c for c in children if c.type == "variable_assignment"], source, "")
+            nodes = [child for child in children if child.type != "variable_assignment"]
+            fields = [field for child in nodes for field in words.fields(child, source)]
+            return self._call(fields + streams.extra_words, streams)
+        if kind == "variable_assignment":
+            self._assign(node, source)
+        elif kind == "function_definition":
+            self._define(source.text(children[0]), children[-1], source)
+        elif kind == "for_statement":
+            return self._loop(node, source, streams.stdin)
+        elif kind in ("command_substitution", "process_substitution"):
+            self._substitute(node, source)
+        else:
+            cwd = self._cwd
+            output = self._run_all(children, source, streams.stdin)
+            if kind == "subshell":
+                self._cwd = words.variables["PWD"] = cwd
+            return output
+        return ""
+
+    def _assign(self, node: Node, source: Source) -> None:
+        target, given = node.named_children[0], node.child_by_field_name("value")
+        name, variables = source.text(target).partition("[")[0], self._words.variables
+        value = self._words.value(given, source) if given else ""
+        if target.type == "subscript" or any(child.type == "+=" for child in node.children):
+            is_item = target.type == "subscript" or (given and given.type == "array")
+            value = variables.get(name, "") + BREAK * bool(is_item and name in variables) + value
+        variables[name] = self._words.spend(value)
+        self.texts[f"{name}={quoted(value)}"] = None
+
+    def _define(self, name: str, body: Node, source: Source) -> None:
+        self._functions[name] = body, source
+        first = len(self.steps)
+        self._call_function(name, None, "")  # it may be called in ways that we cannot follow
+        calls = sum(step.words[:1] == [name] for step in self.steps[first:])
+        text = source.text(body).replace("&&", "").replace(">&", "")
+        self.fork_bomb |= calls > 1 and "&" in text and calls == len(self.steps) - first
+
+    def _call_function(self, name: str, args: list[str] | None, stdin: str) -> str:
+        if name in self._calling or len(self._calling) > 2:
+            return unknown("output")
+        self._calling.append(name)
+        if args is None:
+            saved, cwd = dict(self._words.variables), self._cwd
+            output = self._run(*self._functions[name], stdin)
+            self._words.variables, self._cwd = saved, cwd
+        else:
+            self._set_arguments(args)
+            output = self._run(*self._functions[name], stdin)
+            self._set_arguments(None)
+        self._calling.pop()
+        return output
+
+    def _set_arguments(self, args: list[str] | None) -> None:
+        variables = self._words.variables
+        for name in "123456789@*":
+            variables.pop(name, None)
+        if args is not None:
+            variables.update(zip("123456789", args, strict=False))
+            variables["@"] = variables["*"] = BREAK.join(args)
+
+    def _loop(self, node: Node, source: Source, stdin: str) -> str:
+        items = node.children_by_field_name("value")
+        values = [field for item in items for field in self._words.fields(item, source)]
+        name, body, outputs = source.text(node.named_children[0]), node.named_children[-1], []
+        if not _DESTRUCTIVE.isdisjoint(source.text(body).split()):  # else any name will do
+            values = [v for value in values for v in expand_globs([value], self._cwd) or [value]]
+        for value in values[:_MAX_LOOP_TURNS] or [unknown(name)]:
+            is_glob = "*" in value and not value.startswith(("/", self._cwd))
+            self._words.variables[name] = unknown(name) if is_glob else value
+            outputs.append(self._run(body, source, stdin))
+        return "".join(outputs)
+
+    def _streams(self, redirects: Sequence[Node], source: Source, stdin: str) -> Streams:
+        streams, words = Streams(stdin), self._words
+        for node in redirects:
+            if targets := node.children_by_field_name("destination"):
+                streams.extra_words += [f for t in targets[1:] for f in words.fields(t, source)]
+                name = words.value(targets[0], source)
+                operator = source.between(node.start_byte, targets[0].start_byte).strip()
+                if operator == HERE_STRING:
+                    streams.stdin = name + "\n"
+                elif name in source.documents:
+                    streams.stdin = self._document(source.documents[name])
+                else:
+                    streams.redirect(operator, name, self.disk, self._cwd)
+        self.texts[streams.stdin] = None
+        return streams
+
+    def _document(self, document: HereDocument) -> str:
+        if not document.expands:
+            return document.text
+        source = self._parse(f"x={document.text}")
+        node = source.root.named_children[0].child_by_field_name("value")
+        return self._words.value(node, source) if node else document.text
+
+    def _deliver(self, output: str, streams: Streams) -> str:
+        """What is left of `output` once the redirects have taken theirs."""
+        streams.write(output, self.disk, self._cwd)
+        if streams.opens_socket():
+            self.steps.append(Step(["nc"], self._cwd, output))
+        if not streams.takes_stdout():
+            return output
+        self.texts[output] = None
+        return ""
+
+    def _call(self, fields: list[str], streams: Streams) -> str:
+        step = Step(fields, self._cwd, streams.stdin)
+        step.stdin_file = streams.stdin_file
+        step.stand_in = unknown(f"step{len(self.steps)}") + "\n"
+        self.steps.append(step)
+        self.disk.steps = len(self.steps)
+        self._words.variables.update(step.assignments)
+        self.texts[" ".join(map(quoted, fields))] = None
+        if fields and fields[0] in self._functions:
+            return self._call_function(fields[0], fields[1:], step.stdin)
+        output = self._builtin(step)
+        if output is None:
+            output = output_of(step, self)
+            apply_effects(step, self)
+        return step.stand_in if output is None else self._words.spend(output)
+
+    def _builtin(self, step: Step) -> str | None:
+        """Commands that change the shell itself, or start another."""
+        program, args, variables = step.program, step.args, self._words.variables
+        if program in ("cd", "pushd", "popd"):
+            target = (Options(args).operands or [variables["HOME"]])[0]
+            lost = program == "popd" or target == "-" or UNKNOWN in target
+            self._cwd = "/" + unknown("PWD") if lost else paths.absolute(target, self._cwd)
+            variables["PWD"] = self._cwd
+        elif program == "read":
+            names = Options(args, "-p -d -t -n -u").operands
+            line = step.stdin.partition("\n")[0]
+            fields = [] if UNKNOWN in line else line.split(None, len(names) - 1)
+            variables.update({name: unknown(name) for name in names})
+            variables.update(
+                zip(names, [line] if line and len(names) == 1 else fields, strict=False)
+            )
+        elif program == "printf" and args[:1] == ["-v"] and len(args) > 2:
+            value = output_of(Step([program, *args[2:]], step.cwd, ""), self) or ""
+            variables[args[1]], self.texts[value] = value, None
+        elif program == "set" and args[:1] == ["--"]:
+            self._set_arguments(args[1:])
+        elif program in ("eval", "trap"):
+            return self._run_text(" ".join(args if program == "eval" else args[:1]), step.stdin)
+        elif program in (*SHELLS, "su", "source", "."):
+            return self._nested_shell(step)
+        else:
+            return None
+        return ""
+
+    def _nested_shell(self, step: Step) -> str | None:
+        options, stdin, cwd = Options(step.args, "-o -O"), step.stdin, self._cwd
+        operands = options.operands[step.program == "su" and len(options.operands) > 1 :]
+        if options.has("-c") and operands:
+            text: str | None = operands[0]
+            self._set_arguments(operands[2:])
+            self._words.variables.update(zip("0", operands[1:], strict=False))
+        elif options.has("-s") or operands[:1] in ([], ["-"], ["/dev/stdin"]):
+            text, stdin = stdin, ""
+            if text in self.disk.sources.values():
+                return None
+        else:
+            text = self.disk.written(operands[0], cwd)
+        if not text:
+            return None
+        output = self._run_text(text, stdin)
+        if step.program in SHELLS:
+            self._cwd = self._words.variables["PWD"] = cwd
+        return output
+
+
+def quoted(word: str) -> str:
+    """A word as a person would type it, so that the engine sees where a value ends."""
+    word = word.replace(BREAK, " ")
+    if word and not any(sign in word for sign in " \t\n;&|"):
+        return word
+    return f"'{word}'" if '"' in word else f'"{word}"'
+
+
+def _flattened(node: Node) -> list[Node]:
+    """The statements of `a && b || c`, which the grammar nests to the left."""
+    rest: list[Node] = []
+    while node.type == "list":
+        node, *others = node.named_children
+        rest += reversed(others)
+    return [node, *reversed(rest)]

@@ -1,0 +1,118 @@
+"""The files as they would be after a call. Nothing here touches the real ones."""
+
+from __future__ import annotations
+
+from secretgate.system import SecretgateError, files, paths
+
+UNKNOWN = "__unseen}"  # ends a stand-in, such as ${NAME}, for text that only running would reveal
+_APPEND_CONTEXT_BYTES = 64 << 10
+_MAX_SOURCE_BYTES = 256 << 10
+
+
+class Outcome:
+    """What becomes of one file or folder. `after` is None if it is removed or cannot be known."""
+
+    def __init__(self, path: str, spelled: str) -> None:
+        self.path = path
+        self.spelled = spelled  # as the call names it, before symlinks are followed
+        self.after: str | None = None
+        self.added: list[str] = []  # the text that the call itself supplies
+        self.changed_at = 0  # how many steps had started at its last change
+        self.removed = False
+        self.only_attributes = False
+        self.only_tail = False  # `before` and `after` are just the end of a large file
+        self._before: str | None = None
+
+    @property
+    def before(self) -> str:
+        if self._before is None:
+            self._before = files.read_text(self.path) or ""
+        return self._before
+
+    def start_from_tail(self) -> None:
+        data = files.read_tail(self.path, _APPEND_CONTEXT_BYTES) or b""
+        self.only_tail = len(data) == _APPEND_CONTEXT_BYTES
+        self.after = self._before = files.decode(data).removeprefix("\ufeff")
+
+    @property
+    def exact(self) -> bool:
+        """Whether `after` is the whole file, to the letter."""
+        return self.after is not None and not self.only_tail and UNKNOWN not in self.after
+
+
+class VirtualDisk:
+    def __init__(self) -> None:
+        self.outcomes: dict[str, Outcome] = {}
+        self.steps = 0
+        self.links: dict[str, str] = {}  # symlinks that the call makes
+        self.passing: list[str] = []  # text that is written, and then overwritten or removed
+        self.pipes: dict[str, str] = {}  # what each `<(...)` holds
+        self.sources: dict[str, str] = {}  # the real files whose text the call passes on
+
+    def resolve(self, name: str, cwd: str) -> str:
+        path = paths.absolute(name, cwd)
+        for link, target in self.links.items():
+            if paths.within(path, link):
+                return paths.absolute(target + path[len(link) :])
+        return path
+
+    def read(self, name: str, cwd: str) -> str | None:
+        """A file's text at this point of the call; None if it is unknown or large."""
+        if name in self.pipes:
+            return self.pipes[name]
+        path = self.resolve(name, cwd)
+        if path in self.outcomes and not self.outcomes[path].only_attributes:
+            return self.outcomes[path].after
+        try:
+            text = files.read_text(path, _MAX_SOURCE_BYTES)
+        except (OSError, SecretgateError):
+            return None
+        if text is not None:
+            self.sources[path] = text
+        return text
+
+    def written(self, name: str, cwd: str) -> str | None:
+        """The text of a pipe, or of a file that the call itself has spelled out."""
+        outcome = self.outcomes.get(self.resolve(name, cwd))
+        return outcome.after if outcome and outcome.exact else self.pipes.get(name)
+
+    def write(self, name: str, cwd: str, text: str | None, *, append: bool = False) -> Outcome:
+        """Give a file new text, or with None some text that we cannot know."""
+        path = self.resolve(name, cwd)
+        untouched = path not in self.outcomes or self.outcomes[path].only_attributes
+        outcome = self._outcome(path, name, cwd)
+        if not append or text is None:
+            self._discard_text(outcome)
+        elif untouched:
+            outcome.start_from_tail()
+        elif outcome.after is None and not outcome.removed:
+            outcome.after = "${earlier" + UNKNOWN + "\n"
+        outcome.added += [text] if text else []
+        outcome.after = (outcome.after or "") + text if append and text is not None else text
+        outcome.removed = outcome.only_attributes = False
+        return outcome
+
+    def remove(self, name: str, cwd: str) -> None:
+        # Removing a symlink leaves its target alone.
+        folder, _, last = paths.slashed(name).rpartition("/")
+        path = self.resolve(name, cwd)
+        if last not in ("", ".", ".."):
+            path = f"{self.resolve(folder + '/' if '/' in name else '.', cwd).rstrip('/')}/{last}"
+        outcome = self._outcome(path, name, cwd)
+        self._discard_text(outcome)
+        outcome.after, outcome.removed, outcome.only_attributes = None, True, False
+
+    def change_attributes(self, name: str, cwd: str) -> None:
+        path = self.resolve(name, cwd)
+        if path not in self.outcomes:
+            self._outcome(path, name, cwd).only_attributes = True
+
+    def _discard_text(self, outcome: Outcome) -> None:
+        self.passing += outcome.added
+        outcome.added = []
+
+    def _outcome(self, path: str, name: str, cwd: str) -> Outcome:
+        if path not in self.outcomes:
+            self.outcomes[path] = Outcome(path, paths.lexical(name, cwd))
+        self.outcomes[path].changed_at = self.steps
+        return self.outcomes[path]
