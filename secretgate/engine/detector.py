@@ -11,7 +11,7 @@ from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
 from secretgate.engine.entropy import random_strings
 from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
 from secretgate.engine.masks import MASK, MASK_START, is_ours, outside_masks
-from secretgate.engine.prefilter import Prefilter, fold
+from secretgate.engine.prefilter import KeywordPrefilter, Prefilter, fold
 from secretgate.engine.remasking import with_repeats
 from secretgate.engine.search import (
     LAYERS,
@@ -59,8 +59,8 @@ class Detector:
         self.entropy = entropy
         self.masking = masking
         self._bulk: dict[bool, BulkPrefilter | None] = {}
-        self._exact = Prefilter(config.triggers)
-        self._folded = Prefilter(config.folded_triggers)
+        self._exact = config.keywords and KeywordPrefilter(config.keywords)
+        self._folded = config.folded_keywords and KeywordPrefilter(config.folded_keywords)
         self._known = Prefilter(self.known)
         self._denied = Prefilter(self.deny_words)
 
@@ -107,11 +107,12 @@ class Detector:
         return self._confirm(search, *proposed) if proposed else self._confirm_keywords(search)
 
     def _confirm_keywords(self, search: Search) -> list[Finding]:
-        text, config = search.text, self.config
+        text = search.text
         keywords: KeywordSpans = {}
-        _gather(keywords, self._exact.hits(text), config.triggers)
-        if config.folded_triggers:
-            _gather(keywords, self._folded.hits(fold(text)), config.folded_triggers)
+        if self._exact:
+            self._exact.add_spans(keywords, text)
+        if self._folded:
+            self._folded.add_spans(keywords, fold(text))
         return self._confirm(search, keywords, long_runs(text), may_hold_deny_word=True)
 
     def _confirm(
@@ -141,22 +142,6 @@ class Detector:
         if may_hold_deny_word and self.deny_words and (words := [*self._denied.hits(fold(text))]):
             found += formats.deny_word_findings(words)
         return found
-
-
-def _gather(
-    keywords: KeywordSpans, hits: Iterable[tuple[int, str]], triggers: dict[str, tuple[int, ...]]
-) -> None:
-    lasts: dict[str, list[int]] = {}
-    for last, word in hits:
-        try:
-            lasts[word].append(last)
-        except KeyError:
-            lasts[word] = [last]
-    for word, places in lasts.items():
-        back = len(word) - 1
-        spans = [(last - back, last + 1) for last in places]
-        for number in triggers[word]:
-            keywords[number] = sorted(keywords[number] + spans) if number in keywords else spans
 
 
 def _try_rule(search: Search, rule: Rule, spans: list[Span]) -> Iterable[Finding]:

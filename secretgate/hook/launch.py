@@ -2,11 +2,5 @@
 import sys
 
 if __name__ == "__main__":
-    sys.path.insert(0, __file__[: -len("/secretgate/hook/launch.py")])
-    from secretgate.startup import bundle
-
-    sys.path += sys.path.pop(0), sys.argv[1]  # from here on, the standard library comes first
-    bundle.activate()
-    from secretgate.hook.entry import main
-
-    main(sys.argv[2])
+    sys.path.insert(0, __file__[:-14] + "startup")
+    __import__("bundle").launch_hook()

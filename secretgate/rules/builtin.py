@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+import ahocorasick
+
 from secretgate.system import paths
 from secretgate.system.cache import versions_of
 from secretgate.system.locations import PACKAGE
@@ -18,6 +20,6 @@ def pattern_files() -> list[str]:
 
 
 def builtin_version() -> str:
-    """Text that changes when the built-in rules or their compiler do."""
+    """Text that changes when the built-in rules or what compiles them do."""
     compiler = [f"{PACKAGE}/rules/{name}.py" for name in ("compiler", "schema")]
-    return versions_of(pattern_files() + compiler)
+    return versions_of([*pattern_files(), *compiler, ahocorasick.__file__])

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import marshal
 import re
+from array import array
 from collections.abc import Iterator
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
+
+import ahocorasick
 
 from secretgate.rules import schema
 from secretgate.rules.builtin import builtin_version, pattern_files
-from secretgate.rules.rule import HIGH, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX
+from secretgate.rules.rule import HIGH, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX, StoredAutomaton
 from secretgate.rules.schema import Table
 from secretgate.startup.process import checksum
 from secretgate.system import files
@@ -78,11 +81,13 @@ def compile_tables(locations: Locations, tables: dict[str, Table]) -> dict[str, 
     folded: list[list[str]] = [
         rule["words"] if rule["matcher"] == USER_KEYWORD else [] for rule in rules
     ]
+    packed = [_pack(rule) for rule in rules]
     return compiled | {
-        "rules": [_pack(rule) for rule in rules],
+        "rules": b"".join(packed),
+        "rule_ends": array("I", accumulate(map(len, packed), initial=0)).tobytes(),
         "ids": f" {' '.join(rule['id'] for rule in rules)} ",
-        "triggers": _index(exact),
-        "folded_triggers": _index(folded),
+        "keywords": _automaton(_index(exact)),
+        "folded_keywords": _automaton(_index(folded)),
         "file_triggers": _index([rule.get("files", []) for rule in rules]),
         "words": marshal.dumps({k: v for t in builtin for k, v in t.get("words", {}).items()}),
     }
@@ -132,5 +137,16 @@ def _index(words_by_rule: list[list[str]]) -> dict[str, tuple[int, ...]]:
     for number, words in enumerate(words_by_rule):
         for word in dict.fromkeys(words):
             index[word] = (*index.get(word, ()), number)
-    shared = {numbers: numbers for numbers in index.values()}  # marshal stores each one once
-    return {word: shared[numbers] for word, numbers in index.items()}
+    return index
+
+
+def _automaton(index: dict[str, tuple[int, ...]]) -> StoredAutomaton | None:
+    """Building it anew would cost each hook call a tenth of a Python start."""
+    if not index:
+        return None
+    automaton = ahocorasick.Automaton(ahocorasick.STORE_INTS)
+    meanings: dict[tuple[int, ...], int] = {}
+    for word, numbers in index.items():
+        automaton.add_word(word, meanings.setdefault((len(word), *numbers), len(meanings)))
+    automaton.make_automaton()
+    return automaton.__reduce__()[1], tuple(meanings)

@@ -7,7 +7,7 @@ from typing import Any
 
 from secretgate.rules.builtin import builtin_version
 from secretgate.rules.pattern import keep_patterns_in
-from secretgate.rules.rule import Rule
+from secretgate.rules.rule import Rule, StoredAutomaton
 from secretgate.startup.process import checksum
 from secretgate.system import files
 from secretgate.system.cache import cached
@@ -21,9 +21,8 @@ class Config:
 
     def __init__(self, compiled: dict[str, Any], cache: str) -> None:
         self.cache = cache
-        # Words as written, words in any letter case and file names, each with its rules' numbers.
-        self.triggers: dict[str, tuple[int, ...]] = compiled["triggers"]
-        self.folded_triggers: dict[str, tuple[int, ...]] = compiled["folded_triggers"]
+        self.keywords: StoredAutomaton | None = compiled["keywords"]  # as written
+        self.folded_keywords: StoredAutomaton | None = compiled["folded_keywords"]  # in any case
         self.file_triggers: dict[str, tuple[int, ...]] = compiled["file_triggers"]
         self.deny_words: list[str] = compiled["deny_words"]
         self.deny_commands: list[str] = compiled["deny_commands"]
@@ -36,7 +35,8 @@ class Config:
         self.user_ignore_paths: list[str] = compiled["user_ignore_paths"]
         self.ignore_paths: list[str] = compiled["ignore_paths"]
         self._ids: str = compiled["ids"]
-        self._packed: list[bytes] = compiled["rules"]
+        self._packed: bytes = compiled["rules"]
+        self._ends = memoryview(compiled["rule_ends"]).cast("I")
         self._rules: dict[int, Rule] = {}
         self._word_lists: bytes = compiled["words"]
 
@@ -45,11 +45,11 @@ class Config:
 
     def rule_at(self, number: int) -> Rule:
         if number not in self._rules:
-            self._rules[number] = Rule(self._packed[number])
+            self._rules[number] = Rule(self._packed[self._ends[number] : self._ends[number + 1]])
         return self._rules[number]
 
     def rules(self) -> list[Rule]:
-        return [self.rule_at(number) for number in range(len(self._packed))]
+        return [self.rule_at(number) for number in range(len(self._ends) - 1)]
 
     def has_rule(self, id: str) -> bool:
         return f" {id} " in self._ids
@@ -60,7 +60,7 @@ class Config:
 
     def fingerprint(self) -> str:
         """Text that changes when a rule does."""
-        return checksum(b"".join(self._packed))
+        return checksum(self._packed)
 
     @classmethod
     def default(cls) -> Config:

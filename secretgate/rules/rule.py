@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+from typing import Any, TypeAlias
 
 from secretgate.rules.pattern import lazy, quick
 
@@ -12,6 +13,10 @@ RANK = {LOW: 0, MEDIUM: 1, HIGH: 2}
 PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix", "user-keyword"
 FORMATS = PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD
 DECODERS = "colours", "escapes"  # these matchers report what other rules find in decoded text
+
+# The arguments that rebuild an Aho-Corasick automaton of the rules' words, and what each of its
+# values means: the word's length, then the numbers of its rules.
+StoredAutomaton: TypeAlias = tuple[tuple[Any, ...], tuple[tuple[int, ...], ...]]
 
 
 class Rule:

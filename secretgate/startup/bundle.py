@@ -41,6 +41,22 @@ def activate() -> None:
         sys.meta_path.insert(0, _Importer(_Bundle(path), machinery.ModuleSpec))
 
 
+def launch_hook() -> None:
+    """For hook/launch.py, which imports this file by itself so that no package has to load."""
+    libraries, host = sys.argv[1:3]
+    del sys.path[0]
+    sys.path += _FOLDER[: -len("/secretgate/startup")], libraries
+    activate()
+    load("secretgate.hook.entry").main(host)
+
+
+def load(name: str) -> "Any":
+    """`importlib.import_module`."""
+    if isinstance(importer := sys.meta_path[0], _Importer):
+        return importer.load(name)
+    return __import__(name, fromlist=["__name__"])
+
+
 def _version(path: str) -> tuple[int, int]:
     status = os.stat(path)
     return status.st_size, status.st_mtime_ns
@@ -100,13 +116,14 @@ class _Bundle:
             if (kept := self.get(other))
         }
         self._write(modules | {name: compiled})
+        self._read_table()
         return compiled[0], compiled[2]
 
     def _read_table(self) -> None:
         self._entries: dict[str, Entry] = {}
         try:
-            with open(self._path, "rb", buffering=0) as file:
-                head = file.read(_HEAD_BYTES)
+            self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
+            head = self._file.read(_HEAD_BYTES)
             size = int.from_bytes(head[:4], "little") & 0xFFFFF
             origin, entries = marshal.loads(self._read(_HEAD_BYTES, size, head[4:]))
         except (OSError, ValueError):
@@ -115,10 +132,11 @@ class _Bundle:
             self._entries, self._body_start = entries, _HEAD_BYTES + size
 
     def _read(self, offset: int, size: int, checksum: bytes) -> bytes:
-        # Opened anew each time: forked workers would share an open file's position.
-        with open(self._path, "rb", buffering=0) as file:
-            file.seek(offset)
-            data = file.read(size)
+        if sys.platform == "win32":
+            self._file.seek(offset)
+            data = self._file.read(size)
+        else:  # forked workers share the file's position
+            data = os.pread(self._file.fileno(), size, offset)
         if _checksum(data) != checksum:
             raise ValueError
         return data
@@ -132,6 +150,8 @@ class _Bundle:
         head = len(table).to_bytes(4, "little") + _checksum(table)
         draft = f"{self._path}.{os.getpid()}"
         try:
+            if self._entries:
+                self._file.close()  # Windows replaces no open file
             with open(draft, "wb") as file:
                 file.writelines([head, table, *(code for _, _, code in modules.values())])
             os.replace(draft, self._path)
@@ -170,17 +190,17 @@ class _Importer:
 
     def load(self, name: str) -> "ModuleType":
         with self._loading:
+            if module := sys.modules.get(name):
+                return module
             package, _, last = name.rpartition(".")
             if package and package not in sys.modules:
                 self.load(package)
-            if module := sys.modules.get(name):
-                return module
-            if not (spec := self.find_spec(name)):
+            if not (found := self._find(name)) or name in sys.modules:
                 __import__(name)
                 return sys.modules[name]
-            module = sys.modules[name] = self.create_module(spec)
+            module = sys.modules[name] = self._create(name, *found)
             try:
-                self.exec_module(module)
+                self._execute(module, found[1])
             except BaseException:
                 del sys.modules[name]
                 raise
@@ -189,20 +209,22 @@ class _Importer:
             return module
 
     def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
-        is_ours = name.startswith("secretgate.") and name not in _NOT_BUNDLED
-        if not is_ours and name not in _EXTENSIONS:
+        if not (found := self._find(name)):
             return None
-        if name in sys.builtin_module_names or not (found := self._find(name)):
-            return None
-        path, code = found
-        spec = self._spec_type(name, self, origin=path, loader_state=code)  # type: ignore[arg-type]
-        if path.endswith("__init__.py"):
-            spec.submodule_search_locations = [path[: -len("/__init__.py")]]
-        return spec
+        return self._spec_type(name, self, origin=found[0], loader_state=found)  # type: ignore[arg-type]
+
+    def create_module(self, spec: "ModuleSpec") -> "ModuleType":
+        return self._create(spec.name, *spec.loader_state)
+
+    def exec_module(self, module: "Any") -> None:
+        self._execute(module, module.__spec__.loader_state[1])
 
     def _find(self, name: str) -> tuple[str, bytes] | None:
         if found := self._bundle.get(name):
             return found
+        is_ours = name.partition(".")[0] == "secretgate" and name not in _NOT_BUNDLED
+        if not is_ours and (name not in _EXTENSIONS or name in sys.builtin_module_names):
+            return None
         with self._loading:
             if self not in sys.meta_path:
                 return None
@@ -214,19 +236,23 @@ class _Importer:
             finally:
                 sys.meta_path.insert(0, self)
 
-    def create_module(self, spec: "ModuleSpec") -> "ModuleType":
-        is_source = bool(spec.loader_state)
-        module: ModuleType = type(sys)(spec.name) if is_source else _imp.create_dynamic(spec)
-        module.__spec__, module.__file__ = spec, spec.origin
-        if spec.submodule_search_locations:
-            module.__path__ = spec.submodule_search_locations
+    def _create(self, name: str, path: str, code: bytes) -> "ModuleType":
+        if not code:
+            spec = self._spec_type(name, None, origin=path, loader_state=(path, code))
+            extension: ModuleType = _imp.create_dynamic(spec)
+            extension.__file__, extension.__spec__ = path, spec
+            return extension
+        module = type(sys)(name)
+        module.__file__ = path
+        if path.endswith("__init__.py"):
+            module.__path__ = [path[: -len("/__init__.py")]]
         return module
 
-    def exec_module(self, module: "Any") -> None:
-        if not module.__spec__.loader_state:
+    def _execute(self, module: "ModuleType", code: bytes) -> None:
+        if not code:
             _imp.exec_dynamic(module)
             return
-        code, imports_name, targets = marshal.loads(module.__spec__.loader_state)
+        body, imports_name, targets = marshal.loads(code)
         namespace = vars(module)
         namespace[imports_name] = _Imports(self, namespace, targets)
-        exec(code, namespace)
+        exec(body, namespace)

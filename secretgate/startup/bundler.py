@@ -14,7 +14,7 @@ _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 
 def compile_module(name: str) -> tuple[str, tuple[int, int], bytes] | None:
     """The module's path, that file's size and time, and its code: none for an extension."""
-    is_ours = name.startswith("secretgate.")
+    is_ours = name.partition(".")[0] == "secretgate"
     folder = os.path.join(_ROOT, *name.split(".")[:-1])
     spec = PathFinder.find_spec(name, [folder] if is_ours else None)
     if not spec or not spec.origin or is_ours == isinstance(spec.loader, ExtensionFileLoader):

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import _imp
+import _thread
 import os
 import sys
-import threading
 from importlib import import_module
 from typing import Any
 
-_loading = threading.RLock()
+_loading = _thread.RLock()  # type: ignore[attr-defined, unused-ignore]
 
 
 def find(package: str, name: str) -> str | None:

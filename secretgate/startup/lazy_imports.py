@@ -70,6 +70,7 @@ def _bindings(statement: ast.stmt) -> dict[str, Target]:
 def _eager_names(tree: ast.Module) -> set[str]:
     """Names that are bound a second time, or that are read where no expression may stand."""
     names: set[str] = set()
+    methods = {method for node in tree.body for method in _private_to_class(node)}
     for node in ast.walk(tree):
         match node:
             case ast.Name(id=name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=name):
@@ -84,12 +85,20 @@ def _eager_names(tree: ast.Module) -> set[str]:
                 names.update(alias.asname or alias.name for alias in node.names)
             case ast.ExceptHandler() | ast.MatchAs() | ast.MatchStar() if node.name:
                 names.add(node.name)
-            case ast.FunctionDef() | ast.ClassDef() | ast.Module():
-                defined = [
-                    n.name for n in node.body if isinstance(n, ast.FunctionDef | ast.ClassDef)
-                ]
-                names.update(defined)
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if node not in methods:
+                names.add(name)
     return names
+
+
+def _private_to_class(node: ast.stmt) -> list[ast.FunctionDef]:
+    """The methods of a class whose own body never reads their names, so they shadow nothing."""
+    if not isinstance(node, ast.ClassDef):
+        return []
+    methods = [item for item in node.body if isinstance(item, ast.FunctionDef)]
+    evaluated: list[ast.AST] = [item for item in node.body if item not in methods]
+    evaluated += [part for method in methods for part in (method.args, *method.decorator_list)]
+    read = {n.id for part in evaluated for n in ast.walk(part) if isinstance(n, ast.Name)}
+    return [method for method in methods if method.name not in read]
 
 
 def _quickest(target: Target) -> Target:

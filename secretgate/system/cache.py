@@ -14,6 +14,10 @@ from secretgate.system import files
 T = TypeVar("T")
 
 _CHECKSUM_SIZE = 16
+if sys.platform == "win32":
+    _READ_FLAGS = os.O_BINARY
+else:
+    _READ_FLAGS = os.O_NONBLOCK  # a FIFO would hang
 
 
 def cached(folder: str, name: str, inputs: str, build: Callable[[], T]) -> T:
@@ -21,7 +25,7 @@ def cached(folder: str, name: str, inputs: str, build: Callable[[], T]) -> T:
     path = f"{folder}/{sys.implementation.cache_tag}/{name}"
     stamp = checksum(files.encode(inputs))
     try:
-        data = files.read_bytes(path) or b""
+        data = _read(path)
         view = memoryview(data)[_CHECKSUM_SIZE:]
         if data[:_CHECKSUM_SIZE] == checksum(view).encode():
             stored: tuple[str, T] = marshal.loads(view)
@@ -36,6 +40,15 @@ def cached(folder: str, name: str, inputs: str, build: Callable[[], T]) -> T:
     except OSError:
         pass  # a read-only or full disk
     return value
+
+
+def _read(path: str) -> bytes:
+    """In four system calls: a hook call with a finding reads dozens of these."""
+    file = os.open(path, _READ_FLAGS)
+    try:
+        return os.read(file, os.fstat(file).st_size)
+    finally:
+        os.close(file)
 
 
 def versions_of(paths: Iterable[str]) -> str:

@@ -132,9 +132,8 @@ def test_an_unwritable_home_changes_no_verdict(box):
 
 
 def warm_up(box, stdin):
-    """After an edit, one call removes the stale bundle and the next writes a new one."""
-    for _ in range(3):
-        hook(box, stdin)
+    """The first call fills the bundle and the caches."""
+    hook(box, stdin)
 
 
 def test_a_clean_call_imports_nothing_slow(box):

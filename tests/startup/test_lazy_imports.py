@@ -59,6 +59,7 @@ def test_a_system_call_does_not_import_os():
         "from os import O_RDONLY\nresult = O_RDONLY, O_RDONLY",
         "import os\nresult = os.path.join('a', os.sep), os.getcwd()",
         "from xml import dom\nclass A:\n    n = dom.__name__\nresult = f'{A.n}{dom.__name__}'",
+        "from math import e\nclass A:\n    def e(): return e\n    f = e\nresult = A.f()",
         "import errno\nmatch 1:\n    case errno.EPERM: result = 'matched'",
         "from math import pi as p\nresult = [p for p in (0, 1)], p",
         "from math import e\n__all__ = ['e']\nresult = globals()['e']",
