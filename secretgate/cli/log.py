@@ -1,6 +1,6 @@
 """Show what the hooks blocked, masked or failed on in this project, newest last, and a summary.
 
-A row's TAG is the ID for `secretgate allow`. The log holds no secret and no command.
+A row's ID is for `secretgate allow`. The log holds no secret and no command.
 """
 
 from __future__ import annotations
@@ -8,13 +8,13 @@ from __future__ import annotations
 import argparse
 import json
 from collections import Counter
-from typing import Any
 
 from secretgate.cli import CLEAN
-from secretgate.system import files, printable
+from secretgate.policy import audit
+from secretgate.system import printable
 from secretgate.system.locations import Locations
 
-_COLUMNS = ("time", "host", "tool", "verdict", "rule", "tag", "path")
+_COLUMNS = ("time", "host", "tool", "verdict", "rule", "name", "id", "path")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,31 +25,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     locations = Locations()
-    records = [r for r in _read(locations) if args.all or r.get("project") == locations.root]
+    records = [r for r in audit.read(locations) if args.all or r.get("project") == locations.root]
     if args.json:
         print("".join(json.dumps(record) + "\n" for record in records), end="")
     elif not records:
         print("Nothing has been logged" + ("." if args.all else " in this project."))
     else:
-        shown = records[max(0, len(records) - args.n) :]
+        shown = [{"id": r.get("tag"), **r} for r in records[max(0, len(records) - args.n) :]]
         rows = [[printable(str(record.get(name, ""))) for name in _COLUMNS] for record in shown]
         _print_table([[name.upper() for name in _COLUMNS], *rows])
         print(f"\n{len(records)} records since {printable(str(records[0].get('time')))}")
         counts = Counter((str(r.get("verdict")), str(r.get("rule"))) for r in records)
         _print_table([[f"{n:>6}", *map(printable, kind)] for kind, n in counts.most_common()])
     return CLEAN
-
-
-def _read(locations: Locations) -> list[dict[str, Any]]:
-    records = []
-    for path in locations.audit_logs:
-        for line in (files.read_text(path) or "").splitlines():
-            try:  # a full disk can cut a record short, and the next then shares its line
-                record = json.loads(line[max(0, line.rfind('{"version"')) :])
-            except ValueError:
-                continue
-            records += [record] if isinstance(record, dict) else []
-    return records
 
 
 def _print_table(rows: list[list[str]]) -> None:

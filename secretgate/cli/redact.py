@@ -14,6 +14,7 @@ from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN
 from secretgate.engine.detector import Detector
+from secretgate.policy.allows import Allows
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config, config_texts
 from secretgate.scan.finder import Finder
@@ -35,7 +36,7 @@ def run(args: Namespace) -> int:
     locations = Locations()
     config, tags = Config.of(locations, config_texts(locations)), Tags(locations)
     finder = Finder(Detector(config, disabled=config.user_disabled_rules, masking=True))
-    redactor = Redactor(finder, args.path, tags.tag, tags.allowed())
+    redactor = Redactor(finder, args.path, tags.tag, Allows(locations).shown())
     for data in redacted(files.stdin().fileno(), redactor):
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()

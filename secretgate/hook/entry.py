@@ -10,8 +10,8 @@ import time
 from typing import NoReturn
 
 from secretgate import hosts
-from secretgate.hook.audit import record
 from secretgate.hosts import Json
+from secretgate.policy.audit import record
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Hit, Verdict
 from secretgate.startup import fast_json

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from secretgate.policy import messages
+from secretgate.policy.allows import ONCE
 from secretgate.policy.call import Call
 from secretgate.policy.command import judge_command
+from secretgate.policy.confidence import SEARCH, SEND
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.project import Project
 from secretgate.policy.review import Review
@@ -34,11 +36,9 @@ def judge_call(call: Call, project: Project) -> Verdict | None:
 def _judge_arguments(review: Review) -> None:
     call, project = review.call, review.project
     text = FlattenedJson(call.arguments).text
-    found = project.blocking(text, deny_words=not call.reads)
-    if call.reads:  # a search pattern only looks like an assignment
-        found = [finding for finding in found if project.is_certain(finding)]
-    if found:
-        review.add_secrets([hit.at() for hit in project.hits(text, found)], "send")
+    use = SEARCH if call.reads else SEND
+    found = project.secrets(use, text, deny_words=not call.reads)
+    review.add_secrets([hit.at() for hit in project.hits(use, text, found)], "send")
     review.check_masks(text)
     named = _named_paths(call.arguments)
     if any(project.reveals_key(paths.absolute(name, call.cwd)) for name in (*call.reads, *named)):
@@ -68,7 +68,9 @@ def _object(review: Review) -> Verdict | None:
     changes = [[c.path, c.content, [list(edit) for edit in c.edits]] for c in call.changes]
     effect = call.command or changes or call.arguments
     tag = project.tags.tag(fast_json.dumps([call.tool, call.cwd, effect]))
-    if project.tags.revoke(tag):
+    if project.allows.spend(tag):
         return None
     first = min(standing, key=lambda objection: objection.kind == Verdict.GUARD)
-    return messages.stopped(first, Hit(first.rule, tag, first.path and project.shown(first.path)))
+    hit = Hit(first.rule, tag, first.path and project.shown(first.path))
+    hit.permission, hit.id = ONCE, tag
+    return messages.stopped(first, hit)

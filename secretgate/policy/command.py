@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from secretgate.policy.commits import judge_git
+from secretgate.policy.confidence import SEND, WRITE
 from secretgate.policy.guard import guard_objections
 from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.review import Review, select
@@ -27,8 +28,8 @@ def judge_command(review: Review, command: str) -> None:
     project = review.project
     if needs_parser(command, project.config) or "[REDACTED:" in command:
         _judge_script(review, command)
-    elif found := project.blocking(command):
-        review.add_secrets(project.hits(command, found), "put in a command")
+    elif found := project.secrets(SEND, command):
+        review.add_secrets(project.hits(SEND, command, found), "put in a command")
 
 
 def _judge_script(review: Review, command: str) -> None:
@@ -80,15 +81,15 @@ def _judge_words(review: Review, script: Script, command: str, written: list[str
     if [step.args[:1] for step in script.steps if step.program == "secretgate"] != [["move"]]:
         review.check_masks(f"{command}\n{text}", "\n".join(judged))
 
-    typed = project.blocking(command)
+    typed = project.secrets(SEND, command)
     typed = select(typed, command, lambda value: command.count(value) > short.count(value))
     if typed:
-        review.add_secrets(project.hits(command, typed), "put in a command")
-    elif found := project.blocking(text):
+        review.add_secrets(project.hits(SEND, command, typed), "put in a command")
+    elif found := project.secrets(SEND, text):
         found = [f for f in found if f.start < len(built) or project.is_certain(f)]
         seen = "\n".join([command, *judged])
         found = select(found, text, lambda value: value not in seen)
-        hits = [hit.at() for hit in project.hits(text, found)]
+        hits = [hit.at() for hit in project.hits(SEND, text, found)]
         review.add_secrets(hits, "put together")
 
 
@@ -120,7 +121,7 @@ def _fill_known_variables(review: Review, script: Script) -> None:
             continue
         names = {rest.partition(UNKNOWN)[0] for rest in after.split("${")}
         used = {name: value for name, value in project.variables() if name in names}
-        secrets = {n: v for n, v in used.items() if project.blocking(v, deny_words=False)}
+        secrets = {n: v for n, v in used.items() if project.secrets(WRITE, v, deny_words=False)}
         if secrets and project.is_source_file(outcome.path):
             for name, value in secrets.items():
                 outcome.after = after = after.replace(unknown(name), value)

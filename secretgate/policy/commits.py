@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secretgate.policy import messages
+from secretgate.policy.confidence import COMMIT, PUSH
 from secretgate.policy.new_findings import added_secrets
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Hit, Verdict
@@ -55,12 +56,13 @@ class _FileChange:
 
     def new_secrets(self, call: GitCall, project: Project) -> list[Hit]:
         path = f"{call.top}/{self.name}"
-        found = project.blocking(self.after, path)
+        use = COMMIT if call.verb == "commit" else PUSH
+        found = project.secrets(use, self.after, path)
         if not found:
             return []
         before = call.blob(f"HEAD:{self.name}") if self.before is None else self.before
         found = added_secrets(before, self.after, found, path, project, committing=True)
-        hits = project.hits(self.after, found, path)
+        hits = project.hits(use, self.after, found, path)
         return [hit.at(hit.path, hit.line + self.first_line - 1) for hit in hits]
 
 

@@ -6,6 +6,7 @@ from secretgate.engine.finding import KNOWN, Finding, settle
 from secretgate.engine.masks import MASK_START
 from secretgate.policy import messages
 from secretgate.policy.call import Call
+from secretgate.policy.confidence import MASK
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.pragmas import has_pragma
 from secretgate.policy.project import Project
@@ -23,7 +24,7 @@ def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
     project.look_in(call.cwd)
     if path:
         project.look_in(paths.parent(path))
-    found = project.find(text, path, masking=True)
+    found = project.secrets(MASK, text, path)
     if found and path:
         found = _unexcused(text, found, path, project)
     source = (call.command or path or "").lower()
@@ -32,7 +33,7 @@ def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
     if not found:
         return None
 
-    hits = project.hits(text, found, path)
+    hits = project.hits(MASK, text, found, path)
     masks = [
         (start, end, f"{MASK_START}{hit.rule}:{hit.tag}]")
         for finding, hit in zip(found, hits, strict=True)
@@ -59,8 +60,6 @@ def _file_read_by_name(call: Call) -> str | None:
 def _unexcused(text: str, found: list[Finding], path: str, project: Project) -> list[Finding]:
     if project.matches(project.config.user_ignore_paths, path):
         return []
-    if project.is_illustrative(path):
-        found = [finding for finding in found if project.is_certain(finding)]
     return [
         finding
         for finding in found

@@ -34,7 +34,8 @@ def _listed(hits: list[Hit]) -> str:
     def place(hit: Hit) -> str:
         line = f"line {hit.line}" if hit.line else ""
         where = f"{line} of {hit.path}" if line and hit.path else line or hit.path
-        return f"{hit.rule} ({where})" if where else hit.rule
+        placed = f"{hit.rule} ({where})" if where else hit.rule
+        return f"{placed} as {hit.name}" if hit.name else placed
 
     named = list(dict.fromkeys(map(place, hits)))
     more = f" and {len(named) - _MOST_NAMED} more" if len(named) > _MOST_NAMED else ""
@@ -42,13 +43,13 @@ def _listed(hits: list[Hit]) -> str:
 
 
 def _allow(hits: list[Hit]) -> str:
-    tags = list(dict.fromkeys(hit.tag for hit in hits))
-    return "secretgate allow " + " ".join(tags[:_MOST_IDS])
+    ids = list(dict.fromkeys(hit.id for hit in hits))
+    return "secretgate allow " + " ".join(ids[:_MOST_IDS])
 
 
 def _blocked(summary: str, advice: str, hits: list[Hit]) -> Verdict:
     text = f"secretgate blocked this call: {summary}: {_listed(hits)}."
-    message = f"{text} If that is wrong, run: {_allow(hits)}"
+    message = f"{text} If that is wrong, allow just this with: {_allow(hits)}"
     return Verdict(Verdict.BLOCK, f"{text} {advice}", message, hits)
 
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from secretgate.engine.file_kinds import is_dotenv
 from secretgate.engine.finding import DENIED, Finding
 from secretgate.policy.pragmas import has_pragma, pragma_lines
 from secretgate.policy.project import Project
-from secretgate.rules.rule import HIGH
 from secretgate.system import paths
-from secretgate.system.git import is_ignored
 from secretgate.system.locations import PROJECT_CONFIG
 
 _REACH = 2000  # of a line, on either side of a value
@@ -28,11 +25,6 @@ def added_secrets(
         return []
     if paths.name(path) == PROJECT_CONFIG or path == project.locations.user_config:
         found = [finding for finding in found if finding.kind != DENIED]
-    if any(finding.confidence != HIGH for finding in found):
-        if project.is_illustrative(path):
-            found = [finding for finding in found if finding.confidence == HIGH]
-        elif not committing and is_dotenv(path) and _is_git_ignored(path):
-            found = [finding for finding in found if project.is_certain(finding)]
     old = project.find(before, path, deny_words=True) if found and before else []
     held = _counted([finding.value(before) for finding in old])
     on_disk = _effective_pragmas(after if committing else before) if found else {}
@@ -88,8 +80,3 @@ def _under_pragma_of(lines: dict[str, int], text: str, finding: Finding) -> bool
         unchanged = lead + text[start:end] + rest in lines
         return unchanged or any(line.startswith(lead) and line.endswith(rest) for line in lines)
     return above.rpartition("\n")[2].strip() in lines
-
-
-def _is_git_ignored(path: str) -> bool:
-    """Outside a repository there is nothing to commit a dotenv file to, so that counts too."""
-    return is_ignored(path) is not False

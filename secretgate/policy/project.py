@@ -9,12 +9,14 @@ from secretgate.engine.file_kinds import is_dotenv, is_illustrative
 from secretgate.engine.finding import DENIED, KNOWN, Finding
 from secretgate.engine.known import known_values, parse_dotenv
 from secretgate.engine.masks import apply_masks
+from secretgate.policy.allows import Allows, allow_id
 from secretgate.policy.baseline import Baseline
+from secretgate.policy.confidence import CERTAIN, SHOW, Use
 from secretgate.policy.tags import Tags
-from secretgate.policy.verdict import Hit
+from secretgate.policy.verdict import MOST_DESCRIBED, Hit, variable_before
 from secretgate.rules.config import Config, config_texts
 from secretgate.rules.globs import Globs
-from secretgate.rules.rule import HIGH, LOW
+from secretgate.rules.rule import HIGH, RANK
 from secretgate.system import SecretgateError, files, paths, printable
 from secretgate.system.git import is_ignored
 from secretgate.system.locations import Locations
@@ -36,7 +38,7 @@ class Project:
         self._globs: dict[tuple[str, ...], Globs] = {}
         self._known: set[str] = set()
         self._tags: Tags | None = None
-        self._allowed: set[str] | None = None
+        self._allows: Allows | None = None
         self._baseline: Baseline | None = None
         self.look_in(locations.root)
 
@@ -58,7 +60,7 @@ class Project:
     def find(
         self, text: str, path: str | None = None, *, masking: bool = False, deny_words: bool = False
     ) -> list[Finding]:
-        """The findings in `text` that the user has not allowed. `path` is absolute."""
+        """Every finding in `text`. `path` is absolute."""
         key = masking, deny_words
         if not self._engines:
             self._known = known_values(self.variables())
@@ -70,17 +72,44 @@ class Project:
                 deny_words=deny_words,
                 masking=masking,
             )
-        found = self._engines[key].scan(text, path and self.relative(path))
-        if found and self.allowed:
-            found = [f for f in found if self.tags.tag(f.value(text)) not in self.allowed]
-        return found
+        return self._engines[key].scan(text, path and self.relative(path))
 
-    def blocking(
-        self, text: str, path: str | None = None, deny_words: bool = True
+    def secrets(
+        self, use: Use, text: str, path: str | None = None, *, deny_words: bool = True
     ) -> list[Finding]:
-        """The findings that are sure enough to stop a call."""
-        found = self.find(text, path, deny_words=deny_words)
-        return [f for f in found if f.confidence != LOW and not self._in_own_path(text, f)]
+        """The findings that stop this use of `text`: sure enough, and not allowed by the user."""
+        masking = use.permission == SHOW
+        found = self.find(text, path, masking=masking, deny_words=deny_words and not masking)
+        if any(finding.confidence != HIGH for finding in found):
+            least = self._least_confidence(use, path)
+            found = [finding for finding in found if self._is_at_least(least, finding)]
+        if not masking:
+            found = [finding for finding in found if not self._in_own_path(text, finding)]
+        return self.unallowed(use, text, found, path)
+
+    def unallowed(
+        self, use: Use, text: str, found: list[Finding], path: str | None = None
+    ) -> list[Finding]:
+        if not found or not self.allows:
+            return found
+        place, tag = self.relative(path or ""), self.tags.tag
+        return [
+            f for f in found if not self.allows.permits(use.permission, tag(f.value(text)), place)
+        ]
+
+    def _least_confidence(self, use: Use, path: str | None) -> str:
+        if path and self.is_illustrative(path):
+            return use.example
+        if not path or not is_dotenv(path):
+            return use.ordinary
+        # Outside a repository there is nothing to commit the file to, so that counts as ignored.
+        differs = use.ignored_dotenv != use.dotenv
+        return use.ignored_dotenv if differs and is_ignored(path) is not False else use.dotenv
+
+    def _is_at_least(self, least: str, finding: Finding) -> bool:
+        if least == CERTAIN:
+            return self.is_certain(finding)
+        return RANK[finding.confidence] >= RANK[least]
 
     def _in_own_path(self, text: str, finding: Finding) -> bool:
         """A deny word is often the user's name, and so part of every absolute path."""
@@ -126,10 +155,10 @@ class Project:
         return self._tags
 
     @property
-    def allowed(self) -> set[str]:
-        if self._allowed is None:
-            self._allowed = self.tags.allowed()
-        return self._allowed
+    def allows(self) -> Allows:
+        if self._allows is None:
+            self._allows = Allows(self.locations)
+        return self._allows
 
     def baseline_excuses(self, path: str, text: str, finding: Finding) -> bool:
         if finding.kind == KNOWN:
@@ -175,12 +204,22 @@ class Project:
         name = self.relative(path)
         return printable(apply_masks(name, self.find(name, masking=True), self.tags.tag))
 
-    def hits(self, text: str, findings: list[Finding], path: str | None = None) -> list[Hit]:
-        shown = self.shown(path) if path else ""
-        hits, line, position = [], 1, 0
+    def hits(
+        self, use: Use, text: str, findings: list[Finding], path: str | None = None
+    ) -> list[Hit]:
+        """What messages and the log may say of the `findings` that stopped this use."""
+        if not findings:
+            return []
+        shown, place = self.shown(path) if path else "", self.relative(path or "")
+        hits: list[Hit] = []
+        line, position, previous_end = 1, 0, 0
         for finding in findings:
             line += text.count("\n", position, finding.start)
             position = finding.start
-            tag = self.tags.tag(finding.value(text))
-            hits.append(Hit(finding.rule, tag, shown, line, finding.kind))
+            hit = Hit(finding.rule, self.tags.tag(finding.value(text)), shown, line, finding.kind)
+            hit.permission, hit.id = use.permission, allow_id(use.permission, hit.tag, place)
+            if len(hits) < MOST_DESCRIBED:
+                hit.name = variable_before(text, previous_end, finding.start)
+            previous_end = finding.end
+            hits.append(hit)
         return hits

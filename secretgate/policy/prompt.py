@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from secretgate.engine.file_kinds import is_dotenv
 from secretgate.policy import messages
+from secretgate.policy.confidence import PROMPT
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Hit, Verdict
-from secretgate.rules.rule import LOW
 from secretgate.system import files
 
 
@@ -31,8 +30,5 @@ def _file_hits(paths: Iterable[str], project: Project) -> list[Hit]:
 
 
 def _hits(text: str, path: str | None, project: Project) -> list[Hit]:
-    found = project.find(text, path, masking=True) if text else []
-    if found and path and is_dotenv(path):  # here even a weak password is the real one
-        return project.hits(text, found, path)
-    found = [finding for finding in found if finding.confidence != LOW]
-    return project.hits(text, found, path) if found else []
+    found = project.secrets(PROMPT, text, path) if text else []
+    return project.hits(PROMPT, text, found, path)

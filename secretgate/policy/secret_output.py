@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from secretgate.engine.finding import SECRET_OUTPUT, Finding
 from secretgate.policy.call import Call
+from secretgate.policy.confidence import MASK
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.project import Project
 from secretgate.rules.pattern import lazy
@@ -70,13 +71,13 @@ def bare_secrets(
         matches += [match for match in lines if match and name not in match[0]]
     among_others = any(sign in source for sign in (";", "&&", "\n"))
     taken = {text.rfind("\n", 0, start) for finding in found for start, _ in finding.parts}
-    return [
+    lone = [
         Finding((match.span("value"),), SECRET_OUTPUT, HIGH)
         for match in matches
         if text.rfind("\n", 0, match.start("value")) not in taken
         and _could_be_secret(match["value"], among_others)
-        and project.tags.tag(match["value"]) not in project.allowed
     ]
+    return project.unallowed(MASK, text, lone)
 
 
 def _could_be_secret(value: str, among_others: bool) -> bool:

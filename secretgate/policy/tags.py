@@ -1,10 +1,11 @@
-"""Short names for secrets, and the ones that the user has allowed."""
+"""Short names for secrets."""
 
 from __future__ import annotations
 
 import os
 
-from secretgate.system import files, paths
+from secretgate.policy.allows import Allows
+from secretgate.system import files
 from secretgate.system.hashing import digest
 from secretgate.system.locations import Locations
 
@@ -17,26 +18,14 @@ class Tags:
     def __init__(self, locations: Locations) -> None:
         self._key_path = locations.key
         self._key = b""
-        # An empty file for each id, so that spending a one-time pass is an atomic unlink.
-        self.folder = f"{locations.state}/allowed/{digest(files.encode(locations.root), 8)}"
+        self._locations = locations
 
     def tag(self, value: str) -> str:
         self._key = self._key or self._load_key()
         return digest(files.encode(value), 4, self._key)
 
     def allowed(self) -> set[str]:
-        return set(os.listdir(self.folder)) if paths.exists(self.folder) else set()
-
-    def allow(self, tag: str) -> None:
-        files.write_atomic(f"{self.folder}/{tag}", b"")
-
-    def revoke(self, tag: str) -> bool:
-        """Withdraw an allowance; say whether there was one."""
-        try:
-            os.unlink(f"{self.folder}/{tag}")
-        except OSError:
-            return False
-        return True
+        return Allows(self._locations).shown()
 
     def _load_key(self) -> bytes:
         fresh = os.urandom(_KEY_SIZE)

@@ -8,9 +8,9 @@ from os import walk
 
 from secretgate.engine.file_kinds import is_dotenv
 from secretgate.policy import messages
+from secretgate.policy.confidence import UPLOAD
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Hit, Verdict
-from secretgate.rules.rule import LOW
 from secretgate.shell.effects import expand_globs
 from secretgate.shell.script import Script
 from secretgate.shell.step import Options, Step
@@ -53,7 +53,7 @@ def judge_uploads(script: Script, project: Project) -> Verdict | None:
                 sent += [(path, step) for path, held in sources if held.strip() in inner]
             if any(origin.words in (["env"], ["printenv"], ["set"]) for origin in origins):
                 dump = "\n".join(f"{name}={value}" for name, value in project.locations.env.items())
-                hits += project.hits(dump, project.blocking(dump, deny_words=False))
+                hits += project.hits(UPLOAD, dump, project.secrets(UPLOAD, dump, deny_words=False))
         for path in {path for name, user in sent for path in _files(name, user, script)}:
             hits += _secrets_in(path, script, project)
         if hits:
@@ -164,11 +164,7 @@ def _files(name: str, step: Step, script: Script) -> Iterator[str]:
 def _secrets_in(path: str, script: Script, project: Project) -> list[Hit]:
     outcome = script.disk.outcomes.get(path)
     text = (outcome and outcome.after) or files.decode(files.read_tail(path, _READ_BYTES) or b"")
-    found = project.find(text, path) if text else []
-    if project.is_illustrative(path):
-        found = [finding for finding in found if project.is_certain(finding)]
-    elif not is_dotenv(path):
-        found = [finding for finding in found if finding.confidence != LOW]
+    found = project.secrets(UPLOAD, text, path, deny_words=False) if text else []
     return project.hits(
-        text, [f for f in found if not project.baseline_excuses(path, text, f)], path
+        UPLOAD, text, [f for f in found if not project.baseline_excuses(path, text, f)], path
     )

@@ -7,9 +7,17 @@ from typing import Any
 
 from secretgate.engine.finding import MATCH
 
+MOST_DESCRIBED = 200  # of one call's hits: no message or log names more
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+_NAME_REACH = 80
+
 
 class Hit:
     """What the user and the audit log may know of a finding or a failed check."""
+
+    name = ""  # the variable that holds the value
+    permission = ""  # what was refused, if the user can allow it
+    id = ""  # for `secretgate allow`
 
     def __init__(
         self, rule: str, tag: str = "", path: str = "", line: int = 0, kind: str = MATCH
@@ -22,7 +30,24 @@ class Hit:
 
     def at(self, path: str = "", line: int = 0) -> Hit:
         """The same hit at another place, or at none."""
-        return Hit(self.rule, self.tag, path, line, self.kind)
+        hit = Hit(self.rule, self.tag, path, line, self.kind)
+        hit.name, hit.permission, hit.id = self.name, self.permission, self.id
+        return hit
+
+
+def variable_before(text: str, low: int, start: int) -> str:
+    """The name in `name = "` or `name: ` that ends at `start`, if it is plainly made of words."""
+    before = text[max(low, start - _NAME_REACH) : start].rstrip("\"'` ")
+    if not before.endswith(("=", ":", "=>")):
+        return ""
+    before = before.rstrip("=:> \"']")
+    lead = before.rstrip(_NAME_CHARACTERS)
+    name = before[len(lead) :].lstrip("-")
+    # A name goes into the log, so it must not be a secret that no rule knows, or a URL's user.
+    words = name.replace(".", "_").replace("-", "_").split("_")
+    is_words = all(len(word) <= 20 and word.strip("0123456789").isalpha() for word in words)
+    is_plain = sum(map(str.isdigit, name)) <= 2 and not lead.endswith("/")
+    return name if is_words and is_plain else ""
 
 
 class Verdict:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from secretgate.engine.file_kinds import is_dotenv
 from secretgate.policy.call import Change
+from secretgate.policy.confidence import WRITE
 from secretgate.policy.loose_edit import apply_loosely
 from secretgate.policy.new_findings import added_secrets, adds_pragma
 from secretgate.policy.project import Project
@@ -67,7 +68,7 @@ def judge_disk(review: Review, disk: VirtualDisk) -> None:
 def _judge_text(review: Review, outcome: Outcome, after: str, disk: VirtualDisk) -> None:
     project, path = review.project, outcome.path
     project.look_in(paths.parent(path))
-    found = project.blocking(after, path)
+    found = project.secrets(WRITE, after, path)
     if found or "pragma:" in after or "leaks:allow" in after:
         if adds_pragma(outcome.before, after, found, path, project):
             action = "add a comment to {path} that excuses a secret"
@@ -76,7 +77,7 @@ def _judge_text(review: Review, outcome: Outcome, after: str, disk: VirtualDisk)
         if added and disk.sources:
             copied = _copyable(disk, path, project)
             added = select(added, after, lambda value: value not in copied)
-        review.add_secrets(project.hits(after, added, path), "write")
+        review.add_secrets(project.hits(WRITE, after, added, path), "write")
     if not review.secrets and (joined := _joined_lines(after)):
         _judge_joined(review, outcome, joined, {finding.value(after) for finding in found})
     if "[REDACTED:" in after:
@@ -106,9 +107,9 @@ def _joined_lines(text: str) -> str:
 def _judge_joined(review: Review, outcome: Outcome, text: str, judged: set[str]) -> None:
     """`"ghp_ab" + "cd..."` in source code is the token all the same."""
     project = review.project
-    found = [f for f in project.blocking(text, outcome.path) if f.value(text) not in judged]
+    found = [f for f in project.secrets(WRITE, text, outcome.path) if f.value(text) not in judged]
     found = [finding for finding in found if project.is_certain(finding)]
     if found and not project.is_illustrative(outcome.path):
         before = _joined_lines(outcome.before)
         found = select(found, text, lambda value: value not in before)
-        review.add_secrets(project.hits(text, found, outcome.path), "write")
+        review.add_secrets(project.hits(WRITE, text, found, outcome.path), "write")

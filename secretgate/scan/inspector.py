@@ -8,7 +8,9 @@ from itertools import chain
 from secretgate.engine.detector import Detector
 from secretgate.engine.finding import DENIED, Finding
 from secretgate.engine.masks import apply_masks
+from secretgate.policy.allows import Allows
 from secretgate.policy.baseline import Baseline, fingerprint
+from secretgate.policy.confidence import REPORT
 from secretgate.policy.pragmas import Pragmas
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config, config_texts
@@ -48,7 +50,7 @@ class Inspector:
         self._least = RANK[confidence]
         self._excerpts = excerpts
         self._tags = Tags(locations)
-        self._allowed = self._tags.allowed()
+        self._allows = Allows(locations)
         self._every_rule = Detector(config) if excerpts and config.disabled_rules else None
         self._bridge = None
         if detect_secrets or plugins:
@@ -135,12 +137,13 @@ class Inspector:
                 path, start, end, finding.rule, finding.confidence, fingerprint(path, value)
             )
             leak.kind, leak.value_id = finding.kind, fingerprint("", value)
+            leak.tag = self._tags.tag(value) if self._excerpts else ""
             results.leaks.append(leak)
             if pragmas.excuse(finding):
                 leak.excuse = why.PRAGMA
             elif leak.fingerprint in self.baseline.entries:
                 leak.excuse = why.BASELINED
-            elif self._allowed and self._tags.tag(value) in self._allowed:
+            elif self._allows and self._allows.permits(REPORT, self._tags.tag(value)):
                 leak.excuse = why.ALLOWED
             elif RANK[finding.confidence] < self._least:
                 leak.excuse = why.UNSURE

@@ -10,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from secretgate.hook import audit, entry
+from secretgate.hook import entry
 from secretgate.hosts import HOSTS
+from secretgate.policy import audit
 from secretgate.policy.verdict import Hit, Verdict
 from secretgate.system.locations import PACKAGE, Locations
 from tests.support import github_token
@@ -165,7 +166,7 @@ def test_the_log_is_private_and_summarised(box):
     assert record.items() >= expected.items()
     assert record["duration_ms"] > 0
     shown = box.run("log").stdout
-    assert record["tag"] in shown
+    assert record["id"] in shown
     assert "1  failure" in shown
 
 

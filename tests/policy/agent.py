@@ -1,5 +1,8 @@
 """Plays an agent against the policy, in process. Commands are only ever text."""
 
+import time
+
+from secretgate.policy import audit
 from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
 from secretgate.system.locations import Locations
@@ -10,7 +13,11 @@ def _call(tool="tool", arguments=None, **effect):
 
 
 def before(*args, **effect):
-    return Gate(Locations()).before(_call(*args, **effect))
+    gate = Gate(Locations())
+    verdict = gate.before(_call(*args, **effect))
+    if verdict:  # as the hook does, so that the user can allow it
+        audit.record(gate.locations, "host", "tool", [verdict], time.monotonic())
+    return verdict
 
 
 def shell(command):

@@ -4,8 +4,6 @@ from importlib.resources import files
 
 import jsonschema
 
-from secretgate.policy.tags import Tags
-from secretgate.system.locations import Locations
 from tests.scan.helpers import commit, found, posix_only, private_key, start
 from tests.support import fake, github_token
 
@@ -57,9 +55,8 @@ def test_confidence_disabled_rules_and_allowances_narrow_the_report(box):
     assert found(box, "--confidence", "high") == [("a.py", 2)]
     box.write(".secretgate.toml", 'disabled_rules = ["password"]')
     assert found(box) == [("a.py", 2)]
-    Tags(Locations()).allow(mask(box, A)[-9:-1])
+    box.run("allow", mask(box, A))
     assert found(box) == []
-    assert mask(box, A) == A
 
 
 def test_deny_words_are_reported_but_not_in_the_config(box):
