@@ -16,13 +16,13 @@ from dataclasses import dataclass
 from secretgate.engine.finding import Finding
 from secretgate.policy.baseline import fingerprint, parse_saved_json
 from secretgate.policy.pragmas import key_header
-from secretgate.scan import git
 from secretgate.scan.baseline_writer import Entry, new_entry
 from secretgate.scan.bridge import RULE_PREFIX, Bridge
 from secretgate.scan.inspector import Inspector
 from secretgate.scan.results import Results
 from secretgate.scan.windows import as_utf8
 from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system.git import Git
 
 ADOPTED = "adopted"
 CONFIRMED = "audited as real secrets, which scans will go on reporting"
@@ -96,8 +96,8 @@ class Adoption:
         """The commit that last changed their baseline, unless it has been changed since."""
         folder, name = paths.parent(self._file), paths.name(self._file)
         try:
-            commit = git.output(folder, "rev-list", "-1", "HEAD", "--", name).decode().strip()
-            saved = git.output(folder, "cat-file", "blob", f"{commit}:./{name}") if commit else b""
+            commit = Git(folder).output("rev-list", "-1", "HEAD", "--", name).decode().strip()
+            saved = Git(folder).output("cat-file", "blob", f"{commit}:./{name}") if commit else b""
         except SecretgateError:
             return None
         return commit if saved.split() == (files.read_bytes(self._file) or b"").split() else None
@@ -105,7 +105,7 @@ class Adoption:
     def _is_edge_of_clone(self) -> bool:
         """The oldest commit of a shallow clone seems to have changed every file."""
         folder = paths.parent(self._file)
-        return git.is_shallow(folder) and not git.output(folder, "rev-parse", f"{self._commit}^@")
+        return Git(folder).is_shallow() and not Git(folder).output("rev-parse", f"{self._commit}^@")
 
     def _locate(self, name: str) -> str:
         """Their paths start where they ran: as a rule beside the baseline, or at the root."""
@@ -141,8 +141,8 @@ class Adoption:
             return None
         folder, blob = paths.parent(location), b""
         try:
-            blob = git.output(folder, "rev-parse", f"{self._commit}:./{paths.name(location)}")
-            return git.output(folder, "cat-file", "blob", blob.decode().strip())
+            blob = Git(folder).output("rev-parse", f"{self._commit}:./{paths.name(location)}")
+            return Git(folder).output("cat-file", "blob", blob.decode().strip())
         except SecretgateError:
             return None if blob else today
 

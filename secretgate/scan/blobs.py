@@ -4,32 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
-from subprocess import Popen
-from typing import IO
 
-from secretgate.scan import git
 from secretgate.scan.results import SYMLINK, Commit, Results
 from secretgate.scan.source import Item, Source
-from secretgate.scan.windows import CHUNK
-from secretgate.system import SecretgateError, paths
+from secretgate.system import SecretgateError, git_objects, paths
+from secretgate.system.git import Git
+from secretgate.system.git_objects import FileChange, ObjectReader
 from secretgate.system.locations import Locations, work_tree
 
-# Each of these overrides a setting that could hide a change or alter the format.
-_RAW_CHANGES = (
-    *("--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--no-color"),
-    *("--no-ext-diff", "--no-textconv", "--ignore-submodules=all"),
-)
-_OLDEST_FIRST = (
-    *("log", "--date-order", "--reverse", "--root", "-c", "--full-history", "--no-follow"),
-    *("--no-show-signature", "--no-notes", "--encoding=UTF-8", "--format=%H%x00%aN%x00%aI"),
+_GIT_OPTIONS = (
+    "--literal-pathspecs",
+    *("-c", "core.bigFileThreshold=16m"),  # stream large blobs
+    *("-c", "core.deltaBaseCacheLimit=32m"),  # ample for one file's versions, and fewer page faults
 )
 _RUN = 48  # so many versions of one file are scanned without waiting for the end of the log
 
 
 class Blobs(Source):
-    largest_batch = 96  # the smallest pipe, 4 KB, takes this many ids at once
-
     def __init__(
         self,
         locations: Locations,
@@ -42,27 +33,17 @@ class Blobs(Source):
         self._pathspecs = [path for t in targets if (path := paths.absolute(t)) != self.top]
         self._targets = targets
         self._paths: dict[str, str | None] = {}
-        self._reader: Popen[bytes] | None = None
+        self.git = Git(self.top, _GIT_OPTIONS)
+        self._reader = ObjectReader(self.git)
 
-    def changes(self, *command: str) -> Iterator[tuple[str, str, list[str], Commit | None]]:
-        """Each file that a diff or a log changes: its path, its blob, and the blobs before."""
-        fields, commit = git.fields(self.top, *command, "--", *self._pathspecs), None
-        for order, field in enumerate(fields):
-            field = field.lstrip("\n")
-            if field.startswith(":"):
-                # A colon for each parent, then their modes and ours, their blobs and ours.
-                words, name = field.lstrip(":").split(), next(fields)
-                parents = len(words) // 2 - 1
-                if words[parents] == "120000":
-                    self.results.skipped.append((self.relative(f"{self.top}/{name}"), SYMLINK))
-                elif words[parents].startswith("100") and (path := self._path(name)):
-                    before = [
-                        words[parents + 1 + n] for n in range(parents) if words[n][:3] == "100"
-                    ]
-                    yield path, words[-2], before, commit
-            elif field:
-                author, date = islice(fields, 2)
-                commit = Commit(field, author, date, order)
+    def _path_of(self, change: FileChange) -> str | None:
+        """None for a file that is passed over."""
+        if change.is_symlink:
+            self.results.skipped.append((self.relative(f"{self.top}/{change.path}"), SYMLINK))
+            return None
+        return self._path(change.path)
+
+    def _check_targets(self) -> None:
         for target in self._targets:
             if fault := self._fault_of(target):
                 self.results.failures.append((self.as_named(target), fault))
@@ -77,13 +58,13 @@ class Blobs(Source):
             is_nested = inner and inner != self.top and paths.within(inner, self.top)
             return "lies in another repository; scan from there" if is_nested else None
         questions = ["ls-files"], ["rev-list", "-1", "--full-history", *self._every_ref()]
-        if any(git.output(self.top, *question, "--", location) for question in questions):
+        if any(self.git.output(*question, "--", location) for question in questions):
             return None
         return "no such path, on disk or in git"
 
     def _every_ref(self) -> list[str]:
         """`--all` has only the newest stash: the others are in its reflog."""
-        stashes = git.output(self.top, "rev-list", "--walk-reflogs", "--glob=refs/stas[h]")
+        stashes = self.git.output("rev-list", "--walk-reflogs", "--glob=refs/stas[h]")
         return ["--all", *stashes.decode().split()]
 
     def _path(self, name: str) -> str | None:
@@ -93,45 +74,12 @@ class Blobs(Source):
         return self._paths[name]
 
     def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
-        requests, answers = self._pipes()
-        try:
-            # A batch of ids is smaller than a pipe, so this write cannot block.
-            os.write(requests.fileno(), "".join([f"{blob}\n" for _, blob, _ in batch]).encode())
-        except BrokenPipeError:
-            pass  # each read will report it
-        for _ in batch:
-            pieces = self._read(answers)
-            yield pieces
-            for _ in pieces:  # what a binary left unread
-                pass
-
-    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
-        if self._reader is None or self._reader.poll() is not None:
-            self.close()
-            self._reader = git.start(self.top, ["cat-file", "--batch"], quiet=True)
-            assert self._reader.stdout
-            git.widen(self._reader.stdout)
-        assert self._reader.stdin and self._reader.stdout
-        return self._reader.stdin, self._reader.stdout
-
-    def _read(self, answers: IO[bytes]) -> Iterator[bytes]:
-        header = answers.readline().split()
-        if len(header) != 3:
-            raise SecretgateError("git cannot read it: is this a partial or a damaged clone?")
-        left = int(header[2])
-        while left:
-            piece = answers.read(min(left, CHUNK))
-            if not piece:
-                raise SecretgateError("git ended before the end of it")
-            left -= len(piece)
-            yield piece
-        answers.read(1)
+        if len(batch) > 8:
+            self._reader.start().widen_pipe()
+        return self._reader.contents([blob for _, blob, _ in batch])
 
     def close(self) -> None:
-        if reader := self._reader:
-            self._reader = None
-            with reader:
-                reader.kill()
+        self._reader.close()
 
 
 class Index(Blobs):
@@ -140,9 +88,11 @@ class Index(Blobs):
     def items(self) -> Iterator[Item]:
         if not work_tree(self.top) and "GIT_DIR" not in os.environ:
             raise SecretgateError(f"--staged needs a git repository, and {self.top} is not in one")
-        self._pipes()  # the reader starts up while the diff runs
-        changes = self.changes("diff", "--cached", *_RAW_CHANGES)
-        return ((path, blob, False) for path, blob, _, _ in changes)
+        self._reader.start()  # it starts up while the diff runs
+        for change in git_objects.staged_changes(self.git, self._pathspecs):
+            if path := self._path_of(change):
+                yield path, change.blob, False
+        self._check_targets()
 
 
 class History(Blobs):
@@ -166,7 +116,7 @@ class History(Blobs):
         super().__init__(locations, results, exclusions, targets)
         if any(word.startswith("-") for word in revisions):
             raise SecretgateError("RANGE takes revisions, such as main..HEAD, and no options")
-        self._revisions = ["--end-of-options", *revisions] if revisions else self._every_ref()
+        self._revisions = revisions or self._every_ref()
         self._every_copy = every_copy
         self._baselined_paths = baselined_paths
         # The commit that first put a blob at a path; None if that was before the range.
@@ -174,12 +124,11 @@ class History(Blobs):
 
     def items(self) -> Iterator[Item]:
         """A file's versions go in runs: git stores, and we scan, only what changes between them."""
-        if git.is_shallow(self.top):
+        if self.git.is_shallow():
             self.results.notes.append("The clone is shallow: `git fetch --unshallow` gets more.")
         copies, queued = set(), set()
         runs: dict[str, list[str]] = {}
-        log = self.changes(*_OLDEST_FIRST, *_RAW_CHANGES, *self._revisions)
-        for path, blob, before, commit in log:
+        for path, blob, before, commit in self._changes():
             # A copy is read again only if its name could change the verdict.
             by_path = self._every_copy or path in self._baselined_paths
             copy = blob, path if by_path else path.rpartition("/")[2]
@@ -196,6 +145,15 @@ class History(Blobs):
                 yield from self._in_order(path, runs.pop(path))
         for path, run in runs.items():
             yield from self._in_order(path, run)
+
+    def _changes(self) -> Iterator[tuple[str, str, list[str], Commit]]:
+        log = git_objects.commits(self.git, self._revisions, self._pathspecs)
+        for order, revision in enumerate(log):
+            commit = Commit(revision.id, revision.author, revision.date, order)
+            for change in revision.changes:
+                if path := self._path_of(change):
+                    yield path, change.blob, change.earlier, commit
+        self._check_targets()
 
     def _in_order(self, path: str, blobs: list[str]) -> list[Item]:
         blobs.sort(key=lambda blob: _order(self._origins[path, blob]))

@@ -8,12 +8,10 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 from select import select
-from subprocess import Popen
 
-from secretgate.scan import git
 from secretgate.scan.results import Results
 from secretgate.system import SecretgateError, paths, printable
-from secretgate.system.git import without_repository
+from secretgate.system.git import Git, GitProcess, without_repository
 from secretgate.system.locations import Locations, is_work_tree, work_tree
 
 Pending = Callable[[], set[str]]  # waits for an answer that git is already working on
@@ -40,13 +38,12 @@ class Ignores:
 
     def inside(self, folder: str) -> Pending:
         """What is ignored below a repository, or a folder with the outermost `.gitignore`."""
-        if is_work_tree(folder):
-            return self._ask(folder)
-        return self._ask(folder, *without_repository(folder, self._locations.cache))
+        return self._ask(folder, has_repository=is_work_tree(folder))
 
-    def _ask(self, folder: str, *options: str) -> Pending:
+    def _ask(self, folder: str, has_repository: bool = True) -> Pending:
         try:
-            return partial(self._answer, folder, git.start(folder, [*options, *_LIST_IGNORED]))
+            options = [] if has_repository else without_repository(folder, self._locations.cache)
+            return partial(self._answer, folder, Git(folder, options).start(*_LIST_IGNORED))
         except SecretgateError as error:
             return partial(self._without_answer, error)
 
@@ -55,29 +52,27 @@ class Ignores:
             self._notes.append(f"Ignored files were scanned too ({error}).")
         return set()
 
-    def _answer(self, folder: str, process: Popen[bytes]) -> set[str]:
+    def _answer(self, folder: str, process: GitProcess) -> set[str]:
         try:
             _end_if_stuck(process, folder)
-            names = os.fsdecode(git.finish(process)).split("\0")[:-1]
+            names = os.fsdecode(process.finish()).split("\0")[:-1]
         except SecretgateError as error:
             return self._without_answer(error)
         # A folder that was named is scanned, even if all of it is ignored.
         return set() if "./" in names else {folder + name for name in names}
 
 
-def _end_if_stuck(process: Popen[bytes], top: str) -> None:
+def _end_if_stuck(process: GitProcess, top: str) -> None:
     """Git waits forever on a FIFO named `.gitignore`. Only a slow answer is worth the search."""
-    assert process.stdout
-    if paths.WINDOWS or select([process.stdout], [], [], _PATIENCE_SECONDS)[0]:
+    if paths.WINDOWS or select([process.output], [], [], _PATIENCE_SECONDS)[0]:
         return
     below = (Path(folder) for folder, _, _ in os.walk(top))
     for folder in chain(Path(top).parents, below):
-        if select([process.stdout], [], [], 0)[0]:
+        if select([process.output], [], [], 0)[0]:
             return
         rules = str(folder / ".gitignore")
         if paths.exists(rules) and Path(rules).is_fifo():
-            with process:
-                process.kill()
+            process.close()
             raise SecretgateError(f"git cannot read the FIFO {printable(rules)}")
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
-from secretgate.scan import git
 from secretgate.scan.baseline_writer import HISTORY, needs_of
 from secretgate.scan.inspector import Inspector
-from secretgate.system import SecretgateError, paths
-from secretgate.system.locations import is_work_tree
+from secretgate.system import paths
+from secretgate.system.git import Git
+from secretgate.system.locations import is_work_tree, work_tree
 
 
 def provable(inspector: Inspector, targets: list[str], options: Collection[str]) -> dict[str, str]:
     """The entries in `targets` that a scan with `options` would find, each with its file."""
     root, given = inspector.locations.root, set(options)
-    if HISTORY in given and git.is_shallow(root):
+    if HISTORY in given and Git(root).is_shallow():
         given.remove(HISTORY)
     scope = [paths.absolute(target) for target in targets] or [root]
     elsewhere = _not_checked_out(root)
@@ -47,10 +47,9 @@ def is_gone(location: str) -> bool:
 
 def _not_checked_out(root: str) -> set[str]:
     """The files outside a sparse checkout, and the submodules that were not fetched."""
-    try:
-        rows = [row.partition("\t") for row in git.fields(root, "ls-files", "-z", "-t", "--stage")]
-    except SecretgateError:  # no repository
+    if not work_tree(root):
         return set()
+    rows = [row.partition("\t") for row in Git(root).fields("ls-files", "-z", "-t", "--stage")]
     return {
         name
         for about, _, name in rows

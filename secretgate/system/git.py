@@ -1,31 +1,137 @@
-"""Asks git a question. `subprocess` would cost a hook call more than git itself does."""
+"""Runs git, for the hooks and the scanner alike. A git that fails raises an error that says why.
+
+Every option used here and in `git_objects` is known to git 2.17.
+"""
 
 from __future__ import annotations
 
-import os
-import subprocess
 import sys
+import threading
+from collections.abc import Iterator, Sequence
 
 from secretgate.startup.process import environment
-from secretgate.system import SecretgateError, files, paths
+from secretgate.system import SecretgateError, describe, files, paths, printable
+from secretgate.system.child_process import ChildProcess
+from secretgate.system.locations import work_tree
 
+SMALLEST_PIPE = 4096  # so much can be written to any pipe without waiting for its reader
 # Neither the user's settings nor a repository's may make a question do more than read.
-GIT = (
-    *("git", "--no-optional-locks"),
+_READ_ONLY = (
+    "--no-optional-locks",
     "--no-replace-objects",  # a replaced commit is still in the repository
-    *("-c", "core.fsmonitor=false"),  # it names a program to run
+    *("-c", "core.fsmonitor="),  # it names a program to run
     *("-c", "protocol.allow=never"),  # a partial clone would fetch its blobs one by one
+    *("-c", "core.quotePath=false"),
 )
+_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_FLUSH": "0", "LC_ALL": "C"}
+# Git sets these for its hooks. They describe that one repository, and no other that we meet.
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
-def ask(folder: str, *args: str) -> bytes | None:
-    """Git's output in `folder`; None if git fails or is not installed."""
-    argv = [*GIT, "-c", "core.quotePath=false", "-C", folder, *args]
-    env = {**environment(), "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
-    try:
-        return _run(argv, env)
-    except (OSError, ValueError):
-        return None
+class GitError(SecretgateError):
+    """Git is missing, or failed."""
+
+
+class Git:
+    """Git as run in `folder`. `options` stand before each command; `variables` join our own."""
+
+    def __init__(
+        self, folder: str, options: Sequence[str] = (), variables: dict[str, str] | None = None
+    ) -> None:
+        self.folder = folder
+        self._argv = ["git", "-C", folder, *options, *_READ_ONLY]
+        env = environment()
+        if not env.keys().isdisjoint(_OF_ONE_REPOSITORY) and not _is_current_repository(folder):
+            env = {name: value for name, value in env.items() if name not in _OF_ONE_REPOSITORY}
+        self._env = env | (variables or {}) | _VARIABLES
+
+    def output(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> bytes:
+        """What the command prints. `ok` lists the exit statuses that are no failure."""
+        return self.start(*args, stdin=stdin).finish(ok)
+
+    def text(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> str:
+        """The same, as text without the final line break."""
+        return decode_name(self.output(*args, stdin=stdin, ok=ok)).removesuffix("\n")
+
+    def succeeds(self, *args: str) -> bool:
+        """The answer of a command that says yes with status 0 and no with 1."""
+        command = self.start(*args)
+        command.finish(ok=(0, 1))
+        return command.wait() == 0
+
+    def fields(self, *args: str, stdin: bytes = b"") -> Iterator[str]:
+        """The NUL-terminated fields that the command prints, while it still runs."""
+        command, rest = self.start(*args, stdin=stdin), b""
+        try:
+            while piece := command.output.read(1 << 16):
+                whole, end, rest = (rest + piece).rpartition(b"\0")
+                yield from decode_name(whole).split("\0") if end else ()
+                if len(piece) == 1 << 16:
+                    command.widen_pipe()
+            command.finish()
+        finally:
+            command.close()
+
+    def start(self, *args: str, stdin: bytes | None = b"") -> GitProcess:
+        """Start a command and return at once. With `stdin=None`, its input stays open."""
+        return GitProcess([*self._argv, *args], self._env, stdin)
+
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+
+class GitProcess(ChildProcess):
+    def __init__(
+        self, argv: list[str], env: dict[str, str], stdin: bytes | None, read_errors: bool = False
+    ) -> None:
+        try:
+            super().__init__(argv, env, read_errors)
+        except FileNotFoundError:
+            raise GitError("git is not installed, or not on PATH") from None
+        except OSError as error:
+            raise GitError(f"git cannot be started ({describe(error)})") from None
+        except ValueError:
+            raise GitError("git cannot be given a name that holds a NUL") from None
+        self._started_with = argv, env, stdin or b""
+        if stdin and len(stdin) > SMALLEST_PIPE:
+            threading.Thread(target=self._send_all, args=[stdin], daemon=True).start()
+        elif stdin is not None:
+            self._send_all(stdin)
+
+    def _send_all(self, data: bytes) -> None:
+        self.send(data)
+        self.stdin.close()
+
+    def finish(self, ok: Sequence[int] = (0,)) -> bytes:
+        """The rest of the output, once git has ended well."""
+        try:
+            data = self.output.read()
+            status = self.wait()
+        finally:
+            self.close()
+        if status not in ok:
+            raise GitError(f"git failed: {self._cause(status)}")
+        return data
+
+    def _cause(self, status: int) -> str:
+        """Run it again for its complaint: reading two pipes at once would slow every good run."""
+        if status < 0:
+            return f"it was ended by signal {-status}"
+        again = GitProcess(*self._started_with, read_errors=True)
+        try:
+            lines = decode_name(again.output.read()).splitlines()
+        finally:
+            again.close()
+        causes = [line.partition(": ")[2] for line in lines if line.startswith("fatal: ")]
+        return printable([*causes, *lines, f"exit status {status}"][0][:300])
+
+
+def decode_name(data: bytes) -> str:
+    return data.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def _is_current_repository(folder: str) -> bool:
+    return work_tree(folder.rstrip("/")) == work_tree(paths.absolute("."))
 
 
 def without_repository(folder: str, cache: str) -> list[str]:
@@ -36,44 +142,20 @@ def without_repository(folder: str, cache: str) -> list[str]:
             files.make_folders(f"{empty}/objects")
             files.make_folders(f"{empty}/refs")
             files.write_atomic(f"{empty}/HEAD", b"ref: refs/heads/main\n")
-    except OSError:
-        pass  # git will say so
+    except OSError as error:
+        raise GitError(f"git needs a folder in the cache ({describe(error)})") from None
     return [f"--git-dir={empty}", f"--work-tree={folder}"]
 
 
 def is_ignored(path: str) -> bool | None:
     """Whether git ignores the file, which need not exist; None outside a repository."""
-    folder = paths.parent(path)
-    while not files.is_folder(folder) and folder != "/":
-        folder = paths.parent(folder)
-    if ask(folder, "check-ignore", "-q", "--", path) is not None:
-        return True
-    return False if ask(folder, "rev-parse", "--git-dir") else None
+    top = work_tree(paths.parent(path))
+    return Git(top).succeeds("check-ignore", "-q", "--", path) if top else None
 
 
-if sys.platform == "win32":
-
-    def _run(argv: list[str], env: dict[str, str]) -> bytes | None:
-        done = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True)
-        return None if done.returncode else done.stdout
-
-else:
-
-    def _run(argv: list[str], env: dict[str, str]) -> bytes | None:
-        reader, writer = os.pipe()
-        with open(reader, "rb") as output:
-            try:
-                actions = [
-                    (os.POSIX_SPAWN_OPEN, 0, "/dev/null", os.O_RDONLY, 0),
-                    (os.POSIX_SPAWN_DUP2, writer, 1),
-                    (os.POSIX_SPAWN_OPEN, 2, "/dev/null", os.O_WRONLY, 0),
-                ]
-                child = os.posix_spawnp(argv[0], argv, env, file_actions=actions)
-            finally:
-                os.close(writer)
-            data = output.read(files.MAX_FILE_BYTES + 1)
-        failed = os.waitpid(child, 0)[1]
-        if len(data) > files.MAX_FILE_BYTES:
-            limit = files.MAX_FILE_BYTES >> 20
-            raise SecretgateError(f"git's changes are over the limit of {limit} MB")
-        return None if failed else data
+def ask(folder: str, *args: str) -> bytes | None:
+    """Git's output, or None if it fails. New code uses `Git`, which says why."""
+    try:
+        return Git(folder).output(*args)
+    except GitError:
+        return None

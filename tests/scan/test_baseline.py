@@ -168,7 +168,9 @@ def test_a_broken_baseline_names_the_cause_and_is_kept(box, text, cause):
 
 def baseline_after(prelude):
     code = f"{prelude}\nfrom secretgate.cli import main\nraise SystemExit(main())"
-    return subprocess.run([sys.executable, "-c", code, "baseline"], capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-B", "-c", code, "baseline"], capture_output=True, text=True
+    )
 
 
 @posix_only
