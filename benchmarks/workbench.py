@@ -5,19 +5,16 @@ import random
 import subprocess
 import sysconfig
 from pathlib import Path
-from typing import Any
+from unittest import mock
 
 from benchmarks.timing import BARE_PYTHON, BIN, Command, environment
+from secretgate.hosts.setup.base import USER, Sample, Setup
+from secretgate.install.selection import SETUPS
 from secretgate.rules.samples import expand
+from secretgate.system.locations import Locations
 
 STDLIB = Path(sysconfig.get_path("stdlib"))
 CONFIG = 'deny_words = ["yoichiro"]\nprotected_paths = ["prod/"]\n'
-_SETTINGS = {
-    "gemini": ".gemini/extensions/secretgate/hooks/hooks.json",
-    "claude": ".claude/settings.json",
-    "codex": ".codex/hooks.json",
-}
-_SHELLS = {"gemini": "bash", "claude": "sh", "codex": "bash"}
 
 
 def fake(template: str, seed: int = 0) -> str:
@@ -44,7 +41,10 @@ def dotenv(lines: int) -> str:
 
 
 class Workbench:
-    def __init__(self, folder: Path, config: str = CONFIG, dotenv_lines: int = 30) -> None:
+    def __init__(
+        self, folder: Path, config: str = CONFIG, dotenv_lines: int = 30, scope: str = USER
+    ) -> None:
+        self.scope = scope
         self.home, self.project = folder / "home", folder / "project"
         self.env = environment(self.home)
         self.project.mkdir(parents=True)
@@ -53,7 +53,7 @@ class Workbench:
         (self.project / "module.py").write_text(source_code(4096))
         self.call("git", "init", "-q")
         self.call("git", "add", "module.py")
-        self.call(BIN / "secretgate", "install", *_SETTINGS)
+        self.call(BIN / "secretgate", "install", *SETUPS, "--scope", scope)
 
     def call(self, *argv: str | Path) -> None:
         subprocess.run(argv, cwd=self.project, env=self.env, check=True, capture_output=True)
@@ -62,41 +62,25 @@ class Workbench:
         return Command(argv, self.project, self.env, stdin.encode())
 
     def bare(self, host: str) -> Command:
-        return self.command(_SHELLS[host], "-c", subprocess.list2cmdline(BARE_PYTHON))
+        """A bare Python start, under the shell in which the host runs its hooks, if it uses one."""
+        *shell, _ = self._setup(host).shell_sample(self.scope, "").argv
+        if shell[-1] == "-c":
+            return self.command(*shell, subprocess.list2cmdline(BARE_PYTHON))
+        return self.command(*BARE_PYTHON)
 
     def write(self, host: str, content: str) -> Command:
-        if host == "codex":
-            added = "".join(f"+{line}\n" for line in content.splitlines())
-            patch = f"*** Begin Patch\n*** Add File: app.py\n{added}*** End Patch\n"
-            return self._hook(host, "apply_patch", {"command": patch})
-        tool = "write_file" if host == "gemini" else "Write"
-        return self._hook(host, tool, {"file_path": "app.py", "content": content})
+        return self._hook(self._setup(host).write_sample(self.scope, "app.py", content))
 
     def shell(self, host: str, command: str, output: str | None = None) -> Command:
         """The event before a command or, given its `output`, the one after it."""
-        framed = f"<untrusted_context>\nOutput: {output}\n</untrusted_context>"
-        responses = {
-            "gemini": {"llmContent": framed, "returnDisplay": output},
-            "claude": {"stdout": output, "stderr": "", "interrupted": False},
-            "codex": output,
-        }
-        tool = "run_shell_command" if host == "gemini" else "Bash"
-        return self._hook(host, tool, {"command": command}, output and responses[host])
+        return self._hook(self._setup(host).shell_sample(self.scope, command, output))
 
-    def _hook(self, host: str, tool: str, arguments: Any, response: Any = None) -> Command:
-        events = ("BeforeTool", "AfterTool") if host == "gemini" else ("PreToolUse", "PostToolUse")
-        event = events[response is not None]
-        transcript = self.home / ".gemini/tmp/project/chats/session.jsonl"
+    def _setup(self, host: str) -> Setup:
+        with mock.patch("secretgate.system.locations.environment", return_value=self.env):
+            return SETUPS[host](Locations(str(self.project)))
+
+    def _hook(self, sample: Sample) -> Command:
+        transcript = self.home / "sessions/chats/session.jsonl"
         transcript.parent.mkdir(parents=True, exist_ok=True)
-        payload = {
-            "session_id": "benchmark",
-            "transcript_path": str(transcript),
-            "cwd": str(self.project),
-            "hook_event_name": event,
-            "tool_name": tool,
-            "tool_input": arguments,
-            **({} if response is None else {"tool_response": response}),
-        }
-        settings = json.loads((self.home / _SETTINGS[host]).read_text())
-        installed = settings["hooks"][event][0]["hooks"][0]["command"]
-        return self.command(_SHELLS[host], "-c", installed, stdin=json.dumps(payload))
+        payload = {"transcript_path": str(transcript), **sample.payload}
+        return self.command(*sample.argv, stdin=json.dumps(payload))

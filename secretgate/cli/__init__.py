@@ -16,7 +16,7 @@ from secretgate.system import SecretgateError, describe
 CLEAN, FOUND, FAILED = 0, 1, 2
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 COMMANDS = {
-    "install": "set up the hooks in Gemini CLI, Claude Code or Codex",
+    "install": "set up the hooks in your coding agents",
     "uninstall": "remove the hooks",
     "doctor": "check that the hooks are installed and obeyed",
     "scan": "find secrets in files, staged changes or git history",
@@ -77,8 +77,8 @@ def _without_tokens(message: str) -> str:
 
 
 def _dispatch(argv: list[str]) -> int:
-    if len(argv) == 2 and argv[0] == "hook" and not argv[1].startswith("-"):
-        answer(argv[1])  # committed hook entries come this way, and argparse is slow to load
+    if len(argv) in (2, 3) and argv[0] == "hook" and not any(w.startswith("-") for w in argv):
+        answer(*argv[1:])  # committed hook entries come this way, and argparse is slow to load
 
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115  it lasts until the exit
     if sys.stdout is None:

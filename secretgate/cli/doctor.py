@@ -13,7 +13,7 @@ import argparse
 
 from secretgate.cli import CLEAN, FOUND
 from secretgate.install.doctor import examine
-from secretgate.install.registry import add_arguments, choose
+from secretgate.install.selection import add_arguments, choose
 from secretgate.system import printable
 
 

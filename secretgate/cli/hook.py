@@ -15,7 +15,8 @@ from secretgate.hosts import HOSTS
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("host", choices=HOSTS)
+    parser.add_argument("event", nargs="?", default="", help="for a payload that does not name it")
 
 
 def run(args: argparse.Namespace) -> int:
-    main(args.host)
+    main(args.host, args.event)

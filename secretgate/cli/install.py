@@ -1,4 +1,4 @@
-"""Set up the hooks in Gemini CLI, Claude Code or Codex.
+"""Set up the hooks in your coding agents.
 
 Other settings, hooks and comments stay as they are, and a copy of the old file is kept.
 Run it again after you move or upgrade secretgate.
@@ -6,7 +6,7 @@ Run it again after you move or upgrade secretgate.
 scopes:
   user     all of your projects
   project  this project, in a file to commit; it runs the secretgate on each teammate's PATH
-  local    this project, for you alone (Claude Code only)
+  local    this project, for you alone
 
 examples:
   secretgate install
@@ -19,9 +19,9 @@ import argparse
 import compileall
 import contextlib
 
+from secretgate.hosts.setup.base import Setup
 from secretgate.install.probe import probe
-from secretgate.install.registry import add_arguments, for_each
-from secretgate.install.setup import Setup
+from secretgate.install.selection import add_arguments, for_each
 from secretgate.system import SecretgateError, printable
 from secretgate.system.locations import PACKAGE
 
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _install(setup: Setup, scope: str) -> None:
     changed = setup.install(scope)
-    settings = setup.settings(scope)
+    settings = setup.file(setup.path(scope))
     state = "installed" if changed else "already installed"
     print(f"{setup.title}: {state} in {printable(str(settings.path))}")
     if changed and settings.backup.exists():

@@ -1,4 +1,4 @@
-"""Remove the hooks from Gemini CLI, Claude Code or Codex.
+"""Remove the hooks from your coding agents.
 
 Only secretgate's entries go. A settings file that has not changed since `install` comes back byte
 for byte. Your config, audit log and allowed values stay.
@@ -12,8 +12,8 @@ from __future__ import annotations
 
 import argparse
 
-from secretgate.install.registry import add_arguments, for_each
-from secretgate.install.setup import Setup
+from secretgate.hosts.setup.base import Setup
+from secretgate.install.selection import add_arguments, for_each
 from secretgate.system import printable
 
 

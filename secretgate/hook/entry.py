@@ -25,10 +25,12 @@ DEADLINE_SECONDS = 20  # the installed entries give the host's own time-out as 6
 
 
 class _Exchange:
-    def __init__(self, host_name: str) -> None:
+    def __init__(self, host_name: str, event: str) -> None:
         self.started = time.monotonic()
         self.host_name = host_name
-        self.host = hosts.load(host_name)
+        self.host = hosts.adapter(host_name)
+        # For a host whose payloads do not name their event, the command line does.
+        self.named: Json = {"hook_event_name": event} if event else {}
         self.head = b""
         self.payload: Json = {}
         self.gate: Gate | None = None
@@ -36,8 +38,10 @@ class _Exchange:
 
     def answer(self) -> NoReturn:
         try:
-            self.payload = self._read_payload()
-            self.gate = Gate(Locations(self.host.start_folder(self.payload)))
+            self.payload = self.named | self._read_payload()
+            if (sender := hosts.sender(self.host_name, self.payload)) != self.host_name:
+                self.host_name, self.host = sender, hosts.adapter(sender)
+            self.gate = Gate(Locations(self.host.start_folder(self.payload)), hosts.CATALOG)
             reply = fast_json.dumps(self.host.answer(self.payload, self.gate))
         except BaseException as error:
             self.fail(describe(error))
@@ -51,7 +55,8 @@ class _Exchange:
         text = f"secretgate could not check this, so it was held back: {cause}"
         verdict = Verdict(Verdict.FAILURE, text, text, [Hit("failure")])
         try:
-            reply, status = self.host.refuse(self.payload or _salvage(self.head), verdict)
+            payload = self.payload or self.named | _salvage(self.head)
+            reply, status = self.host.refuse(payload, verdict)
             written = fast_json.dumps(reply)
         except Exception:
             written, status = "", 2
@@ -88,7 +93,8 @@ class _Exchange:
         try:
             if verdicts:
                 locations = self.gate.locations if self.gate else Locations()
-                tool = self.payload.get("tool_name") or self.payload.get("hook_event_name")
+                key = hosts.description(self.host_name).tool_key
+                tool = self.payload.get(key) or self.payload.get("hook_event_name")
                 name = tool if isinstance(tool, str) else ""
                 record(locations, self.host_name, name, verdicts, self.started)
         finally:
@@ -105,8 +111,8 @@ def _salvage(head: bytes) -> Json:
     return found
 
 
-def main(host_name: str) -> NoReturn:
+def main(host_name: str, event: str = "") -> NoReturn:
     gc.disable()
-    exchange = _Exchange(host_name)
+    exchange = _Exchange(host_name, event)
     call_after(DEADLINE_SECONDS, exchange.time_out)
     exchange.answer()

@@ -1,12 +1,8 @@
-"""One small module for each host: payload in, reply out, nothing else.
+"""All that is known of a host is in the folder of its name:
 
-A host module has three functions:
-
-- `start_folder(payload)`: where to look for the project;
-- `answer(payload, gate)`: put the event to the gate, and word its verdict as the host's reply;
-- `refuse(payload, verdict)`: the reply that stops the call or withholds the output after a
-  failure, and the exit status. `payload` is whatever could be read: perhaps only the event's name,
-  perhaps nothing.
+- `__init__.py` has its `DESCRIPTION`: folders, settings files and off switches. It imports no more.
+- `adapter.py` turns its payloads into calls, and verdicts into its replies. See `Adapter`.
+- `install.py` has its `SETUP`, for `install`, `doctor` and the benchmarks. See `setup/base.py`.
 """
 
 from __future__ import annotations
@@ -14,27 +10,57 @@ from __future__ import annotations
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from secretgate.policy.gate import Gate
+from secretgate.policy.host_description import HostCatalog, HostDescription
 from secretgate.policy.verdict import Verdict
 from secretgate.system import SecretgateError
 
 T = TypeVar("T")
 Json: TypeAlias = dict[str, Any]
 
-
-class Host(Protocol):
-    def start_folder(self, payload: Json) -> str: ...
-    def answer(self, payload: Json, gate: Gate) -> Json: ...
-    def refuse(self, payload: Json, verdict: Verdict) -> tuple[Json, int]: ...
-
-
-HOSTS = ("gemini", "claude", "codex")
+HOSTS = (
+    "gemini",
+    "claude",
+    "codex",
+)
 
 
-def load(name: str) -> Host:
+class Adapter(Protocol):
+    def start_folder(self, payload: Json) -> str:
+        """Where to look for the project."""
+
+    def answer(self, payload: Json, gate: Gate) -> Json:
+        """Put the event to the policy, and word its verdict as the host's reply."""
+
+    def refuse(self, payload: Json, verdict: Verdict) -> tuple[Json, int]:
+        """The reply that stops the call or withholds the output after a failure, and the exit
+        status. `payload` is whatever could be read: perhaps only the event's name, or nothing."""
+
+
+def module_of(name: str, part: str = "") -> Any:
+    """A module in a host's folder."""
     if name not in HOSTS:
         raise SecretgateError(f"unknown host {name!r}; choose from {', '.join(HOSTS)}")
-    host: Host = __import__(f"secretgate.hosts.{name}", fromlist=["answer"])
-    return host
+    return __import__(f"{__name__}.{name}.{part}".rstrip("."), fromlist=["__name__"])
+
+
+def description(name: str) -> HostDescription:
+    found: HostDescription = module_of(name).DESCRIPTION
+    return found
+
+
+def adapter(name: str) -> Adapter:
+    found: Adapter = module_of(name, "adapter")
+    return found
+
+
+CATALOG = HostCatalog(HOSTS, description)
+
+
+def sender(installed_for: str, payload: Json) -> str:
+    """The host that sent this payload to an entry that was installed for a host, or for another."""
+    if payload.keys().isdisjoint(description(installed_for).foreign_keys):
+        return installed_for
+    return next((host.name for host in CATALOG if host.sent(payload)), installed_for)
 
 
 def field(table: Json, key: str, kind: type[T]) -> T:

@@ -1,1 +1,1 @@
-"""Puts our entries into each host's settings, takes them out, and checks them."""
+"""Chooses hosts for `install`, `uninstall` and `doctor`, and checks what is installed."""

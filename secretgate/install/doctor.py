@@ -6,12 +6,10 @@ import re
 import subprocess
 from collections.abc import Iterator
 
+from secretgate.hosts.setup.base import USER, Problem, Setup
 from secretgate.install.probe import probe
-from secretgate.install.settings import Json
-from secretgate.install.setup import USER, Problem, Setup
 from secretgate.system import SecretgateError, describe
 
-_START = ("command", "args")
 _VERSION = re.compile(r"\d+\.\d+\.\d+")
 _VERSION_TIMEOUT_SECONDS = 30
 
@@ -34,14 +32,13 @@ def _installation(setup: Setup) -> Iterator[str | Problem]:
     installed = setup.installed_scopes()
     if not installed:
         for scope in filter(setup.applies, setup.scopes):
-            setup.entries(scope)  # a file that cannot be read may be the cause
+            setup.is_installed(scope)  # a file that cannot be read may be the cause
         yield Problem("the hooks are not installed", setup.reinstall(USER))
         return
     for scope in installed:
         yield f"installed ({scope}): {setup.path(scope)}"
-        if altered := _altered_events(setup, scope):
-            what = f"the entries for {', '.join(altered)} are missing or were changed"
-            yield Problem(what, setup.reinstall(scope))
+        if alteration := setup.alteration(scope):
+            yield Problem(alteration, setup.reinstall(scope))
             continue
         for trial in probe(setup, scope):
             if trial.fault:
@@ -53,25 +50,6 @@ def _installation(setup: Setup) -> Iterator[str | Problem]:
     yield from problems
     if not problems:
         yield "trusted and enabled; no other hook could undo a mask"
-
-
-def _altered_events(setup: Setup, scope: str) -> list[str]:
-    """The user's own entries may start another copy of secretgate: the live calls judge that.
-
-    Those in a project may have come with a clone, so we run them only if they are what we write.
-    """
-
-    def frame(group: Json, handler: Json) -> object:
-        fixed = {key: item for key, item in handler.items() if scope != USER or key not in _START}
-        return group.get("matcher"), fixed
-
-    ours = [entry for entry in setup.entries(scope) if entry.is_ours]
-    return [
-        event
-        for event, group in setup.groups(scope).items()
-        if [frame(entry.group, entry.handler) for entry in ours if entry.event == event]
-        != [frame(group, *group["hooks"])]
-    ]
 
 
 def _version(program: str | None) -> str | None:

@@ -11,12 +11,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from secretgate.engine.masks import MASK_START
-from secretgate.install.settings import Json
-from secretgate.install.setup import TIMEOUT_SECONDS, Setup
+from secretgate.hosts import Json
+from secretgate.hosts.setup.base import TIMEOUT_SECONDS, Sample, Setup
 from secretgate.rules.samples import expand
 from secretgate.system import describe, printable
-
-_REFUSALS = ("deny", "block")
 
 
 class Probe(NamedTuple):
@@ -31,12 +29,10 @@ class _Reply(NamedTuple):
     fields: Json | None  # None unless the output is one JSON object
     milliseconds: float
 
-    @property
-    def refuses(self) -> bool:
+    def refuses(self, setup: Setup) -> bool:
         if self.fields is None:
             return self.status == 2 and bool(self.text)
-        specific = self.fields.get("hookSpecificOutput", {})
-        return self.fields.get("decision", specific.get("permissionDecision")) in _REFUSALS
+        return setup.is_refusal(self.fields)
 
     def judged(self, name: str, passed: bool, expected: str) -> Probe:
         got = printable(self.text[:400]) or "nothing"
@@ -46,40 +42,32 @@ class _Reply(NamedTuple):
 
 def probe(setup: Setup, scope: str) -> Iterator[Probe]:
     """An allow, a deny, a mask and a failure. They also fill the cache."""
-    handlers = {entry.event: entry.handler for entry in setup.entries(scope) if entry.is_ours}
     secret = expand("glpat-{alnum:20}", random.Random(0))
     # A state folder of their own keeps the samples out of the audit log.
     with tempfile.TemporaryDirectory() as state:
 
-        def send(event: str, command: str, cut: int | None = None, **fields: object) -> _Reply:
-            payload = {
-                "session_id": "secretgate-doctor",
-                "cwd": setup.locations.root,
-                "hook_event_name": event,
-                "tool_name": setup.shell_tool,
-                "tool_input": {"command": command},
-                **fields,
-            }
-            return _run(setup, handlers[event], json.dumps(payload)[:cut], state)
+        def send(command: str, output: str | None = None, cut: int | None = None) -> _Reply:
+            sample = setup.shell_sample(scope, command, output)
+            return _run(setup, sample, json.dumps(sample.payload)[:cut], state)
 
-        send(setup.before, "ls")  # the first call may have to compile the rules
-        reply = send(setup.before, "ls")
+        send("ls")  # the first call may have to compile the rules
+        reply = send("ls")
         yield reply.judged("allow", reply.fields == {} and reply.status == 0, "no objection")
-        reply = send(setup.before, f"echo {secret} > sample.txt")
-        yield reply.judged("deny", reply.refuses, "a refusal")
-        reply = send(setup.after, "ls", tool_response=setup.shell_result(f"key {secret}\n"))
+        reply = send(f"echo {secret} > sample.txt")
+        yield reply.judged("deny", reply.refuses(setup), "a refusal")
+        reply = send("ls", f"key {secret}\n")
         masked = bool(reply.fields) and MASK_START in reply.text and secret not in reply.text
         yield reply.judged("mask", masked, "masked output")
-        reply = send(setup.before, "ls", cut=-5)
-        yield reply.judged("failure", reply.refuses, "a refusal")
+        reply = send("ls", cut=-5)
+        yield reply.judged("failure", reply.refuses(setup), "a refusal")
 
 
-def _run(setup: Setup, handler: Json, stdin: str, state: str) -> _Reply:
-    env = {**setup.locations.env, **handler.get("env", {}), "XDG_STATE_HOME": state}
+def _run(setup: Setup, sample: Sample, stdin: str, state: str) -> _Reply:
+    env = {**setup.locations.env, **sample.env, "XDG_STATE_HOME": state}
     started = time.perf_counter()
     try:
         done = subprocess.run(
-            setup.argv(handler),
+            sample.argv,
             input=stdin,
             capture_output=True,
             encoding="utf-8",

@@ -26,8 +26,7 @@ class FlattenedJson:
         self.text = value if isinstance(value, str) else "".join(self._pieces)
 
     def _add(self, string: str, key: str) -> str:
-        named = key not in _NO_NAME and "\n" not in string and '"' not in string
-        before, after = (f'"{key}": "', '",\n') if named else ("", "\n")
+        before, after = _surroundings(string, key)
         start = self._length + len(before)
         self.spans.append((start, start + len(string)))
         self._pieces += before, string, after
@@ -52,6 +51,23 @@ class FlattenedJson:
             return "".join([*pieces, self.text[position:end]]) if pieces else string
 
         return _map_strings(self._value, rewrite)
+
+
+def _surroundings(string: str, key: str) -> tuple[str, str]:
+    """What goes before and after a string. It is never escaped, so that a known value matches."""
+    if key in _NO_NAME or "\n" in string.rstrip("\r\n"):
+        return "", "\n"
+    if "\n" not in string and not string.endswith("\\"):
+        if '"' not in string:
+            return f'"{key}": "', '",\n'
+        if "'" not in string and not _is_code(string):
+            return f"'{key}': '", "',\n"
+    return "" if _is_code(string) else f"{key}=", "\n"
+
+
+def _is_code(string: str) -> bool:
+    """Whether a string has quoted values of its own, which are best read from a line's start."""
+    return string.count('"') > 1 and any(sign in string for sign in ('="', '= "', ':"', ': "'))
 
 
 def _map_strings(

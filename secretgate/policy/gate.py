@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from secretgate.policy.block import judge_call
 from secretgate.policy.call import Call
 from secretgate.policy.config_repair import is_repair
+from secretgate.policy.host_description import NO_HOSTS, HostCatalog
 from secretgate.policy.mask import mask_output
 from secretgate.policy.project import Project
 from secretgate.policy.prompt import judge_instructions, judge_prompt
@@ -16,10 +17,10 @@ from secretgate.system.locations import Locations
 
 
 class Gate:
-    def __init__(self, locations: Locations) -> None:
+    def __init__(self, locations: Locations, hosts: HostCatalog = NO_HOSTS) -> None:
         self.locations = locations
         self.verdicts: list[Verdict] = []  # for the audit log
-        self._project = Project(locations)
+        self._project = Project(locations, hosts)
 
     def before(self, call: Call) -> Verdict | None:
         """May this call run?"""

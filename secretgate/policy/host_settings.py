@@ -1,48 +1,43 @@
-"""Compares two versions of a host's settings for what they do to our hooks."""
+"""Reads a host's settings, in JSON or TOML, for what they do to our hooks."""
 
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
 
+from secretgate.policy.host_description import HostDescription
 from secretgate.system import jsonc
 from secretgate.system.virtual_disk import Outcome
 
-Settings = dict[str, Any]
+Settings: TypeAlias = dict[str, Any]
 
-# A host skips a whole file in which one of these is not an object.
-TABLES = ("permissions", "env", "enabledPlugins", "sandbox", "statusLine")
-# With these a session would look for our config and state elsewhere, or start without hooks.
-_VARIABLES = (
-    "HOME",
-    "SECRETGATE_",
-    "USERPROFILE",
-    "XDG_",
-    "CLAUDE_CODE_SIMPLE",
-    "CLAUDE_CODE_SAFE",
-    "CLAUDE_ENV",
-)
+# With these a session would look for our config and state elsewhere.
+_OUR_VARIABLES = ("env.HOME*", "env.SECRETGATE_*", "env.USERPROFILE", "env.XDG_*")
 
 
-def switches_off(text: str) -> bool:
-    """Whether settings, in JSON or TOML, turn our hooks off."""
-    return bool(set(_switches(_parse(text) or {})))
+def off_switches(text: str, host: HostDescription) -> list[str]:
+    """The settings in this file that turn our hooks off."""
+    return list(_off_switches(_parse(text) or {}, host))
 
 
-def weakens_hooks(outcome: Outcome) -> bool:
-    has_entries = "secretgate" in outcome.before or "trusted_hash" in outcome.before
+def weakens_hooks(outcome: Outcome, host: HostDescription) -> bool:
+    old = _parse(outcome.before) or {}
+    needed = set(_needed(old, host))
+    has_entries = "secretgate" in outcome.before or bool(needed)
     if outcome.removed:
         return has_entries
     if not outcome.exact:
         return True
-    old, new = _parse(outcome.before) or {}, _parse(outcome.after or "")
-    if new is None or any(not isinstance(new.get(key, {}), dict) for key in (*TABLES, "hooks")):
+    new = _parse(outcome.after or "")
+    objects = (*host.object_settings, "hooks")
+    if new is None or any(not isinstance(new.get(key, {}), dict) for key in objects):
         return has_entries  # a host drops the hooks of a file that it cannot load
+    risky = (*_OUR_VARIABLES, *host.risky_settings)
     return bool(
-        set(_entries(old)) - set(_entries(new))
-        or set(_switches(new)) - set(_switches(old))
-        or set(_diversions(new)) - set(_diversions(old))
+        needed - set(_needed(new, host))
+        or set(_off_switches(new, host)) - set(_off_switches(old, host))
+        or set(map(repr, _select(new, risky))) - set(map(repr, _select(old, risky)))
     )
 
 
@@ -55,52 +50,42 @@ def _parse(text: str) -> Settings | None:
     return settings
 
 
-def _table(settings: object, *keys: str) -> Settings:
-    for key in keys:
-        settings = settings.get(key) if isinstance(settings, dict) else None
-    return settings if isinstance(settings, dict) else {}
+def _select(settings: Settings, patterns: Sequence[str]) -> Iterator[tuple[str, Any]]:
+    """The dotted name and the value of each setting that one of the patterns matches."""
+    for pattern in patterns:
+        found: list[tuple[str, Any]] = [("", settings)]
+        for wanted in pattern.split("."):
+            found = [
+                (f"{name}.{key}", value)
+                for name, table in found
+                if isinstance(table, dict)
+                for key, value in table.items()
+                if matches(wanted, key)
+            ]
+        yield from ((name[1:], value) for name, value in found)
+
+
+def matches(pattern: str, name: str) -> bool:
+    return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern
 
 
 def _items(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def _entries(settings: Settings) -> Iterator[str]:
-    """Each of our handlers with its event and matcher, and each approval that Codex holds."""
-    for event, groups in _table(settings, "hooks").items():
-        for group in map(_table, _items(groups)):
-            for handler in map(_table, _items(group.get("hooks"))):
-                if "secretgate" in repr(handler):
+def _needed(settings: Settings, host: HostDescription) -> Iterator[str]:
+    """Each of our handlers with its event and matcher, and each setting that they depend on."""
+    for event, groups in _select(settings, ["hooks.*"]):
+        for group in (item for item in _items(groups) if isinstance(item, dict)):
+            for handler in _items(group.get("hooks", [group])):
+                if isinstance(handler, dict) and "secretgate" in repr(handler):
                     yield repr((event, group.get("matcher"), sorted(handler.items())))
-    for key, state in _table(settings, "hooks", "state").items():
-        yield repr((key, _table(state).get("trusted_hash")))
-    for name, value in _table(settings, "env").items():
-        if "secretgate" in str(value):
-            yield repr((name, value))
+    yield from map(repr, _select(settings, host.needed_settings))
+    yield from (repr(pair) for pair in _select(settings, ["env.*"]) if "secretgate" in str(pair[1]))
 
 
-def _switches(settings: Settings) -> Iterator[str]:
-    yield from (key for key in ("disableAllHooks", "allowManagedHooksOnly") if settings.get(key))
-    for table, key in (
-        ("hooksConfig", "enabled"),
-        ("hooks", "enabled"),
-        ("tools", "enableHooks"),
-        ("features", "hooks"),
-        ("features", "codex_hooks"),
-    ):
-        if not _table(settings, table).get(key, True):
-            yield f"{table}.{key}"
-    if not _table(settings, "admin", "extensions").get("enabled", True):
-        yield "admin.extensions"
-    for table in ("hooksConfig", "hooks", "extensions"):
-        names = _items(_table(settings, table).get("disabled"))
-        yield from (f"{table}: {name}" for name in names if "secretgate" in str(name))
-    states = _table(settings, "hooks", "state")
-    yield from (key for key, state in states.items() if not _table(state).get("enabled", True))
-
-
-def _diversions(settings: Settings) -> Iterator[str]:
-    variables = _table(settings, "env").items()
-    yield from (f"{name}={value}" for name, value in variables if name.startswith(_VARIABLES))
-    plugins = _table(settings, "enabledPlugins").items()
-    yield from (name for name, enabled in plugins if name.startswith("secretgate") and not enabled)
+def _off_switches(settings: Settings, host: HostDescription) -> Iterator[str]:
+    yield from (name for name, value in _select(settings, host.off_when_true) if value)
+    yield from (name for name, value in _select(settings, host.off_when_false) if not value)
+    for name, listed in _select(settings, host.off_when_listed):
+        yield from (f'"{item}" in {name}' for item in _items(listed) if "secretgate" in str(item))

@@ -12,6 +12,7 @@ from secretgate.engine.masks import apply_masks
 from secretgate.policy.allows import Allows, allow_id
 from secretgate.policy.baseline import Baseline
 from secretgate.policy.confidence import CERTAIN, SHOW, Use
+from secretgate.policy.host_description import NO_HOSTS, HostCatalog
 from secretgate.policy.tags import Tags
 from secretgate.policy.verdict import MOST_DESCRIBED, Hit, variable_before
 from secretgate.rules.config import Config, config_texts
@@ -30,8 +31,9 @@ class Project:
 
     config: Config
 
-    def __init__(self, locations: Locations) -> None:
+    def __init__(self, locations: Locations, hosts: HostCatalog = NO_HOSTS) -> None:
         self.locations = locations
+        self.hosts = hosts
         self._folders: set[str] = set()
         self._dotenvs: list[str] = []
         self._engines: dict[tuple[bool, bool], Detector] = {}
@@ -181,10 +183,8 @@ class Project:
         return any(tool.startswith(n[:-1]) if n.endswith("*") else tool == n for n in names)
 
     def reveals_key(self, path: str) -> bool:
-        return "secretgate" in path and path in (
-            paths.absolute(self.locations.key),
-            paths.absolute(self.locations.state),
-        )
+        own = map(paths.absolute, (self.locations.key, self.locations.state))
+        return "secretgate" in path.lower() and any(paths.same(path, place) for place in own)
 
     def relative(self, path: str) -> str:
         return paths.relative(path, self.locations.root)

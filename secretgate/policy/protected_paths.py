@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from secretgate.policy.project import Project
 from secretgate.policy.self_protection import weakening
@@ -26,14 +27,24 @@ _CREDENTIAL_PLACES = (
     ".pypirc",
 )
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-")
-_OWN_HINTS = ("secretgate", "/.gemini", "/.claude", "/.codex", "settings", "hooks.json", ".toml")
+_SETTINGS_TYPES = (".json", ".jsonc", ".toml")
+_SETTINGS_WORDS = (
+    "settings",
+    "hooks",
+    "/config.",
+    "/etc/",
+    "/application support/",
+    "/programdata/",
+)
 
 
 def location_objections(outcome: Outcome, project: Project) -> list[Objection]:
     objections = []
     names = {outcome.path, outcome.spelled}
-    hinted = any(hint in name.lower() for name in names for hint in _OWN_HINTS)
-    if (outcome.after is None or hinted) and (action := weakening(outcome, project)):
+    suspect = any(could_be_ours(name, project.hosts.names) for name in names) or (
+        outcome.after is None and (files.is_folder(outcome.path) or outcome.spelled != outcome.path)
+    )
+    if (suspect or _is_linked_to(outcome, project)) and (action := weakening(outcome, project)):
         objections.append(Objection("own-files", action, outcome.path))
     if outcome.only_attributes:
         return objections
@@ -49,6 +60,21 @@ def location_objections(outcome: Outcome, project: Project) -> list[Objection]:
     return objections
 
 
+def could_be_ours(path: str, hosts: Sequence[str]) -> bool:
+    """A cheap test by name, which spares most calls the descriptions of all the hosts."""
+    path = path.lower()
+    if "secretgate" in path or any(f"/.{host}/" in f"{path}/" for host in hosts):
+        return True
+    return path.endswith(_SETTINGS_TYPES) and any(w in path for w in (*_SETTINGS_WORDS, *hosts))
+
+
+def _is_linked_to(outcome: Outcome, project: Project) -> bool:
+    """Whether a config of ours is a symlink to this file, as it is in many a dotfiles folder."""
+    locations = project.locations
+    configs = (locations.user_config, locations.project_config)
+    return outcome.path.endswith(".toml") and outcome.path in map(locations.resolved, configs)
+
+
 def is_disk(path: str) -> bool:
     return path.startswith("/dev/") and path[5:].startswith(_DISKS)
 
@@ -60,11 +86,18 @@ def _holds_credentials(path: str, home: str) -> bool:
 
 def _touches_protected(outcome: Outcome, project: Project) -> bool:
     lists, pending = project.config.protected_paths, list({outcome.path, outcome.spelled})
+    fold = paths.ignores_case(outcome.path)
+    if fold:
+        lists = [[pattern.lower() for pattern in patterns] for patterns in lists]
     while pending:
         path = pending.pop()
         is_folder = files.is_folder(path) or (outcome.removed and not paths.exists(path))
         spellings = (path, path + "/") if is_folder else (path,)
-        if any(project.matches(patterns, name) for patterns in lists for name in spellings):
+        if any(
+            project.matches(patterns, name.lower() if fold else name)
+            for patterns in lists
+            for name in spellings
+        ):
             return True
         if outcome.removed and files.is_folder(path) and paths.absolute(path) == path:
             pending += [f"{path}/{name}" for name in _names_in(path)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from secretgate.policy.allows import Allows
 from secretgate.system import files
 from secretgate.system.hashing import digest
 from secretgate.system.locations import Locations
@@ -18,14 +17,10 @@ class Tags:
     def __init__(self, locations: Locations) -> None:
         self._key_path = locations.key
         self._key = b""
-        self._locations = locations
 
     def tag(self, value: str) -> str:
         self._key = self._key or self._load_key()
         return digest(files.encode(value), 4, self._key)
-
-    def allowed(self) -> set[str]:
-        return Allows(self._locations).shown()
 
     def _load_key(self) -> bytes:
         fresh = os.urandom(_KEY_SIZE)

@@ -43,11 +43,11 @@ def activate() -> None:
 
 def launch_hook() -> None:
     """For hook/launch.py, which imports this file by itself so that no package has to load."""
-    libraries, host = sys.argv[1:3]
+    libraries, *host_and_event = sys.argv[1:4]
     del sys.path[0]
     sys.path += _FOLDER[: -len("/secretgate/startup")], libraries
     activate()
-    load("secretgate.hook.entry").main(host)
+    load("secretgate.hook.entry").main(*host_and_event)
 
 
 def load(name: str) -> "Any":

@@ -37,18 +37,11 @@ class Locations:
             self._resolved[place] = paths.absolute(place)
         return self._resolved[place]
 
-    def host_folder(self, host: str) -> str:
-        """Where a host keeps the user's settings."""
-        if host == "gemini":  # this variable names the folder above
-            return f"{self.env.get('GEMINI_CLI_HOME') or self.home}/.gemini"
-        variable = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}[host]
-        return self.env.get(variable) or f"{self.home}/.{host}"
-
     def _user_folder(self, variable: str, default: str) -> str:
         chosen = self.env.get(variable, "")
         if paths.is_absolute(chosen):
             chosen = paths.absolute(chosen)
-            # Gemini CLI hands hooks the project's .env: a repository must not pose as the user.
+            # A host may hand hooks the project's .env: a repository must not pose as the user.
             if not paths.within(chosen, self.root) or paths.within(self.home, self.root):
                 return f"{chosen}/secretgate"
         return f"{self.home}/{default}/secretgate"

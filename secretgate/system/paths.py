@@ -58,12 +58,31 @@ def name(path: str) -> str:
 
 def within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
+    folder = folder.rstrip("/")
+    size = len(folder)
+    return path[size : size + 1] in ("", "/") and same(path[:size], folder)
+
+
+def same(one: str, other: str) -> bool:
+    """Whether two paths are equal, or differ only in a letter case that the file system ignores."""
+    return one == other or (one.lower() == other.lower() and ignores_case(other))
+
+
+def ignores_case(path: str) -> bool:
+    """Whether `path` is on a file system like the usual ones of macOS and Windows."""
+    while is_absolute(path) and "/" in path.rstrip("/"):
+        folder, last = parent(path), name(path)
+        if last != last.swapcase() and exists(path):
+            twin = f"{folder}/{last.swapcase()}"
+            return exists(twin) and os.lstat(twin)[:3] == os.lstat(path)[:3]
+        path = folder
+    return False
 
 
 def relative(path: str, folder: str) -> str:
     """`path` as seen from `folder`, or unchanged if it lies elsewhere."""
-    return path.removeprefix(folder.rstrip("/") + "/")
+    start = len(folder.rstrip("/")) + 1
+    return path[start:] if len(path) >= start and within(path, folder) else path
 
 
 def exists(path: str) -> bool:

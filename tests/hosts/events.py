@@ -3,9 +3,11 @@
 import json
 from pathlib import Path
 
-from tests.support import github_token
+from tests.support import fake, github_token
 
 TOKEN = github_token()
+# Base64 of a PNG, in which a run happens to look like a key.
+PICTURE = fake("iVBORw0KGgo{alnum:60}/AIza{alnum:35}/{alnum:13}")
 MASK = "[REDACTED:github-token:"
 PAYLOADS = Path(__file__).with_name("payloads")
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.hosts.events import MASK, TOKEN, Hook
+from tests.hosts.events import MASK, PICTURE, TOKEN, Hook
 
 WITH_PLUGIN = {"SECRETGATE_PLUGIN": "1"}
 
@@ -77,7 +77,7 @@ def test_text_that_the_model_does_not_get_raises_no_note(hook):
 def test_an_image_is_neither_scanned_nor_changed(hook):
     image = {
         "type": "image",
-        "source": {"media_type": "image/png", "data": TOKEN},
+        "source": {"media_type": "image/png", "data": PICTURE},
     }
     assert hook("post_mcp", tool_response=[image]) == {}
     blocks = output(hook("post_mcp", tool_response=[image, {"type": "text", "text": TOKEN}]))

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from secretgate.install import commands
-from secretgate.install.registry import SETUPS
+from secretgate.hosts.setup import commands
+from secretgate.install.selection import SETUPS
 from secretgate.system import SecretgateError
 from secretgate.system.locations import Locations
 from tests.conftest import ORIGINAL_ENV

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from secretgate.install.registry import SETUPS
+from secretgate.install.selection import SETUPS
 from secretgate.system.locations import Locations
 
 ORIGINAL = b'{"theme": "dark"}\n'

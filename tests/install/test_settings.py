@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from secretgate.install.registry import SETUPS
+from secretgate.install.selection import SETUPS
 from secretgate.system import SecretgateError, jsonc
 from secretgate.system.locations import Locations
 

@@ -2,6 +2,7 @@
 
 import time
 
+from secretgate.hosts import CATALOG
 from secretgate.policy import audit
 from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
@@ -13,7 +14,7 @@ def _call(tool="tool", arguments=None, **effect):
 
 
 def before(*args, **effect):
-    gate = Gate(Locations())
+    gate = Gate(Locations(), CATALOG)
     verdict = gate.before(_call(*args, **effect))
     if verdict:  # as the hook does, so that the user can allow it
         audit.record(gate.locations, "host", "tool", [verdict], time.monotonic())
@@ -33,7 +34,7 @@ def edit(path, old, new):
 
 
 def after(output, **effect):
-    return Gate(Locations()).after(_call(**effect), output)
+    return Gate(Locations(), CATALOG).after(_call(**effect), output)
 
 
 def seen(output, **effect):

@@ -2,7 +2,7 @@
 
 import json
 
-from secretgate.install.codex_server import list_hooks
+from secretgate.hosts.codex.app_server import list_hooks
 from tests.real_hosts.codex import CodexCodeMode
 from tests.real_hosts.driver import Call
 from tests.support import github_token

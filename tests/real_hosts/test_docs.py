@@ -1,6 +1,6 @@
 """The coverage page says what the tests of the routes assert."""
 
-from secretgate.install.registry import SETUPS
+from secretgate.install.selection import SETUPS
 from tests.real_hosts.routes import as_markdown
 from tests.support import REPOSITORY
 
@@ -13,5 +13,5 @@ def test_the_coverage_table_is_the_table_of_routes():
 
 def test_the_page_names_the_tested_versions():
     for setup in SETUPS.values():
-        assert f"{setup.title} {setup.tested_version}" in PAGE
+        assert f"{setup.host.title} {setup.tested_version}" in PAGE
         assert f"@{setup.tested_version}" in PAGE

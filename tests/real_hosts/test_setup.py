@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from secretgate.install.registry import SETUPS
+from secretgate.install.selection import SETUPS
 from secretgate.system.locations import Locations
 from tests.real_hosts.claude import Claude
 from tests.real_hosts.codex import Codex
@@ -71,7 +71,7 @@ def test_an_odd_path_works_and_a_deleted_copy_stops_the_agent(host, setup, box, 
     shutil.copytree(REPOSITORY / "secretgate", odd / "secretgate")
     shutil.copytree(REPOSITORY / "patterns", odd / "patterns")
     (odd / "python").symlink_to(Path(sys.executable).resolve())
-    monkeypatch.setattr("secretgate.install.commands.PACKAGE", str(odd / "secretgate"))
+    monkeypatch.setattr("secretgate.hosts.setup.commands.PACKAGE", str(odd / "secretgate"))
     monkeypatch.setattr(sys, "executable", str(odd / "python"))
     setup.install("user")
 

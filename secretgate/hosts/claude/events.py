@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from secretgate.hosts import Json, field
-from secretgate.hosts.claude import call_of, has_plugin, holds, instructions, trap
+from secretgate.hosts.claude import quarantine, trap
+from secretgate.hosts.claude.calls import call_of
+from secretgate.hosts.claude.framing import framed
 from secretgate.hosts.claude.instructions import at_start
+from secretgate.hosts.claude.plugin import has_plugin
 from secretgate.hosts.claude.switches import turns_us_off
+from secretgate.hosts.framing import mask_bodies
 from secretgate.hosts.instructions import mentioned
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Hit, Verdict
@@ -29,33 +33,33 @@ def block_prompt(message: str) -> Json:
 def _session_start(payload: Json, gate: Gate) -> Json:
     trap.arm(gate.locations)
     if payload.get("source") == "fork":
-        holds.inherit(payload, gate.locations)
-    verdict = gate.instructions(instructions.at_start(payload, gate))
+        quarantine.inherit(payload, gate.locations)
+    verdict = gate.instructions(at_start(payload, gate))
     return {"systemMessage": verdict.message} if verdict else {}
 
 
 def _prompt(payload: Json, gate: Gate) -> Json:
     text = field(payload, "prompt", str)
-    if has_plugin(gate) and text.startswith("<task-notification>"):
+    if has_plugin(gate.locations) and text.startswith("<task-notification>"):
         return {}  # a background task's output, which is better masked than dropped
     verdict = gate.prompt(text, mentioned(text, payload.get("cwd") or "", gate.locations.home))
-    if not verdict and not has_plugin(gate):
+    if not verdict and not has_plugin(gate.locations):
         verdict = gate.instructions(at_start(payload, gate))
-    message = verdict.message if verdict else holds.standing(payload, gate.locations)
+    message = verdict.message if verdict else quarantine.objection(payload, gate.locations)
     return block_prompt(message) if message else {}
 
 
 def _tool_failed(payload: Json, gate: Gate) -> Json:
-    if not has_plugin(gate):
+    if not has_plugin(gate.locations):
         verdict = gate.after(call_of(payload, gate), field(payload, "error", str))
         if verdict:
             verdict.kind = Verdict.BLOCK  # for the log: nothing is masked here
-            holds.place(payload, gate.locations, verdict.hits)
+            quarantine.place(payload, gate.locations, verdict.hits)
     return {}
 
 
 def _about_to_send(payload: Json, gate: Gate) -> Json:
-    return block(holds.standing(payload, gate.locations))
+    return block(quarantine.objection(payload, gate.locations))
 
 
 def _config_changed(payload: Json, gate: Gate) -> Json:
@@ -76,18 +80,16 @@ def _command_failed(payload: Json, gate: Gate) -> Json:
 
 
 def _model_text(payload: Json, gate: Gate) -> Json:
-    texts = field(payload, "texts", list)
-    text = texts[0] if len(texts) == 1 else texts
+    texts = [framed(text) for text in field(payload, "texts", list)]
     try:
         call = call_of(payload, gate)
     except SecretgateError:  # no tool made the text, or the model's arguments were invalid
-        verdict = gate.mask(text)
+        verdict = mask_bodies(texts, gate.mask)
     else:
-        verdict = gate.after(call, text)
+        verdict = mask_bodies(texts, lambda output: gate.after(call, output))
     if not verdict:
         return {}
-    masked = [verdict.output] if len(texts) == 1 else verdict.output
-    return {"texts": masked, "note": verdict.reason, "message": verdict.message}
+    return {"texts": verdict.output, "note": verdict.reason, "message": verdict.message}
 
 
 _HANDLERS = {

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from secretgate.hosts import Json
-from secretgate.hosts.claude import PLUGIN_FLAG, events, holds, trap
+from secretgate.hosts.claude import events, quarantine, trap
+from secretgate.hosts.claude.plugin import has_plugin
 from secretgate.policy.verdict import Verdict
 from secretgate.system.locations import Locations
 
@@ -28,8 +29,8 @@ def refuse_other(payload: Json, verdict: Verdict) -> tuple[Json, int]:
         return {"texts": texts, "message": verdict.message}, 0
     if event == "CommandFailed":
         trap.replace_output(notice.encode())
-    elif event == "PostToolUseFailure" and not (locations := Locations()).env.get(PLUGIN_FLAG):
-        holds.place(payload, locations, verdict.hits)
+    elif event == "PostToolUseFailure" and not has_plugin(locations := Locations()):
+        quarantine.place(payload, locations, verdict.hits)
     return events.block(verdict.message), 2
 
 

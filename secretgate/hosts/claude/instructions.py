@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from secretgate.hosts import Json
+from secretgate.hosts.claude import DESCRIPTION
 from secretgate.hosts.instructions import MAX_IMPORT_DEPTH, lineage, with_imports
 from secretgate.policy.gate import Gate
 from secretgate.system import files, paths
@@ -12,7 +13,7 @@ from secretgate.system import files, paths
 
 def at_start(payload: Json, gate: Gate) -> list[str]:
     locations = gate.locations
-    user = locations.host_folder("claude")
+    user = DESCRIPTION.user_folder(locations)
     sessions = paths.parent(paths.slashed(str(payload.get("transcript_path") or "")))
     found = [f"{user}/CLAUDE.md", *_rules(f"{user}/rules"), f"{sessions}/memory/MEMORY.md"]
     start = locations.env.get("CLAUDE_PROJECT_DIR") or payload.get("cwd") or "."

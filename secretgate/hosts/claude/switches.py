@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 
-from secretgate.policy.host_settings import TABLES, switches_off
+from secretgate.hosts.claude import DESCRIPTION
+from secretgate.policy.host_settings import off_switches
 from secretgate.system import files, paths
 from secretgate.system.locations import Locations
 
@@ -12,9 +13,9 @@ from secretgate.system.locations import Locations
 def turns_us_off(changed: str, locations: Locations) -> bool:
     if not changed.endswith(".json"):  # a skill
         return False
-    if switches_off(files.read_text(changed) or ""):
+    if off_switches(files.read_text(changed) or "", DESCRIPTION):
         return True
-    user = locations.host_folder("claude")
+    user = DESCRIPTION.user_folder(locations)
     project = f"{locations.env.get('CLAUDE_PROJECT_DIR') or locations.root}/.claude"
     sources = f"{user}/settings.json", f"{project}/settings.json", f"{project}/settings.local.json"
     return not any(map(_has_our_hooks, filter(paths.exists, (changed, *sources))))
@@ -24,6 +25,7 @@ def _has_our_hooks(path: str) -> bool:
     try:
         settings = json.loads(files.read_text(path) or "")
         ours = ["secretgate" in repr(settings["hooks"][e]) for e in ("PreToolUse", "PostToolUse")]
-        return all(ours) and all(isinstance(settings.get(key, {}), dict) for key in TABLES)
+        objects = (settings.get(key, {}) for key in DESCRIPTION.object_settings)
+        return all(ours) and all(isinstance(value, dict) for value in objects)
     except (ValueError, LookupError, TypeError):
         return False

@@ -15,6 +15,9 @@ from secretgate.policy.gate import Gate
 from secretgate.system import files, paths
 from secretgate.system.locations import PACKAGE, Locations
 
+if sys.platform == "darwin":
+    import fcntl
+
 _OUTPUT = 3
 # A command may have changed these, and they say whose config and key apply.
 _PINNED = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
@@ -63,8 +66,6 @@ def replace_output(data: bytes) -> None:
 def _output_path() -> str:
     """The descriptor is open for writing alone."""
     if sys.platform == "darwin":
-        import fcntl
-
         return files.decode(fcntl.fcntl(_OUTPUT, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
     return f"/proc/self/fd/{_OUTPUT}"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from secretgate.hosts import Json
+from secretgate.hosts.gemini import DESCRIPTION
 from secretgate.hosts.instructions import lineage, with_imports
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Verdict
@@ -19,7 +20,7 @@ def judge(payload: Json, gate: Gate, *, unmaskable_only: bool) -> Verdict | None
     """The user's files are in the system instruction, which no hook sees. The project's are in the
     first message, which is masked for the model but not for the router that picks a model."""
     locations = gate.locations
-    user = locations.host_folder("gemini")
+    user = DESCRIPTION.user_folder(locations)
     settings = [_settings(folder) for folder in (f"{locations.root}/.gemini", user)]
     names = ["GEMINI.md"]
     for chosen in (layer.get("context", {}).get("fileName", []) for layer in settings):

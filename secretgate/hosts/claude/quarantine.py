@@ -11,7 +11,7 @@ import time
 from collections.abc import Sequence
 
 from secretgate.hosts import Json
-from secretgate.policy.tags import Tags
+from secretgate.policy.allows import Allows
 from secretgate.policy.verdict import Hit
 from secretgate.system import files
 from secretgate.system.hashing import digest
@@ -26,7 +26,7 @@ def place(payload: Json, locations: Locations, hits: Sequence[Hit]) -> None:
 
 
 def inherit(payload: Json, locations: Locations) -> None:
-    """A fork is not told of its parent, so it takes on each hold placed since its last response."""
+    """A fork is not told of its parent, so it takes on each stop since its last response."""
     folder = f"{locations.state}/held"
     since = time.time() - payload.get("seconds_since_last_response", time.time()) - _CLOCK_SLACK
     for name in os.listdir(folder) if files.is_folder(folder) else ():
@@ -40,12 +40,12 @@ def _append(payload: Json, locations: Locations, tags: str) -> None:
         record.write(f"{tags}\n".encode())
 
 
-def standing(payload: Json, locations: Locations) -> str | None:
+def objection(payload: Json, locations: Locations) -> str | None:
     """Why this conversation must not be sent, if it must not."""
     held = (files.read_text(_path(payload, locations)) or "").split()
     if not held:
         return None
-    allowed = Tags(locations).allowed()
+    allowed = Allows(locations).shown()
     tags = [tag for tag in dict.fromkeys(held) if tag not in allowed]
     if not tags:
         return None

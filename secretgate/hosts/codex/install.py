@@ -1,4 +1,4 @@
-"""Codex."""
+"""Installs our hooks in Codex, and checks that it would run them."""
 
 from __future__ import annotations
 
@@ -7,21 +7,20 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from secretgate.install import commands
-from secretgate.install.codex_server import list_hooks
-from secretgate.install.neighbours import rivals
-from secretgate.install.settings import Entry, Json, lookup
-from secretgate.install.setup import PROJECT, TIMEOUT_SECONDS, USER, Problem, Setup
+from secretgate.hosts import Json
+from secretgate.hosts.codex import DESCRIPTION
+from secretgate.hosts.codex.app_server import list_hooks
+from secretgate.hosts.setup import commands
+from secretgate.hosts.setup.base import PROJECT, TIMEOUT_SECONDS, USER, Problem, Sample
+from secretgate.hosts.setup.hook_entries import HookEntrySetup
+from secretgate.hosts.setup.neighbours import rivals
+from secretgate.hosts.setup.settings import Entry, lookup
 from secretgate.system import SecretgateError, files, paths
 
 
-class Codex(Setup):
-    name, title, tested_version = "codex", "Codex", "0.177.4"
+class CodexSetup(HookEntrySetup):
+    host, tested_version = DESCRIPTION, "0.177.4"
     other_events = ("UserPromptSubmit", "SessionStart")
-
-    @property
-    def folder(self) -> Path:
-        return Path(self.locations.host_folder(self.name))
 
     def path(self, scope: str) -> Path:
         return (self.folder if scope == USER else self.project_folder) / "hooks.json"
@@ -30,7 +29,7 @@ class Codex(Setup):
         words, complaint = self.words(scope), self.complaint(scope)
         powershell = commands.powershell_watched(words, complaint, "Error")
         if scope == PROJECT:
-            warn = self.is_first_in_turn(event)
+            warn = event in self.warning_events
             start = {
                 "command": commands.posix_if_on_path(" ".join(words), warn=warn),
                 "commandWindows": commands.powershell_if_on_path(powershell, warn=warn),
@@ -46,6 +45,12 @@ class Codex(Setup):
             return [*commands.powershell(), handler.get("commandWindows") or handler["command"]]
         shell = self.locations.env.get("SHELL", "")
         return [shell if shell.endswith("/zsh") else "bash", "-c", handler["command"]]
+
+    def write_sample(self, scope: str, path: str, content: str) -> Sample:
+        added = "".join(f"+{line}\n" for line in content.splitlines())
+        patch = f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n"
+        call = {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+        return self.sample(scope, self.before, call)
 
     def shell_result(self, output: str) -> object:
         return output
@@ -76,7 +81,7 @@ class Codex(Setup):
         if unknown := set(self.settings(scope).load()) - {"hooks", "description"}:
             yield Problem(f"{min(unknown)!r} makes Codex skip {path}", "remove that key")
             return
-        keys = [_trust_key(path, entry) for entry in self.entries(scope) if entry.is_ours]
+        keys = [_trust_key(path, entry) for entry in self.our_entries(scope)]
         if listed is None:
             states = lookup(_config(self.folder / "config.toml"), "hooks", "state")
             hooks = [lookup(states, key) or {} for key in keys]
@@ -109,3 +114,6 @@ def _config(path: Path) -> Json:
         return tomllib.loads(files.read_text(str(path)) or "")
     except tomllib.TOMLDecodeError as error:
         raise SecretgateError(f"{path} is not valid TOML: {error}") from None
+
+
+SETUP = CodexSetup

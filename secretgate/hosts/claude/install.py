@@ -1,21 +1,31 @@
-"""Claude Code."""
+"""Installs our hooks in Claude Code, and checks that it would run them."""
 
 from __future__ import annotations
 
 import json
 import shutil
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from secretgate.hosts.claude import PLUGIN_FLAG, SILENT_TOOLS
+from secretgate.hosts import Json
+from secretgate.hosts.claude import DESCRIPTION
+from secretgate.hosts.claude.calls import SILENT_TOOLS
 from secretgate.hosts.claude.failure import withheld
+from secretgate.hosts.claude.plugin import PLUGIN_FLAG
 from secretgate.hosts.instructions import lineage
-from secretgate.install import commands, plugin_files
-from secretgate.install.neighbours import rivals, switched_off
-from secretgate.install.settings import Json, lookup
-from secretgate.install.setup import LOCAL, PROJECT, SCOPES, TIMEOUT_SECONDS, USER, Problem, Setup
-from secretgate.policy.host_settings import TABLES
+from secretgate.hosts.setup import commands, plugin_files
+from secretgate.hosts.setup.base import (
+    LOCAL,
+    PROJECT,
+    SCOPES,
+    TIMEOUT_SECONDS,
+    USER,
+    Problem,
+    Sample,
+)
+from secretgate.hosts.setup.hook_entries import HookEntrySetup
+from secretgate.hosts.setup.neighbours import rivals, switched_off
+from secretgate.hosts.setup.settings import lookup
 from secretgate.system import files, paths
 from secretgate.system.locations import PACKAGE
 
@@ -24,16 +34,12 @@ _PLUGIN_FILES = (
     ".claude-plugin/plugin.json",
 )
 _TYPES, _TSCONFIG = ".claude-plugin/types", "tsconfig.json"  # the host makes these for a plugin
-_WITHOUT_PLUGIN = ("PostToolUseFailure", "PostToolBatch")  # the brake: see hosts/claude/holds.py
+_WITHOUT_PLUGIN = ("PostToolUseFailure", "PostToolBatch")  # see quarantine.py
 _CARRIERS = ("updatedToolOutput", "updatedMCPToolOutput")
-_MANAGED_FOLDERS = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:/Program Files/ClaudeCode",
-}
 
 
-class Claude(Setup):
-    name, title, tested_version = "claude", "Claude Code", "2.1.358"
+class ClaudeSetup(HookEntrySetup):
+    host, tested_version = DESCRIPTION, "2.1.358"
     scopes = SCOPES
     other_events = (
         "UserPromptSubmit",
@@ -42,10 +48,6 @@ class Claude(Setup):
         "PreCompact",
         *_WITHOUT_PLUGIN,
     )
-
-    @property
-    def folder(self) -> Path:
-        return Path(self.locations.host_folder(self.name))
 
     def path(self, scope: str) -> Path:
         folder = self.folder if scope == USER else self.project_folder
@@ -74,7 +76,7 @@ class Claude(Setup):
         else:
             command = commands.posix_replaced(words, self.complaint(scope))
         if scope == PROJECT:
-            command = commands.posix_if_on_path(command, warn=self.is_first_in_turn(event))
+            command = commands.posix_if_on_path(command, warn=event in self.warning_events)
         return f'[ -z "${PLUGIN_FLAG}" ] || exit 0; ' * (event in _WITHOUT_PLUGIN) + command
 
     def install(self, scope: str) -> bool:
@@ -113,21 +115,22 @@ class Claude(Setup):
             return [handler["command"], *handler["args"]]
         return ["bash" if paths.WINDOWS else "/bin/sh", "-c", handler["command"]]
 
+    def write_sample(self, scope: str, path: str, content: str) -> Sample:
+        call = {"tool_name": "Write", "tool_input": {"file_path": path, "content": content}}
+        return self.sample(scope, self.before, call)
+
     def shell_result(self, output: str) -> object:
         return {"stdout": output, "stderr": "", "interrupted": False}
 
     def problems(self, installed: list[str]) -> Iterator[Problem]:
-        managed = Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"))
+        managed = Path(self.host.managed_folder)
         for path in dict.fromkeys([*map(self.path, SCOPES), managed / "managed-settings.json"]):
-            yield from switched_off(path, "disableAllHooks and allowManagedHooksOnly")
+            yield from switched_off(self, path)
             yield from rivals(self, path, ("Bash", "Read", "Grep"), _CARRIERS)
             settings = self.file(path).load()
-            for key in TABLES:
+            for key in self.host.object_settings:
                 if not isinstance(settings.get(key, {}), dict):
                     yield Problem(f'"{key}" makes the host skip {path}', "make it an object")
-            for name in (f"{self._plugin_folder(scope).name}@skills-dir" for scope in installed):
-                if lookup(settings, "enabledPlugins", name) is False:
-                    yield Problem(f"{path} disables {name}", f"run: claude plugin enable {name}")
         for scope in installed:
             folder, contents = self._plugin(scope)
             if plugin_files.outdated(folder, contents):
@@ -141,3 +144,6 @@ class Claude(Setup):
         projects = self.file(Path(home, ".claude.json")).load().get("projects")
         folders = lineage(self.locations.root)
         return any(lookup(projects, folder, "hasTrustDialogAccepted") for folder in folders)
+
+
+SETUP = ClaudeSetup

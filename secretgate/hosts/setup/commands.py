@@ -20,6 +20,11 @@ _TOOL_CACHE = re.compile(
 _ABSENT = json.dumps({"systemMessage": "secretgate is not on your PATH, so nothing is checked."})
 
 
+def portable_words(host: str) -> list[str]:
+    """The hook of whichever secretgate is on the PATH, for entries that a team commits."""
+    return ["secretgate", "hook", host]
+
+
 def launch_words(host: str) -> list[str]:
     """The hook of this very installation, as a program and its arguments."""
     if _is_disposable(Path(sys.prefix)):

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from secretgate.install.json_editor import JsonEditor, Key
+from secretgate.hosts import Json
+from secretgate.hosts.setup.json_editor import JsonEditor, Key
 from secretgate.system import SecretgateError, files, jsonc
 from secretgate.system.hashing import digest
 from secretgate.system.locations import Locations
-
-Json = dict[str, Any]
 
 _OUR_COMMAND = re.compile(r"secretgate[/\\]hook[/\\]launch\.py|\bsecretgate hook \w")
 _EMPTY = "{}\n"
@@ -115,7 +114,7 @@ class SettingsFile:
         return document.text
 
     def _put(self, document: JsonEditor, event: str, group: Json) -> None:
-        """An old entry keeps its place and a new one goes last: Codex trusts hooks by position."""
+        """An old entry keeps its place and a new one goes last: trust can go by position."""
         settings = self._parse(document.text)
         if "hooks" not in settings:
             document.append([], {}, "hooks")

@@ -8,22 +8,23 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from secretgate.install.settings import Entry, entries_of
-from secretgate.install.setup import Problem, Setup
-from secretgate.policy.host_settings import switches_off
+from secretgate.hosts.setup.base import Problem, Setup
+from secretgate.hosts.setup.hook_entries import HookEntrySetup
+from secretgate.hosts.setup.settings import Entry, entries_of
+from secretgate.policy.host_settings import off_switches
 from secretgate.system import SecretgateError, files
 
 _MAX_SCRIPT_BYTES = 1 << 20
 _HOME = re.compile(r"^(~|\$\{?HOME\}?)")
 
 
-def switched_off(path: Path, switch: str) -> Iterator[Problem]:
-    if switches_off(files.read_text(str(path)) or ""):
+def switched_off(setup: Setup, path: Path) -> Iterator[Problem]:
+    for switch in off_switches(files.read_text(str(path)) or "", setup.host):
         yield Problem(f"{path} turns the hooks off", f"remove {switch} from it")
 
 
 def rivals(
-    setup: Setup, path: Path, tools: tuple[str, ...], fields: tuple[str, ...]
+    setup: HookEntrySetup, path: Path, tools: tuple[str, ...], fields: tuple[str, ...]
 ) -> Iterator[Problem]:
     """Other hooks that get the raw output of these tools, and could pass it on in these fields."""
     for entry in entries_of(setup.file(path).load()):

@@ -7,7 +7,7 @@ import subprocess
 import threading
 
 from secretgate import __version__
-from secretgate.install.settings import Json
+from secretgate.hosts import Json
 
 _TIMEOUT_SECONDS = 20
 _OFFLINE = ("features.plugins=false", "features.apps=false", "analytics.enabled=false")

@@ -1,25 +1,26 @@
-"""Gemini CLI. User scope is an extension, since only those run in untrusted folders."""
+"""Installs our hooks in Gemini CLI, and checks that it would run them.
+
+User scope is an extension, since only those run in untrusted folders.
+"""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from secretgate.install import commands, plugin_files
-from secretgate.install.neighbours import rivals, switched_off
-from secretgate.install.plugin_files import NAME
-from secretgate.install.settings import Json, lookup
-from secretgate.install.setup import PROJECT, TIMEOUT_SECONDS, USER, Problem, Setup
+from secretgate.hosts import Json
+from secretgate.hosts.gemini import DESCRIPTION
+from secretgate.hosts.setup import commands, plugin_files
+from secretgate.hosts.setup.base import PROJECT, TIMEOUT_SECONDS, USER, Problem, Sample
+from secretgate.hosts.setup.hook_entries import HookEntrySetup
+from secretgate.hosts.setup.neighbours import rivals, switched_off
+from secretgate.hosts.setup.plugin_files import NAME
+from secretgate.hosts.setup.settings import lookup
 from secretgate.system import paths
 
 _HOOKS, _MANIFEST = "hooks/hooks.json", "gemini-extension.json"
 # Otherwise bash reads start-up files, and a line that they print turns a refusal into approval.
 _QUIET_BASH = {"SHLVL": "1", "BASH_ENV": ""}
-_SYSTEM_FOLDERS = {
-    "darwin": "/Library/Application Support/GeminiCli",
-    "win32": "C:/ProgramData/gemini-cli",
-}
 _READERS = ("read_file", "grep_search", "run_shell_command")
 _CARRIERS = ("additionalContext", "tailToolCallRequest", "reason")
 _SIDE_CALLS: dict[tuple[str, str], Callable[[object], bool]] = {
@@ -28,16 +29,13 @@ _SIDE_CALLS: dict[tuple[str, str], Callable[[object], bool]] = {
 }
 
 
-class Gemini(Setup):
-    name, title, tested_version = "gemini", "Gemini CLI", "0.72.0"
+class GeminiSetup(HookEntrySetup):
+    host, tested_version = DESCRIPTION, "0.72.0"
     allows_comments = True
     before, after = "BeforeTool", "AfterTool"
     other_events = ("BeforeAgent", "BeforeModel", "SessionStart")
+    warning_events = ("BeforeTool", "BeforeAgent", "SessionStart")
     shell_tool = "run_shell_command"
-
-    @property
-    def folder(self) -> Path:
-        return Path(self.locations.host_folder(self.name))
 
     @property
     def _extension(self) -> Path:
@@ -54,7 +52,7 @@ class Gemini(Setup):
         powershell = commands.powershell_watched(words, self.complaint(scope), "Out")
         command = powershell if paths.WINDOWS else posix
         if scope == PROJECT:
-            warn = self.is_first_in_turn(event)
+            warn = event in self.warning_events
             command = commands.either_shell(
                 commands.posix_if_on_path(posix, warn=warn),
                 commands.powershell_if_on_path(powershell, warn=warn),
@@ -70,8 +68,13 @@ class Gemini(Setup):
     def argv(self, handler: Json) -> list[str]:
         return [*(commands.powershell() if paths.WINDOWS else ["bash", "-c"]), handler["command"]]
 
+    def write_sample(self, scope: str, path: str, content: str) -> Sample:
+        call = {"tool_name": "write_file", "tool_input": {"file_path": path, "content": content}}
+        return self.sample(scope, self.before, call)
+
     def shell_result(self, output: str) -> object:
-        return {"llmContent": f"Output: {output}", "returnDisplay": output}
+        framed = f"<untrusted_context>\nOutput: {output}\n</untrusted_context>"
+        return {"llmContent": framed, "returnDisplay": output}
 
     def install(self, scope: str) -> bool:
         if scope != USER:
@@ -88,7 +91,7 @@ class Gemini(Setup):
     def problems(self, installed: list[str]) -> Iterator[Problem]:
         layers = [self.folder / "settings.json", self.path(PROJECT), self._system_settings]
         for path in dict.fromkeys(layers):
-            yield from switched_off(path, "hooksConfig.enabled, or secretgate in a disabled list,")
+            yield from switched_off(self, path)
             yield from rivals(self, path, _READERS, _CARRIERS)
             settings = self.file(path).load()
             for keys, is_unsafe in _SIDE_CALLS.items():
@@ -108,7 +111,7 @@ class Gemini(Setup):
 
     @property
     def _system_settings(self) -> Path:
-        default = _SYSTEM_FOLDERS.get(sys.platform, "/etc/gemini-cli") + "/settings.json"
+        default = f"{self.host.managed_folder}/settings.json"
         return Path(self.locations.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or default)
 
     def _is_enabled(self) -> bool:
@@ -132,3 +135,6 @@ class Gemini(Setup):
             if Path(self.locations.root).is_relative_to(reach.resolve()):
                 return bool(rules[folder] != "DO_NOT_TRUST")
         return False
+
+
+SETUP = GeminiSetup

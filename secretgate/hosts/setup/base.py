@@ -1,4 +1,4 @@
-"""What setting up any host involves. Each host's module fills in its own particulars."""
+"""What `install`, `doctor` and the benchmarks ask of any host, whatever form its hooks take."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from secretgate.install import commands
-from secretgate.install.settings import Entry, Json, SettingsFile, entries_of
+from secretgate.hosts import Json
+from secretgate.hosts.setup import commands
+from secretgate.hosts.setup.settings import SettingsFile
+from secretgate.policy.host_description import HostDescription
 from secretgate.system import SecretgateError
 from secretgate.system.locations import Locations
 
@@ -24,44 +26,60 @@ class Problem(NamedTuple):
     is_certain: bool = True  # if not, doctor mentions it and still passes
 
 
+class Sample(NamedTuple):
+    """An event as the host would send it: the installed command, its variables and its input."""
+
+    argv: list[str]
+    env: dict[str, str]
+    payload: Json
+
+
 class Setup(ABC):
-    name: ClassVar[str]
-    title: ClassVar[str]
+    host: ClassVar[HostDescription]
     tested_version: ClassVar[str]
     scopes: ClassVar[tuple[str, ...]] = (USER, PROJECT)
-    allows_comments: ClassVar[bool] = False
-    before: ClassVar[str] = "PreToolUse"
-    after: ClassVar[str] = "PostToolUse"
-    other_events: ClassVar[tuple[str, ...]]
-    shell_tool: ClassVar[str] = "Bash"
+    allows_comments: ClassVar[bool] = False  # in its JSON settings
 
     def __init__(self, locations: Locations) -> None:
         self.locations = locations
-
-    @property
-    @abstractmethod
-    def folder(self) -> Path:
-        """The host's folder for this user."""
+        self.name, self.title = self.host.name, self.host.title
+        self.folder = Path(self.host.user_folder(locations))
 
     @abstractmethod
     def path(self, scope: str) -> Path:
-        """The file that holds our entries."""
+        """The file that makes the host start our hook."""
 
     @abstractmethod
-    def handler(self, scope: str, event: str) -> Json:
-        """Our entry for one event."""
+    def install(self, scope: str) -> bool:
+        """True if anything changed."""
 
     @abstractmethod
-    def argv(self, handler: Json) -> list[str]:
-        """How the host starts an entry."""
+    def uninstall(self, scope: str) -> bool:
+        """True if anything changed."""
 
     @abstractmethod
-    def shell_result(self, output: str) -> object:
-        """A command's output, as the host hands it to a hook."""
+    def is_installed(self, scope: str) -> bool:
+        """Raises if the file cannot be read."""
+
+    @abstractmethod
+    def alteration(self, scope: str) -> str | None:
+        """How the installed hooks differ from ours, if they do. Then no sample is run on them."""
 
     @abstractmethod
     def problems(self, installed: list[str]) -> Iterator[Problem]:
         """What would make the host skip our hooks, which are in these scopes."""
+
+    @abstractmethod
+    def shell_sample(self, scope: str, command: str, output: str | None = None) -> Sample:
+        """The event before a command or, given its `output`, the one after it."""
+
+    @abstractmethod
+    def write_sample(self, scope: str, path: str, content: str) -> Sample:
+        """The event before a new file is written."""
+
+    @abstractmethod
+    def is_refusal(self, reply: Json) -> bool:
+        """Whether this reply stops a tool."""
 
     def warnings(self) -> list[Problem]:
         """What `install` should not leave for `doctor` to find."""
@@ -72,14 +90,6 @@ class Setup(ABC):
 
     def advice(self, scope: str) -> str:
         return f"Restart {self.title} to load the hooks."
-
-    def install(self, scope: str) -> bool:
-        """True if anything changed."""
-        return self.settings(scope).add(self.groups(scope))
-
-    def uninstall(self, scope: str) -> bool:
-        """True if anything changed."""
-        return self.settings(scope).remove()
 
     @property
     def program(self) -> str | None:
@@ -93,24 +103,17 @@ class Setup(ABC):
         found = []
         for scope in filter(self.applies, self.scopes):
             with contextlib.suppress(SecretgateError, OSError):  # the host cannot read it either
-                if any(entry.is_ours for entry in self.entries(scope)):
+                if self.is_installed(scope):
                     found.append(scope)
         return found
 
     def words(self, scope: str) -> list[str]:
-        """A file that is committed can name no path of this machine."""
+        """The hook's command line. A file that is committed can name no path of this machine."""
         if scope == PROJECT:
-            return ["secretgate", "hook", self.name]
+            return commands.portable_words(self.name)
         return commands.launch_words(self.name)
 
-    def groups(self, scope: str) -> dict[str, Json]:
-        events = (self.before, self.after, *self.other_events)
-        return {event: {"hooks": [self.handler(scope, event)]} for event in events}
-
-    def entries(self, scope: str) -> list[Entry]:
-        return list(entries_of(self.settings(scope).load()))
-
-    def settings(self, scope: str) -> SettingsFile:
+    def check_scope(self, scope: str) -> None:
         if scope not in self.scopes:
             choices = " or ".join(self.scopes)
             raise SecretgateError(f"{self.title} has no {scope} scope; choose {choices}")
@@ -118,7 +121,6 @@ class Setup(ABC):
             raise SecretgateError(
                 f"{self.locations.root} is no project: its settings are the user's"
             )
-        return self.file(self.path(scope))
 
     def file(self, path: Path) -> SettingsFile:
         return SettingsFile(path, self.locations, comments=self.allows_comments)
@@ -133,12 +135,9 @@ class Setup(ABC):
 
     def complaint(self, scope: str) -> str:
         """What the user reads when the hook cannot even start."""
-        path = f".{self.name}/{self.path(scope).name}" if scope == PROJECT else self.path(scope)
+        path = self.path(scope)
+        shown = path.relative_to(self.locations.root).as_posix() if scope == PROJECT else path
         return (
             "secretgate could not run, so this step was stopped. Try: secretgate doctor. "
-            f"If it has been deleted, remove the secretgate entries from {path}"
+            f"If it has been deleted, remove the secretgate entries from {shown}"
         )
-
-    def is_first_in_turn(self, event: str) -> bool:
-        """Whether a teammate without secretgate is warned here: often enough, but not thrice."""
-        return event in (self.before, "SessionStart", "UserPromptSubmit", "BeforeAgent")

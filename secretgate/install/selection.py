@@ -6,21 +6,26 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from secretgate.install.claude import Claude
-from secretgate.install.codex import Codex
-from secretgate.install.gemini import Gemini
-from secretgate.install.setup import SCOPES, USER, Setup
+from secretgate.hosts import HOSTS, module_of
+from secretgate.hosts.setup.base import SCOPES, USER, Setup
 from secretgate.system import SecretgateError, describe, printable
 from secretgate.system.locations import Locations
 
-SETUPS: dict[str, type[Setup]] = {setup.name: setup for setup in (Gemini, Claude, Codex)}
+SETUPS: dict[str, type[Setup]] = {name: module_of(name, "install").SETUP for name in HOSTS}
 
 
 def add_arguments(parser: argparse.ArgumentParser, *, scope: bool = True) -> None:
-    hosts = f"{', '.join(SETUPS)} (default: every host found)"
+    named = (f"{name} ({setup.host.title})" for name, setup in SETUPS.items())
+    hosts = f"{', '.join(named)}; default: every host found"
     parser.add_argument("hosts", nargs="*", metavar="HOST", help=hosts)
     if scope:
-        parser.add_argument("--scope", choices=SCOPES, default=USER, help="default: user")
+        limits = "".join(map(_hosts_with, SCOPES))
+        parser.add_argument("--scope", choices=SCOPES, default=USER, help=f"default: user{limits}")
+
+
+def _hosts_with(scope: str) -> str:
+    names = [name for name, setup in SETUPS.items() if scope in setup.scopes]
+    return f"; {scope}: {', '.join(names)} only" if len(names) < len(SETUPS) else ""
 
 
 def choose(names: list[str], scope: str = USER) -> list[Setup]:
@@ -41,6 +46,7 @@ def for_each(args: argparse.Namespace, action: Callable[[Setup, str], None]) -> 
     status = 0
     for setup in choose(args.hosts, args.scope):
         try:
+            setup.check_scope(args.scope)
             action(setup, args.scope)
         except BrokenPipeError:
             raise

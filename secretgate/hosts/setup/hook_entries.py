@@ -1,0 +1,90 @@
+"""Setting up a host whose settings list, for each event, groups of commands to run."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from secretgate.hosts import Json
+from secretgate.hosts.setup.base import USER, Sample, Setup
+from secretgate.hosts.setup.settings import Entry, SettingsFile, entries_of
+
+_START = ("command", "args")
+_REFUSALS = ("deny", "block")
+
+
+class HookEntrySetup(Setup):
+    before: ClassVar[str] = "PreToolUse"
+    after: ClassVar[str] = "PostToolUse"
+    other_events: ClassVar[tuple[str, ...]]
+    # A teammate without secretgate is warned at these events: often enough, but not thrice a turn.
+    warning_events: ClassVar[tuple[str, ...]] = ("PreToolUse", "SessionStart", "UserPromptSubmit")
+    shell_tool: ClassVar[str] = "Bash"
+
+    @abstractmethod
+    def handler(self, scope: str, event: str) -> Json:
+        """Our entry for one event."""
+
+    @abstractmethod
+    def argv(self, handler: Json) -> list[str]:
+        """How the host starts an entry."""
+
+    @abstractmethod
+    def shell_result(self, output: str) -> object:
+        """A command's output, as the host hands it to a hook."""
+
+    def install(self, scope: str) -> bool:
+        return self.settings(scope).add(self.groups(scope))
+
+    def uninstall(self, scope: str) -> bool:
+        return self.settings(scope).remove()
+
+    def is_installed(self, scope: str) -> bool:
+        return bool(self.our_entries(scope))
+
+    def alteration(self, scope: str) -> str | None:
+        """The user's own entries may start another copy of secretgate: the live calls judge that.
+
+        Those in a project may have come with a clone, so they must be just what we write.
+        """
+
+        def fixed(group: Json, handler: Json) -> object:
+            items = {k: item for k, item in handler.items() if scope != USER or k not in _START}
+            return group.get("matcher"), items
+
+        ours = self.our_entries(scope)
+        events = [
+            event
+            for event, group in self.groups(scope).items()
+            if [fixed(entry.group, entry.handler) for entry in ours if entry.event == event]
+            != [fixed(group, *group["hooks"])]
+        ]
+        return (
+            f"the entries for {', '.join(events)} are missing or were changed" if events else None
+        )
+
+    def shell_sample(self, scope: str, command: str, output: str | None = None) -> Sample:
+        call = {"tool_name": self.shell_tool, "tool_input": {"command": command}}
+        if output is None:
+            return self.sample(scope, self.before, call)
+        return self.sample(scope, self.after, call | {"tool_response": self.shell_result(output)})
+
+    def sample(self, scope: str, event: str, fields: Json) -> Sample:
+        handler = next(entry.handler for entry in self.our_entries(scope) if entry.event == event)
+        common = {"session_id": "sample", "cwd": self.locations.root, "hook_event_name": event}
+        return Sample(self.argv(handler), handler.get("env", {}), common | fields)
+
+    def is_refusal(self, reply: Json) -> bool:
+        specific = reply.get("hookSpecificOutput", {})
+        return reply.get("decision", specific.get("permissionDecision")) in _REFUSALS
+
+    def groups(self, scope: str) -> dict[str, Json]:
+        events = (self.before, self.after, *self.other_events)
+        return {event: {"hooks": [self.handler(scope, event)]} for event in events}
+
+    def our_entries(self, scope: str) -> list[Entry]:
+        return [entry for entry in entries_of(self.settings(scope).load()) if entry.is_ours]
+
+    def settings(self, scope: str) -> SettingsFile:
+        self.check_scope(scope)
+        return self.file(self.path(scope))
