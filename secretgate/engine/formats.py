@@ -15,20 +15,21 @@ from secretgate.engine.finding import (
     merge_spans,
 )
 from secretgate.engine.search import Search, Span
-from secretgate.rules.checks import CHECKS, CHECKSUMS
+from secretgate.rules.checks import CHECKS, CHECKSUMS, mixed_case, not_filler
 from secretgate.rules.pattern import Match, quick
 from secretgate.rules.rule import HIGH, MEDIUM, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
 from secretgate.system import SecretgateError
 
 BEFORE_KEYWORD, _AFTER_KEYWORD = 256, 512
 _USER_REACH = 4096  # along the keyword's line
-_LONGEST_MATCH = 1 << 16
+_LONGEST_MATCH, _LONGEST_TAIL = 1 << 16, 512
 _CROWD = 8  # no token holds its own prefix this often
 _SHORTEST_TRY = 64
 _USER_SECONDS, _USER_SECONDS_PER_CHARACTER = 1.0, 1e-6
 _RARE_PREFIX, _DIGEST_SIZE = 5, 96  # a shorter prefix turns up by chance among many digests
 _IN_DIGEST = quick(r"sha(?:256|384|512)[=-][\w+/-]*\Z")
 _TOKEN_TAIL = quick(r"[\w-]*")
+_BASE64_TAIL = quick(r"(?:[+/][\w-]*)+={0,2}")
 
 
 def known_findings(hits: list[tuple[int, str]]) -> list[Finding]:
@@ -127,6 +128,20 @@ def _findings(search: Search, rule: Rule, matches: Iterator[Match[str]]) -> list
     return found
 
 
+def _base64_tail(text: str, start: int, end: int) -> str:
+    """The rest of a token that goes on with `+` or `/`, though its rule knows of neither.
+
+    Empty where the token is one part of a path, or words follow the slash.
+    """
+    if not text.startswith(("+", "/"), end):
+        return ""
+    before = text[start - 1 : start]
+    tail = _BASE64_TAIL.match(text, end, end + _LONGEST_TAIL)[0]  # type: ignore[index]
+    if before == "/" or before.isalnum() or not tail.strip("+/="):
+        return ""
+    return tail if "+" in tail or (mixed_case(tail) and not_filler(tail)) else ""
+
+
 class _Checks:
     """What a match of one rule's pattern must still pass."""
 
@@ -152,6 +167,7 @@ class _Checks:
                 confidence = MEDIUM
         if value[-1].isalnum() or value[-1] in "_-":
             value += _TOKEN_TAIL.match(text, end)[0]  # type: ignore[index]
+            value += _base64_tail(text, start, start + len(value))
         prefix = len(next(filter(match[0].__contains__, self._longest_first), ""))
         low = max(0, start - _DIGEST_SIZE)
         if prefix < _RARE_PREFIX and rule.matcher == PREFIX and _IN_DIGEST.search(text, low, start):
