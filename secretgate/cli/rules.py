@@ -1,6 +1,6 @@
 """List the rules, check your own, or explain why a line was or was not flagged.
 
-  secretgate rules                      every rule, with its confidence
+  secretgate rules                      every rule, with its confidence and where to revoke
   secretgate rules check [FILE...]      your config files, with each rule's positives and negatives
   secretgate rules explain FILE[:LINE]  what the rules make of a file or one line; - reads stdin
 
@@ -61,7 +61,10 @@ def _list(locations: Locations) -> int:
     width = max(len(rule["id"]) for rule in rules)
     for rule in rules:
         state = "off" if rule["id"] in disabled else rule.get("confidence", HIGH)
-        print(printable(f"{rule['id']:{width}}  {state:6}  {rule.get('description', '')}".rstrip()))
+        about = rule.get("description", "")
+        if place := rule.get("revoke"):
+            about += f" (revoke: {place})"
+        print(printable(f"{rule['id']:{width}}  {state:6}  {about.strip()}".rstrip()))
     return CLEAN
 
 

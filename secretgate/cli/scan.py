@@ -18,6 +18,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN, FAILED, FOUND
+from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import LOW, RANK
 from secretgate.scan import options, report
 from secretgate.scan.blobs import History, Index
@@ -70,12 +71,13 @@ def run(args: Namespace) -> int:
     if paths.exists(f"{locations.root}/{THEIR_BASELINE}") and not paths.exists(locations.baseline):
         results.notes.append(f"Found {THEIR_BASELINE}: `secretgate baseline --import` adopts it.")
 
+    catalog = Catalog(locations)
     if args.format == "sarif":
-        print(sarif_report(results, locations))
+        print(sarif_report(results, locations, catalog))
     elif args.format == "json":
-        print(report.json_report(results))
+        print(report.json_report(results, catalog))
     else:
-        report.print_text("\n".join(report.TextReport(results, locations.root).lines()))
+        report.print_text("\n".join(report.TextReport(results, locations.root, catalog).lines()))
     report.print_problems(results, locations.root)
     gc.freeze()  # spares the interpreter's last collections, a tenth of a small scan
     return FAILED if results.failures else FOUND if results.reported() else CLEAN

@@ -48,7 +48,7 @@ GLOB_SETTINGS = ("protected_paths", "ignore_paths")
 _FEW_CHOICES = 50
 _WORD = re.compile(r"[\w+/=-]+")
 _RANDOM = re.compile(r"[^\W_]{16}|\d[A-Za-z]+\d")
-_TEXT_FIELDS = ("id", "description", "pattern", "confidence", "reference")
+_TEXT_FIELDS = ("id", "description", "pattern", "confidence", "reference", "revoke")
 _LIST_FIELDS = ("prefixes", "keywords", "checks", "positives", "negatives")
 
 

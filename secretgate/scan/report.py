@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from secretgate.engine.finding import DENIED
+from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import HIGH, LOW, MEDIUM
 from secretgate.scan.inspector import STDIN
 from secretgate.scan.results import Leak, Results
@@ -34,8 +35,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def json_report(results: Results) -> str:
-    findings = [_json_finding(leak) for leak in results.reported()]
+def json_report(results: Results, catalog: Catalog) -> str:
+    findings = [_json_finding(leak, catalog) for leak in results.reported()]
     skipped: list[dict[str, object]] = [{"path": p, "reason": r} for p, r in results.skipped]
     skipped += [{"path": p, "reason": r, "error": True} for p, r in results.failures]
     return (
@@ -50,9 +51,11 @@ def json_rows(rows: list[dict[str, object]]) -> str:
     return f"[\n{lines}\n  ]" if rows else "[]"
 
 
-def _json_finding(leak: Leak) -> dict[str, object]:
+def _json_finding(leak: Leak, catalog: Catalog) -> dict[str, object]:
     fields = "path line column end_line end_column rule confidence fingerprint"
-    return {field: getattr(leak, field) for field in fields.split()} | origin_of(leak)
+    row = {field: getattr(leak, field) for field in fields.split()} | origin_of(leak)
+    place = catalog.where_to_revoke(leak.rule)
+    return row | {"revoke": place} if place else row
 
 
 def origin_of(leak: Leak) -> dict[str, object]:
@@ -61,8 +64,9 @@ def origin_of(leak: Leak) -> dict[str, object]:
 
 
 class TextReport:
-    def __init__(self, results: Results, root: str) -> None:
+    def __init__(self, results: Results, root: str, catalog: Catalog) -> None:
         self._results = results
+        self._catalog = catalog
         self._root = root
         self._here = paths.absolute(".")
         is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
@@ -84,7 +88,15 @@ class TextReport:
         yield from self._summary(leaks)
         if leaks:
             yield ""
+            yield from self._where_to_revoke(leaks)
             yield from _advice(leaks)
+
+    def _where_to_revoke(self, leaks: list[Leak]) -> Iterator[str]:
+        rules = dict.fromkeys(leak.rule for leak in leaks)
+        places = {rule: place for rule in rules if (place := self._catalog.where_to_revoke(rule))}
+        if places:
+            yield "Where to revoke:"
+            yield from (printable(f"    {rule}: {place}") for rule, place in places.items())
 
     def _summary(self, leaks: list[Leak]) -> Iterator[str]:
         results = self._results

@@ -9,8 +9,7 @@ from urllib.parse import quote
 
 from secretgate import __version__
 from secretgate.engine.finding import DENY_WORD
-from secretgate.rules import compiler
-from secretgate.rules.config import config_texts
+from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import HIGH, LOW, MEDIUM, RANK
 from secretgate.scan.report import origin_of
 from secretgate.scan.results import Leak, Results
@@ -30,8 +29,8 @@ _HELP = (
 )
 
 
-def sarif_report(results: Results, locations: Locations) -> str:
-    leaks, descriptions = results.reported(), _descriptions(locations)
+def sarif_report(results: Results, locations: Locations, catalog: Catalog) -> str:
+    leaks = results.reported()
     # Each rule, with the confidence of its surest finding.
     rules = {
         x.rule: x.confidence for x in sorted(leaks, key=lambda x: (x.rule, RANK[x.confidence]))
@@ -44,12 +43,17 @@ def sarif_report(results: Results, locations: Locations) -> str:
         return {"artifactLocation": {"uri": quote(files.encode(path))}}
 
     def described(rule: str) -> str:
-        return (descriptions.get(rule) or f"Secret ({rule})")[:_LONGEST_DESCRIPTION]
+        if rule == DENY_WORD:
+            return "A word that the configuration forbids"
+        return (catalog.description(rule) or f"Secret ({rule})")[:_LONGEST_DESCRIPTION]
 
     driver = {
         "name": "secretgate",
         "version": __version__,
-        "rules": [_rule(rule, described(rule), confidence) for rule, confidence in rules.items()],
+        "rules": [
+            _rule(rule, described(rule), confidence, catalog.where_to_revoke(rule))
+            for rule, confidence in rules.items()
+        ],
     }
     notifications = [
         {
@@ -77,21 +81,12 @@ def sarif_report(results: Results, locations: Locations) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _descriptions(locations: Locations) -> dict[str, str]:
-    tables = compiler.checked_tables(locations, config_texts(locations)).values()
-    rules = compiler.builtin_rules(locations) + [
-        rule for t in tables for rule in t.get("rules", [])
-    ]
-    described = {rule["id"]: rule.get("description", "") for rule in rules}
-    return {DENY_WORD: "A word that the configuration forbids", **described}
-
-
-def _rule(id: str, description: str, confidence: str) -> dict[str, Any]:
+def _rule(id: str, description: str, confidence: str, revoke: str) -> dict[str, Any]:
     return {
         "id": id,
         "shortDescription": {"text": description},
         "fullDescription": {"text": description},
-        "help": {"text": _HELP},
+        "help": {"text": f"{_HELP} Where to revoke it: {printable(revoke)}" if revoke else _HELP},
         "defaultConfiguration": {"level": _LEVELS[confidence]},
         "properties": {
             "tags": ["security"],

@@ -66,8 +66,8 @@ def vendor_findings(text):
     return [finding for finding in scan_text(text) if finding.rule in IDS]
 
 
-def test_there_are_at_least_250_distinct_formats():
-    assert len(RULES) >= 250
+def test_there_are_at_least_400_distinct_formats():
+    assert len(RULES) >= 400
     for field in ("id", "description", "pattern"):
         counts = Counter(rule[field] for rule in RULES)
         assert [value for value, count in counts.items() if count > 1] == []
