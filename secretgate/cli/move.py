@@ -2,8 +2,9 @@
 
   secretgate move app.py 1a2b3c4d --name API_TOKEN --expression 'os.environ["API_TOKEN"]'
 
-The expression takes the place of the whole string, quotes and all. One that starts with $, { or %
-is an interpolation, and takes the place of the secret alone, inside its string.
+The expression takes the place of the whole string, quotes and all. An interpolation, such as
+${NAME}, takes the place of the secret alone, inside its string. Where the program would then
+get another value, or the file would not be valid, nothing is changed.
 """
 
 from __future__ import annotations
@@ -26,6 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--to", metavar="DOTENV", help="the dotenv file (default: the project's .env)"
     )
+    parser.add_argument(
+        "--expands", action="store_true", help="the program expands ${NAME} in this settings file"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -33,7 +37,10 @@ def run(args: argparse.Namespace) -> int:
     project.load_config()
     source = paths.absolute(args.file)
     dotenv = paths.lexical(args.to or f"{project.locations.root}/.env", paths.absolute("."))
-    count = move_secret(project, source, parse_tag(args.tag), args.name, args.expression, dotenv)
+    tag = parse_tag(args.tag)
+    count = move_secret(
+        project, source, tag, args.name, args.expression, dotenv, is_expanded=args.expands
+    )
     print(
         f"Moved the value to {args.name} in {project.shown(dotenv)}, which git ignores, and put "
         f"the expression in {count} place{'s' * (count > 1)} in {project.shown(source)}. "

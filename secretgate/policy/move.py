@@ -7,13 +7,19 @@ import re
 from secretgate.engine.file_kinds import is_dotenv, is_illustrative
 from secretgate.engine.known import parse_dotenv
 from secretgate.engine.masks import MASK_START
+from secretgate.policy.literals.quoting import dotenv_spelling
 from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.project import Project
 from secretgate.policy.protected_paths import location_objections
-from secretgate.policy.replacement import applied, replacement
+from secretgate.policy.replacement import Rewrite
 from secretgate.system import SecretgateError, files, git, paths
+from secretgate.system.locations import work_tree
 from secretgate.system.lock import locked
 from secretgate.system.virtual_disk import Outcome
+
+_READS_VARIABLE = re.compile(
+    r"""(?i:env\w*)(?:\.get|::var)?[.:\[({]["']?([A-Z_][A-Z0-9_]+)\b|^\$\{?(\w+)\}?$"""
+)
 
 
 class _TextFile:
@@ -38,9 +44,19 @@ class _TextFile:
 
 
 def move_secret(
-    project: Project, path: str, tag: str, name: str, expression: str, dotenv_path: str
+    project: Project,
+    path: str,
+    tag: str,
+    name: str,
+    expression: str,
+    dotenv_path: str,
+    *,
+    is_expanded: bool,
 ) -> int:
-    """Return in how many places the expression now stands."""
+    """Return in how many places the expression now stands.
+
+    `is_expanded` is the caller's word that the program expands variables in a settings file.
+    """
     _check_request(project, path, name, expression, dotenv_path)
     with locked(f"{project.locations.state}/move.lock"):
         source, dotenv = _TextFile(path), _TextFile(dotenv_path)
@@ -49,16 +65,22 @@ def move_secret(
         found = [f for f in found if project.tags.tag(f.value(source.text)) == tag]
         if not found:
             raise SecretgateError(f"{project.shown(path)} holds no secret with the tag {tag}")
-        edits = dict.fromkeys(replacement(source.text, f, expression, path) for f in found)
-        if len(values := {edit.value for edit in edits}) > 1:
+        rewrite = Rewrite(source.text, path, expression, is_expanded=is_expanded)
+        edits = list(dict.fromkeys(map(rewrite.edit, found)))
+        values = {edit.value for edit in edits if edit.value is not None}
+        if len(values) > 1:
             raise SecretgateError(
                 "the secret is part of different strings; give an interpolation, such as ${NAME}"
             )
-        stored = _with_variable(project, dotenv, name, values.pop())
+        rewritten = rewrite.applied(edits)
+        value = values.pop() if values else found[0].value(source.text)
+        stored = _with_variable(project, dotenv, name, value)
+        if name not in re.findall(r"\w+", expression) and _READS_VARIABLE.search(expression):
+            raise SecretgateError(f"the expression reads another variable than {name}")
         for spelling in {dotenv_path, paths.absolute(dotenv_path)}:  # it may be a symlink
             _ensure_ignored(spelling)
         dotenv.save(stored)
-        source.save(applied(source.text, list(edits)))
+        source.save(rewritten)
     return len(edits)
 
 
@@ -84,12 +106,20 @@ def _check_request(project: Project, path: str, name: str, expression: str, dote
 
 def _with_variable(project: Project, dotenv: _TextFile, name: str, value: str) -> str:
     shown = project.shown(dotenv.path)
+    if project.locations.env.get(name, value) != value:  # loaders leave such a variable alone
+        raise SecretgateError(f"the environment gives {name} another value; choose another name")
+    if dotenv.codec != "utf-8":
+        raise SecretgateError(f"loaders cannot read {shown}, which is UTF-16; save it as UTF-8")
     held = dict(parse_dotenv(dotenv.text.removeprefix("\ufeff"))).get(name)
     if held == value:
         return dotenv.text
     if held:
         raise SecretgateError(f"{shown} already gives {name} another value; choose another name")
-    line = f"{name}={_quoted(value)}"
+    if not (spelling := dotenv_spelling(value)):
+        raise SecretgateError(
+            "however this value is quoted, dotenv loaders read it differently; move it by hand"
+        )
+    line = f"{name}={spelling}"
     blank = re.compile(rf"""(?m)(?<![^\n\ufeff])(export )?{name}=(?:""|'')?(?=\r?$)""")
     text, filled = blank.subn(lambda match: (match[1] or "") + line, dotenv.text)
     text = text if filled else dotenv.with_line(line)
@@ -100,22 +130,19 @@ def _with_variable(project: Project, dotenv: _TextFile, name: str, value: str) -
     return text
 
 
-def _quoted(value: str) -> str:
-    if re.fullmatch(r"[\w@%+=:,./-]+", value, re.ASCII):
-        return value
-    if "'" not in value and "\n" not in value:
-        return f"'{value}'"
-    return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
-
-
 def _ensure_ignored(dotenv: str) -> None:
     folder, name = paths.parent(dotenv), paths.name(dotenv)
-    if git.ask(folder, "ls-files", "--", name):
+    if work_tree(folder) and git.Git(folder).output("ls-files", "--", f":(literal){name}"):
         raise SecretgateError(f"git tracks {name}; choose another file, such as --to .env.local")
-    if not git.is_ignored(dotenv):
-        ignore = _TextFile(f"{folder}/.gitignore")
-        if ignore.codec != "utf-8":
-            raise SecretgateError("git cannot read .gitignore, which is UTF-16; save it as UTF-8")
-        entry = re.sub(r"([*?\[\\#!])", r"\\\1", name)
-        if ignore.text.split()[-1:] != [entry]:
-            ignore.save(ignore.with_line(entry), 0o644)
+    if git.is_ignored(dotenv):
+        return
+    ignore = _TextFile(f"{folder}/.gitignore")
+    if ignore.codec != "utf-8":
+        raise SecretgateError("git cannot read .gitignore, which is UTF-16; save it as UTF-8")
+    if paths.absolute(ignore.path) != f"{paths.absolute(folder)}/.gitignore":
+        raise SecretgateError(f"git does not read a .gitignore that is a link; ignore {name} first")
+    entry = re.sub(r"([*?\[\\#!])", r"\\\1", name)
+    if ignore.text.splitlines()[-1:] != [entry]:
+        ignore.save(ignore.with_line(entry), 0o644)
+    if git.is_ignored(dotenv) is False:
+        raise SecretgateError(f"git does not ignore {name}, though .gitignore lists it")

@@ -1,101 +1,303 @@
-"""Works out how an expression takes a secret's place, and refuses where that would break code."""
+"""Works out how an expression takes a secret's place, and refuses where behaviour would change."""
 
 from __future__ import annotations
 
+import ast
 import re
+import warnings
 from typing import NamedTuple
 
 from secretgate.engine.finding import Finding
-from secretgate.shell.escapes import unescape_c
-from secretgate.system import SecretgateError
+from secretgate.policy.literals import languages, quoting
+from secretgate.policy.literals.languages import language_of
+from secretgate.policy.literals.locate import BARE, CODE, COMMENT, STRING, Literal, literal_at
+from secretgate.system import SecretgateError, paths
 
-_STRING = re.compile(
-    r"""(?x)(?P<prefix>\b(?:[rRuUfFbBLN]{1,2}|u8)|[@$]{1,2})?(?P<fence>(?<=r)\#+|)
-    (?P<quote>(?P<long>\"\"\"|'''|`)|["'])
-    (?P<body>(?(long)(?s:.*?)|(?:\\.|[^\\\r\n])*?))(?P=quote)(?P=fence)"""
+_REACH = 2000  # how far a statement is looked at, on either side of its string
+_ANY_INTERPOLATION = re.compile(r"\$[{(]|\$[A-Z][A-Z0-9_]*$|[{%]|#\{|<%=")
+_SHELL_EXPANSION = re.compile(r"\$\w+|\$\{\w+(?::?[-?=][^{}\"'`]*)?\}|\$\(.*\)")
+_OPERAND = re.compile(r"(?:[\w$.]|::|->|\?\.|!(?!=))+")
+_INNERMOST = re.compile(r"\"[^\"]*\"|'[^']*'|\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
+# Files whose usual reader expands variables.
+_EXPANDED = re.compile(
+    r"(?i)(?:compose[^/]*|/(?:application|bootstrap|serverless|database|\.gitlab-ci)[^/]*"
+    r"|/\.(?:github|circleci)/.*)\.ya?ml$|(?:mcp|devcontainer|opencode)\.jsonc?$|\.properties$"
+    r"|/\.(?:vscode|gemini)/[^/]*$|/(?:pom|settings)\.xml$"
 )
-_INTERPOLATION = re.compile(r"\$[{(]|\$[A-Z][A-Z0-9_]*$|[{%]|#\{")
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\w+);")
-_QUOTES = '"', "'"
-_REACH = 200
 
 
 class Edit(NamedTuple):
     start: int
     end: int
     text: str
-    value: str  # what the program saw there
+    value: str | None  # what the program had there; None in a comment
 
 
-def replacement(text: str, finding: Finding, expression: str, path: str) -> Edit:
-    secret, one_line = finding.value(text), len(finding.parts) == 1
-    if _ENTITY.search(secret) or "''" in secret:
-        raise _by_hand("languages read the escapes in this secret differently")
-    string = _enclosing_string(text, finding)
-    if not string:
-        if not one_line:
-            raise _by_hand("the secret spans lines outside one string")
-        return Edit(finding.start, finding.end, expression, secret)
-    prefix = (string["prefix"] or "").lower()
-    is_raw = "r" in prefix or "@" in prefix or string["quote"] == "`"
-    is_attribute = path.endswith((".jsx", ".tsx")) and text.endswith("=", 0, string.start())
-    if _INTERPOLATION.match(expression) and not is_attribute:
-        span = finding.parts[0] if one_line else string.span("body")
-        edit = _interpolated(string, *span, expression)
-    elif "f" in prefix or "$" in prefix or "${" in string["body"] or "#{" in string["body"]:
-        raise SecretgateError("the secret is inside a template; give an interpolation")
-    elif _has_neighbour(string):
-        raise _by_hand("the secret's string is joined to another")
-    else:
-        edit = Edit(*string.span(), expression, string["body"])
-    if is_raw:
+class Rewrite:
+    """Puts one expression in the places of a file's secret."""
+
+    def __init__(self, text: str, path: str, expression: str, *, is_expanded: bool) -> None:
+        self._text, self._path, self._expression = text, path, expression.strip()
+        self._language = language_of(path, text)
+        self._is_expanded = is_expanded or bool(_EXPANDED.search(path))
+
+    def edit(self, finding: Finding) -> Edit:
+        start, end = finding.start, finding.end
+        literal = literal_at(self._text, start, end, self._language)
+        if literal.kind == COMMENT:
+            return Edit(start, end, self._expression, None)
+        if literal.kind == CODE:
+            raise _by_hand("the secret is not inside one plain string")
+        if len(finding.parts) > 1:  # a private key is of no use without its first and last line
+            if not literal.opening:
+                raise _by_hand("the secret spans lines outside one string")
+            start, end = literal.body
+        if self._language is languages.SHELL:
+            return self._in_shell(literal, start, end)
+        if self._language.is_code:
+            return self._in_code(literal, start, end)
+        if self._language is languages.UNKNOWN:
+            return self._in_unknown(literal, start, end)
+        return self._in_data(literal, start, end)
+
+    def applied(self, edits: list[Edit]) -> str:
+        text, limit = self._text, len(self._text)
+        for start, end, new, _ in reversed(edits):
+            if end > limit:
+                raise _by_hand("the secret stands twice in one string")
+            text, limit = text[:start] + new + text[end:], start
+        if all(edit.value is None for edit in edits):
+            return text
+        if self._language is languages.PYTHON:
+            return self._checked_python(text)
+        if self._language is languages.GO and self._uses("os") and '"os"' not in text:
+            return re.sub(r"(?m)^package .*?(\r?\n)", r'\g<0>\1import "os"\1', text, count=1)
+        return text
+
+    def _split(self, literal: Literal, start: int, end: int) -> tuple[str, str, str]:
+        """The text before the span, its value, and the text after it."""
+        before, after = self._text[literal.body[0] : start], self._text[end : literal.body[1]]
+        # Next to a backslash, the span may hold half an escape.
+        value = literal.quoting.decode(self._text[start:end])
+        if value is None or (len(before) - len(before.rstrip("\\"))) % 2:
+            raise _by_hand("it is not certain what the program reads there")
+        if value.endswith("$") and re.match(r"[\w{($]", after):
+            raise _by_hand("the secret runs into a variable")
+        return before, value, after
+
+    def _in_place(self, literal: Literal, start: int, end: int, expression: str) -> Edit:
+        _, value, after = self._split(literal, start, end)
+        if re.fullmatch(r"\$\w+", expression) and re.match(r"[\w\[:]", after):
+            expression = "${" + expression[1:] + "}"
+        return Edit(start, end, expression, value)
+
+    def _in_shell(self, literal: Literal, start: int, end: int) -> Edit:
+        expression = re.sub(r'^"(.*)"$', r"\1", self._expression)
+        if not _SHELL_EXPANSION.fullmatch(expression):
+            raise SecretgateError("in a shell script the expression is an expansion: ${NAME}")
+        if literal.opening == "'":
+            return self._out_of_single_quotes(literal, start, end, expression)
+        if not literal.interpolation:
+            raise _by_hand("nothing is expanded in a here-document whose word is quoted")
+        edit = self._in_place(literal, start, end, expression)
+        would_split = literal.kind == BARE and quoting.DOTENV_BARE.decode(edit.value or "") is None
+        return edit._replace(text=f'"{edit.text}"') if would_split else edit
+
+    def _out_of_single_quotes(self, literal: Literal, start: int, end: int, code: str) -> Edit:
+        before, _, after = self._split(literal, start, end)
+        edit = self._in_place(literal, start, end, code)
+        if re.search(r'["$`\\!]', before + after):
+            if self._language is not languages.SHELL:
+                raise _by_hand("a variable would not expand between those single quotes")
+            return edit._replace(text=f"'\"{code}\"'")
+        return Edit(literal.start, literal.end, f'"{before}{edit.text}{after}"', edit.value)
+
+    def _in_code(self, literal: Literal, start: int, end: int) -> Edit:
+        expression, language = self._expression, self._language
+        is_attribute = language is languages.JAVASCRIPT and self._is_jsx_attribute(literal)
+        if is_attribute:
+            literal = literal._replace(quoting=quoting.Quoting(unclear=r"&#?\w+;|\n"))
+            code = expression if expression.startswith("{") else f"{{{expression.lstrip('$')}}}"
+            return self._whole_string(
+                literal, start, end, code.replace("{{", "{").replace("}}", "}")
+            )
+        self._check_position(literal)
+        marks = tuple({string.interpolation for string in language.strings} - {""})
+        if expression.startswith(marks):
+            return self._interpolated(literal, start, end)
+        if expression.startswith(("${", "$(", "{", "#{", "%", "<%")) or (
+            expression.startswith("$") and language.name not in ("PHP", "Perl", "PowerShell")
+        ):
+            raise SecretgateError(
+                f"that is not valid in {language.name}; give code that reads the variable"
+            )
+        if "b" in literal.opening.lower() and re.search(r"(?:environ|getenv)\b[^.]*$", expression):
+            raise SecretgateError(
+                "the secret is in a bytes literal; add .encode() to the expression"
+            )
+        if not _is_operand(expression) and not self._stands_alone(literal):
+            expression = f"({expression})"
+        return self._whole_string(literal, start, end, expression)
+
+    def _whole_string(self, literal: Literal, start: int, end: int, expression: str) -> Edit:
+        body = self._text[slice(*literal.body)]
+        before, after = self._around(literal)
+        value = literal.quoting.decode(body)
+        if value is None and literal.interpolation and literal.interpolation[0] in body:
+            raise SecretgateError("the secret is inside a template; give an interpolation")
+        if value is None:
+            raise _by_hand("it is not certain what the program reads there")
+        if (
+            "\n"
+            in (self._text[literal.body[0] : start] + self._text[end : literal.body[1]]).strip()
+        ):
+            raise SecretgateError("the secret is one line of a longer text; give an interpolation")
+        # Many languages join strings that stand side by side, but not a string and an expression.
+        follows = re.match(r"""\s*(?:\\\s*)?[a-zA-Z]{0,2}(?!\"\"\"|''')["']""", after)
+        is_joined = follows or before.rstrip("\\ \t\r\n").endswith(('"', "'"))
+        if is_joined and not expression.startswith("{"):
+            raise _by_hand("the secret's string is joined to another")
+        space = " " * before[-1:].isalnum()
+        return Edit(literal.start, literal.end, space + expression, value)
+
+    def _interpolated(self, literal: Literal, start: int, end: int) -> Edit:
+        expression, language = self._expression, self._language
+        is_python = language is languages.PYTHON
+        if literal.interpolation and expression.startswith(literal.interpolation):
+            if is_python and literal.closing in expression:  # an error before Python 3.12
+                expression = expression.translate(str.maketrans("'\"", "\"'"))
+            return self._in_place(literal, start, end, expression)
+        before, _, after = self._split(literal, start, end)
+        edit = self._in_place(literal, start, end, expression)
+        if is_python and "b" not in literal.opening.lower():
+            quote = literal.closing
+            code = expression.replace(quote[0], "'" if quote[0] == '"' else '"')
+            before, after = (re.sub("[{}]", r"\g<0>\g<0>", part) for part in (before, after))
+            if "\\N" not in before + after:
+                text = f"f{literal.opening.lstrip('uU')}{before}{code}{after}{quote}"
+                return Edit(literal.start, literal.end, text, edit.value)
+        if language is languages.JAVASCRIPT and not re.search(r"`|\$\{|\\\d", before + after):
+            return Edit(literal.start, literal.end, f"`{before}{expression}{after}`", edit.value)
+        raise SecretgateError("nothing is interpolated in that string; give the code by itself")
+
+    def _check_position(self, literal: Literal) -> None:
+        before, after = self._around(literal)
+        is_key = re.search(r"[{,]\s*\Z", before) and re.match(r"\s*:", after)
+        is_tagged = literal.opening == "`" and re.search(r"[\w)]\Z", before)
+        if self._language is languages.JAVASCRIPT and (is_key or is_tagged):
+            raise _by_hand("the secret is a property's name, or in a tagged template")
+        is_macro = self._expression.startswith("env!")
+        if re.search(self._language.needs_constant, before) and not is_macro:
+            raise SecretgateError(
+                f"{self._language.name} takes only a constant there; make it a variable first"
+            )
+
+    def _in_data(self, literal: Literal, start: int, end: int) -> Edit:
+        expression, language = self._expression, self._language
+        if language is languages.DOTENV:
+            raise _by_hand("not every loader expands a variable inside a dotenv file")
+        opening = _ANY_INTERPOLATION.match(expression)
+        if not opening or (language is languages.COMPOSE and expression[0] != "$"):
+            raise SecretgateError(
+                f"{language.name} holds no code; give an interpolation: ${{NAME}}"
+            )
+        if not self._is_expanded and not self._has_interpolation(opening[0]):
+            raise SecretgateError(
+                f"nothing shows that the program expands variables in {paths.name(self._path)}, so "
+                "it would get the expression as text. If it does expand them, add --expands"
+            )
+        edit = self._in_place(literal, start, end, expression)
+        if literal.kind == BARE and language in (languages.YAML, languages.COMPOSE):
+            return self._in_plain_yaml(literal, edit)
+        if literal.closing and literal.closing in expression and not expression.startswith("<%"):
+            raise SecretgateError("the expression holds the string's own quote; use the other kind")
         return edit
-    if "\\" in edit.value and string["quote"] == "'" and one_line:
-        raise _by_hand("languages read the backslash in this secret differently")
-    return edit._replace(value=unescape_c(edit.value.replace("\r\n", "\n")))
+
+    def _in_plain_yaml(self, literal: Literal, edit: Edit) -> Edit:
+        """Quote the scalar if the expression's brackets would be YAML's own."""
+        text = self._text
+        scalar = text[literal.start : edit.start] + edit.text + text[edit.end : literal.end]
+        before, after = self._around(literal)
+        in_flow = re.search(r"[\[{,]\s*\Z", before) or re.match(r"\s*[]},]", after)
+        if in_flow or scalar.startswith(("{", "%")) or re.search(r":\s|\s#", edit.text):
+            quoted = "'" + scalar.replace("'", "''") + "'"
+            return Edit(literal.start, literal.end, quoted, edit.value)
+        return edit
+
+    def _in_unknown(self, literal: Literal, start: int, end: int) -> Edit:
+        expression = self._expression
+        if literal.kind == STRING and not _ANY_INTERPOLATION.match(expression):
+            return self._whole_string(literal, start, end, expression)
+        if literal.opening == "'" and expression.startswith("$"):
+            return self._out_of_single_quotes(literal, start, end, expression)
+        if "dockerfile" in paths.name(self._path).lower():
+            name = re.sub(r"\W", "", expression)
+            if not re.search(rf"(?mi)^\s*ARG\s+{name}\s*$", self._text[:start]):
+                raise SecretgateError(
+                    f"a Dockerfile sees only its arguments; add `ARG {name}` first"
+                )
+        return self._in_place(literal, start, end, expression)
+
+    def _checked_python(self, text: str) -> str:
+        tree = _python_tree(text)
+        if tree is None and (_python_tree(self._text) or not _python_tree(f"({self._expression})")):
+            raise SecretgateError("with that expression the file would not be valid Python")
+        if tree is None or not self._uses("os") or _imports_os(tree):
+            return text
+        # After the docstring and the imports from __future__, which must come first.
+        body = tree.body[ast.get_docstring(tree) is not None :]
+        first = next(node for node in body if getattr(node, "module", "") != "__future__")
+        number = min(node.lineno for node in (first, *getattr(first, "decorator_list", ())))
+        bom = "\ufeff" * text.startswith("\ufeff")
+        lines = re.split(r"(?<=\n)", text.removeprefix(bom))
+        lines.insert(number - 1, "import os" + ("\r\n" if "\r\n" in text else "\n"))
+        return bom + "".join(lines)
+
+    def _uses(self, module: str) -> bool:
+        return bool(re.search(rf"(?<![\w.]){module}\.", self._expression))
+
+    def _has_interpolation(self, opening: str) -> bool:
+        pattern = {"{": r"\{\{|\{env:", "%": r"%\(|%env\(|%\w+%"}.get(opening, re.escape(opening))
+        return bool(re.search(r"\$\{?[A-Z]" if opening[1:2].isalpha() else pattern, self._text))
+
+    def _is_jsx_attribute(self, literal: Literal) -> bool:
+        tag = r"<[A-Za-z][\w.]*\s(?:[^<>;]|=>)*?[\w-]=\Z"
+        return not self._path.endswith("ts") and bool(re.search(tag, self._around(literal)[0]))
+
+    def _stands_alone(self, literal: Literal) -> bool:
+        before, after = self._around(literal)
+        opens = re.search(r"(?:(?<![=!<>])=|[(,:\[]|\breturn)\s*\Z", before)
+        return bool(opens and re.match(r"[ \t]*(?:[,;)\]}#]|//|\s*\Z|\r?\n\s*[\w})\]#/])", after))
+
+    def _around(self, literal: Literal) -> tuple[str, str]:
+        text, start, end = self._text, literal.start, literal.end
+        return text[max(0, start - _REACH) : start], text[end : end + _REACH]
 
 
-def applied(text: str, edits: list[Edit]) -> str:
-    limit = len(text)
-    for start, end, new, _ in reversed(edits):
-        if end > limit:
-            raise _by_hand("the secret stands twice in one string")
-        text, limit = text[:start] + new + text[end:], start
-    return text
+def _is_operand(expression: str) -> bool:
+    """Whether it binds as tightly as the string did: a name with calls and subscripts."""
+    count = 1
+    while count:
+        expression, count = _INNERMOST.subn("_", expression)
+    return bool(_OPERAND.fullmatch(expression))
 
 
-def _interpolated(string: re.Match[str], start: int, end: int, expression: str) -> Edit:
-    text = string.string
-    if string["quote"] != "'" or not expression.startswith("$"):
-        return Edit(start, end, expression, text[start:end])
-    # Between single quotes it would not expand.
-    before, after = text[string.start("body") : start], text[end : string.end("body")]
-    if any(sign in before + after for sign in '"$`\\'):
-        raise _by_hand("a variable would not expand between those single quotes")
-    span = string.start("quote"), string.end()
-    return Edit(*span, f'"{before}{expression}{after}"', text[start:end])
+def _python_tree(text: str) -> ast.Module | None:
+    source = text.removeprefix("\ufeff").encode(errors="replace").decode()
+    try:
+        with warnings.catch_warnings(action="ignore"):  # one would quote the line
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return None
 
 
-def _has_neighbour(string: re.Match[str]) -> bool:
-    """Many languages join strings that stand side by side, but not a string and an expression."""
-    text, (start, end) = string.string, string.span()
-    before, after = text[max(0, start - _REACH) : start], text[end : end + _REACH]
-    if before.rstrip().endswith(_QUOTES) or before[-1:].isalnum():
-        return True
-    is_docstring = after.lstrip().startswith(('"""', "'''"))
-    return after.lstrip().startswith(_QUOTES) and not is_docstring
-
-
-def _enclosing_string(text: str, finding: Finding) -> re.Match[str] | None:
-    line_start = text.rfind("\n", 0, finding.start) + 1
-    # A string of several lines starts before the secret's own line.
-    for start in (line_start, 0) if len(finding.parts) > 1 else (line_start,):
-        for string in _STRING.finditer(text, start):
-            if string.end() > finding.start:
-                if string.start() < finding.start and string.end() > finding.end:
-                    return string
-                break
-    return None
+def _imports_os(tree: ast.Module) -> bool:
+    imports = [node for node in tree.body if isinstance(node, ast.Import)]
+    return any(
+        (alias.asname or alias.name).partition(".")[0] == "os"
+        for node in imports
+        for alias in node.names
+    )
 
 
 def _by_hand(cause: str) -> SecretgateError:
