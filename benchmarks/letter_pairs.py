@@ -1,4 +1,4 @@
-"""Print the `letter_pairs` table of patterns/generic.toml from the words in some source trees."""
+"""Print the table of patterns/evidence/letter_pairs.toml from the words in some source trees."""
 
 import argparse
 import math

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from secretgate.engine.finding import HIGH_ENTROPY, Finding
 from secretgate.engine.judge import FAINT, LOOSE, UUID, judge
-from secretgate.engine.lexicon import lexicon
 from secretgate.engine.search import Search
-from secretgate.rules.checks import high_entropy
+from secretgate.rules.entropy import is_random
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import LOW
 
@@ -18,14 +17,14 @@ _DIGEST_LABEL = quick(r"(?i)(?:sha\d*|md5|hash|checksum|digest|integrity|commit|
 
 
 def random_strings(search: Search) -> Iterator[Finding]:
-    text, words = search.text, lexicon(search.config)
+    text = search.text
     if HIGH_ENTROPY in search.disabled:
         return
     for match in _STRING.finditer(text):
         start, end = match.span("value")
         value = match["value"]
-        if len(value) > _LONGEST or UUID.match(value) or not high_entropy(value):
+        if len(value) > _LONGEST or UUID.match(value) or not is_random(value):
             continue
         labelled = _DIGEST_LABEL.search(text, max(0, start - 16), start)
-        if not labelled and judge(value, FAINT, LOOSE, words)[0]:
+        if not labelled and judge(value, FAINT, LOOSE)[0]:
             yield Finding(((start, end),), HIGH_ENTROPY, LOW, -1)

@@ -69,6 +69,13 @@ def is_translation(path: str) -> bool:
     )
 
 
+def _is_test_class(name: str) -> bool:
+    """LoginTest.java, or an integration test such as LoginIT.java."""
+    stem = name.partition(".")[0]
+    is_integration_test = stem.endswith("IT") and not stem[-3:].isupper() and is_code(name)
+    return is_integration_test or stem.endswith(("Test", "Tests", "Spec"))
+
+
 def is_illustrative(path: str) -> bool:
     """A test, example or doc, where made-up values are at home. `path` is project-relative."""
     *folders, name = path.split("/")
@@ -78,7 +85,7 @@ def is_illustrative(path: str) -> bool:
         or any(folder.lower().startswith(_SAMPLE_STARTS) for folder in folders)
         or any(_among(word, _SAMPLE_WORDS) for word in _words(name.lower()))
         or any(_among(word, _SAMPLE_SUFFIXES) for word in _words(name.lower())[1:])
-        or name.partition(".")[0].endswith(("Test", "Tests", "Spec", "IT"))
+        or _is_test_class(name)
         or any(folder.endswith(("Test", "Tests")) for folder in folders)
         or _among(_extension(name), _PROSE)
     )

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from secretgate.engine.finding import Finding
-from secretgate.engine.lexicon import PIECES, Lexicon, lexicon
 from secretgate.engine.search import Search
 from secretgate.rules.checks import not_emulator_key
+from secretgate.rules.entropy import is_filler, is_scrambled, surprise
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import LOW, MEDIUM, Rule
+from secretgate.rules.words import PIECES, WORDS, is_made_of_stock_words
 
 Ruling: TypeAlias = tuple[str | None, str]  # the confidence, if it is a secret, and the reason
 
@@ -20,10 +21,10 @@ FAINT, TOKEN, SECRET, PASSWORD = range(4)
 LOOSE, LITERAL, PAIRED, SETTING = range(4)
 
 _SHORTEST = {FAINT: 20, TOKEN: 12, SECRET: 6, PASSWORD: 4}
-_RANDOM_ENOUGH = {FAINT: 16, TOKEN: 12, SECRET: 6, PASSWORD: 3}  # bits of surprise
+_RANDOM_ENOUGH = {FAINT: 16, TOKEN: 12, SECRET: 5, PASSWORD: 2}  # bits of surprise
 _AZURE_KEY = 88  # characters
-_DOUBT = 8  # more bits, where the value may not be the name's at all
-_SAMPLE, _FILLER_SAMPLE = 300, 96
+_DOUBT = 3  # more bits, where the value may not be the name's at all
+_SAMPLE = 300
 # A generated password can look like one of these by chance.
 _SYNTAX = quick(
     r"""(?x)
@@ -81,7 +82,6 @@ _CODE = quick(
 )
 _HOMEMADE = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults are
 _WORN = quick(r"(?i)(?:\w*(?:pass|secret)[\w-]*|hunter2|abc\d*)!?$")
-_COUNTING = "01234567890123456789 9876543210 abcdefghijklmnopqrstuvwxyz qwertyuiop asdfghjkl"
 _REMEMBERED_VALUES = 4096
 _harmless: dict[object, Ruling] = {}  # these recur from file to file; a secret is not kept
 _LEET = str.maketrans("@4310$5", "aaeioss")
@@ -100,33 +100,35 @@ def judged(
 def ruling_on(search: Search, start: int, end: int, kind: int, footing: int) -> Ruling:
     case = search.text[start : end if end < start + _SAMPLE else start + _SAMPLE], kind, footing
     if not (ruling := _harmless.get(case) or search.rulings.get(case)):
-        ruling = judge(*case, lexicon(search.config))
+        ruling = judge(*case)
         if len(_harmless) > _REMEMBERED_VALUES:
             _harmless.clear()
         (search.rulings if ruling[0] else _harmless)[case] = ruling
     return ruling
 
 
-def judge(value: str, kind: int, footing: int, words: Lexicon) -> Ruling:
+def judge(value: str, kind: int, footing: int) -> Ruling:
     if len(value) < _SHORTEST[kind]:
         return None, "too short"
     syntax = _SYNTAX.match(value)
-    if match := syntax if syntax and not words.is_scrambled(value) else _NOT_SECRETS.match(value):
+    if match := syntax if syntax and not is_scrambled(value) else _NOT_SECRETS.match(value):
         return None, str(match.lastgroup).replace("_", " ")
-    if _is_filler(value[:_FILLER_SAMPLE]):
+    if is_filler(value):
         return None, "filler"
-    if words.is_published(value) or (len(value) == _AZURE_KEY and not _is_own_key(value)):
+    if value.startswith(tuple(WORDS.published)) or (
+        len(value) == _AZURE_KEY and not _is_own_key(value)
+    ):
         return None, "published, as a standard's example or an emulator's key"
-    if _is_random(value, kind, footing, words):
+    if _is_random(value, kind, footing):
         return MEDIUM if len(value) >= 8 else LOW, "random"
     if kind < SECRET:
         return None, "not random enough for so common a name"
-    return _judge_chosen(value, kind, footing, words)
+    return _judge_chosen(value, kind, footing)
 
 
-def judge_decoded(value: str, words: Lexicon) -> Ruling:
+def judge_decoded(value: str) -> Ruling:
     """Rule on what was encoded where only secrets go: nobody encodes a reference or a name."""
-    confidence, reason = judge(value[:_SAMPLE], PASSWORD, SETTING, words)
+    confidence, reason = judge(value[:_SAMPLE], PASSWORD, SETTING)
     is_template = value.startswith(("${", "{{", "<")) and value.endswith(("}", ">"))
     if reason.startswith(("a reference", "a name", "a pattern")) and not is_template:
         return MEDIUM, "in a place for secrets"
@@ -137,21 +139,9 @@ def _is_own_key(value: str) -> bool:
     return not_emulator_key(value)
 
 
-def _is_filler(value: str) -> bool:
-    """Repeats, or runs along the alphabet or the keyboard."""
-    lowered = value.lower()
-    if len(set(lowered)) <= min(len(value) // 4, 5) or lowered in _COUNTING:
-        return True
-    if len(value) < 8:
-        return False
-    steps = [lowered[i : i + 3] for i in range(len(value) - 2)]
-    regular = sum([step in _COUNTING or step[0] == step[1] == step[2] for step in steps])
-    return regular * 2 > len(steps) or len(set(steps)) * 2 < len(steps)
-
-
-def _is_random(value: str, kind: int, footing: int, words: Lexicon) -> bool:
+def _is_random(value: str, kind: int, footing: int) -> bool:
     if " " in value and (len(value) < 48 or value.count(" ") > 3):
-        return len(value) >= 48 and value.count(" ") < 8 and words.surprise(value) > 100
+        return len(value) >= 48 and value.count(" ") < 8 and surprise(value) > 100
     if not value.isascii() or value.isdigit():
         return False
     if value.isalpha() and value.istitle() and len(value) < 20:  # a word of another language
@@ -163,10 +153,10 @@ def _is_random(value: str, kind: int, footing: int, words: Lexicon) -> bool:
     if kind < SECRET and len(value) < 48 and not _TOKEN_TEXT.match(value):
         return False
     doubt = _DOUBT if footing == LOOSE and kind >= SECRET else 0
-    if words.surprise(value) < _RANDOM_ENOUGH[kind] + doubt:
+    if surprise(value) < _RANDOM_ENOUGH[kind] + doubt:
         return False
     if kind >= SECRET:
-        return not _is_stock(value, words)
+        return not _is_stock(value)
     return _LONG_PIECE.search(value) is not None
 
 
@@ -174,31 +164,31 @@ def _letters(value: str) -> str:
     return "".join(filter(str.isalpha, value.lower()))
 
 
-def _is_stock(value: str, words: Lexicon) -> bool:
+def _is_stock(value: str) -> bool:
     """Stock words, perhaps in leetspeak or with a short or regular number."""
     spelled = value.rstrip("0123456789!").translate(_LEET)
-    if not (words.is_made_up(_letters(value)) or words.is_made_up(_letters(spelled))):
+    if not (is_made_of_stock_words(_letters(value)) or is_made_of_stock_words(_letters(spelled))):
         return False
     numbers = [piece for piece in PIECES.findall(value) if piece.isdigit()]
-    return len(numbers) < 4 and all(len(n) < 5 or n in _COUNTING for n in numbers)
+    return len(numbers) < 4 and all(len(n) < 5 or is_filler(n) for n in numbers)
 
 
-def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> Ruling:
+def _judge_chosen(value: str, kind: int, footing: int) -> Ruling:
     """Rule on a value that a person may have thought up."""
     pieces = [piece.lower() for piece in PIECES.findall(value)]
     has_digit = any(piece.isdigit() for piece in pieces)
     has_symbol = _SYMBOL.search(value) is not None
-    if not words.placeholder.isdisjoint(pieces) or value[:4].lower() == "your":
+    if not WORDS.placeholder.isdisjoint(pieces) or value[:4].lower() == "your":
         return None, "a placeholder"
     if not value.isascii() and not (has_digit and " " not in value):
         return None, "a label or translation"
     if " " in value:
-        return _judge_phrase(value, pieces, footing, words)
-    if value.lower().rstrip("!") in words.ordinary:
+        return _judge_phrase(value, pieces, footing)
+    if value.lower().rstrip("!") in WORDS.ordinary:
         return None, "a setting or type"
     if _CODE.match(value):
         return None, "a name or a piece of code"
-    if not value.isdigit() and _is_stock(value, words):
+    if not value.isdigit() and _is_stock(value):
         if has_digit and has_symbol and len(value) > 11:
             return LOW if _HOMEMADE.match(value.lower()[:-1]) else MEDIUM, "a weak password"
         is_worn = footing < SETTING and (kind < PASSWORD or _WORN.match(value))
@@ -214,24 +204,24 @@ def _judge_chosen(value: str, kind: int, footing: int, words: Lexicon) -> Ruling
         return LOW if is_weak else MEDIUM, "words with digits or symbols"
     if footing == LOOSE:
         return None, "an ordinary word or number, and nothing shows that it is a setting"
-    if footing < PAIRED and (value.istitle() or not words.credential.isdisjoint(pieces)):
+    if footing < PAIRED and (value.istitle() or not WORDS.credential.isdisjoint(pieces)):
         return None, "a name or label"
     if kind < PASSWORD and value.isdigit() and len(value) < 8:
         return None, "a number"
-    is_name = separated and (len(pieces) < 4 or not words.credential.isdisjoint(pieces))
+    is_name = separated and (len(pieces) < 4 or not WORDS.credential.isdisjoint(pieces))
     if kind < PASSWORD and not has_digit and (is_name or footing < SETTING):
         return None, "a name or label"
     return LOW, "a plain word or number"
 
 
-def _judge_phrase(value: str, pieces: list[str], footing: int, words: Lexicon) -> Ruling:
+def _judge_phrase(value: str, pieces: list[str], footing: int) -> Ruling:
     is_odd = len(pieces) < 4 and any(map(str.isdigit, pieces)) and _SYMBOL.search(value)
     is_prose = (
         footing < (LITERAL if is_odd else SETTING)
         or value.endswith((".", ":", " "))
-        or not words.credential.isdisjoint(pieces)
-        or not words.ordinary.isdisjoint(pieces)
+        or not WORDS.credential.isdisjoint(pieces)
+        or not WORDS.ordinary.isdisjoint(pieces)
     )
-    if is_prose or words.is_made_up(_letters(value)):
+    if is_prose or is_made_of_stock_words(_letters(value)):
         return None, "a sentence"
     return MEDIUM if len(pieces) >= 4 else LOW, "a passphrase"

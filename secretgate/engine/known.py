@@ -1,40 +1,13 @@
-"""Chooses the variables whose values are secrets wherever they turn up.
-
-This runs on every hook call, so it uses string methods alone.
-"""
+"""Chooses the variables whose values are secrets wherever they turn up."""
 
 from __future__ import annotations
 
 from binascii import b2a_base64
 from collections.abc import Iterable
 
-_NAME_ENDS = (
-    *("SECRET", "TOKEN", "KEY", "PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_PWD", "_PW"),
-    *("_PAT", "_AUTH", "CREDENTIAL", "CREDENTIALS", "_SALT", "_PEPPER", "KEY_BASE", "MNEMONIC"),
-)
-_NAME_PARTS = ("SECRET_", "TOKEN_", "PASSWORD_", "API_KEY_")
-_ABOUT = """ACCOUNT ADDRESS ALGORITHM ARN AUDIENCE DIR ENDPOINT FILE HASH HEADER HOST ID ISSUER NAME
-PATH PREFIX REGION TYPE URI URL USER USERNAME VERSION"""
-_PUBLIC = ("PUBLIC", "PUBLISHABLE", "ANON_", "SITE_KEY", "GPG_KEY", "CACHE_KEY")
-_PLACEHOLDERS = (
-    *("your", "example", "changeme", "change-me", "change_me", "placeholder", "xxxx", "dummy"),
-    *("replace", "redacted", "${", "$(", "{{", "://", "****"),
-)
-_WORN = (
-    "password",
-    "passw0rd",
-    "secret",
-    "admin",
-    "123456",
-)  # in a short value, they make it stock
-_DESCRIPTIVE = {"secret", "key", "token", "password", "dev", "local", "test", "db"}
-_NOT_A_VALUE = ("$", "<", "~/", "./", "../", "pk_", "arn:")
-_MIN_LENGTH, _MIN_PLAIN_LENGTH = 10, 16
+from secretgate.engine.variables import is_distinctive, secret_in
+
 _FOUND_WHEN_DECODED = 18  # the engine does not decode a run that stands for fewer characters
-_SHAPES = bytes.maketrans(
-    b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_. ",
-    b"a" * 26 + b"A" * 26 + b"0" * 10 + b"    ",
-)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\", "$": "$"}
 
 
@@ -45,59 +18,12 @@ def known_values(variables: Iterable[tuple[str, str]]) -> set[str]:
     """
     known: set[str] = set()
     for name, value in variables:
-        if len(value) < _MIN_LENGTH:
-            continue
-        if "@" in value and "://" in value:
-            value = value.partition("://")[2].rpartition("@")[0].partition(":")[2]
-            candidates = [value, _unquoted(value)]
-        elif "assword=" in value:
-            candidates = [value.partition("assword=")[2].partition(";")[0].partition(" ")[0]]
-        elif _names_secret(name.upper()):
-            candidates = [value.strip()]
-        else:
-            continue
-        for candidate in candidates:
-            if is_unusual(candidate):
-                known.update(_spellings(candidate))
+        if span := secret_in(name, value):
+            secret = value[slice(*span)]
+            for candidate in {secret, _unquoted(secret) if "://" in value else secret}:
+                if is_distinctive(candidate):
+                    known.update(_spellings(candidate))
     return known
-
-
-def _names_secret(name: str) -> bool:
-    if not name.rstrip("0123456789_").endswith(_NAME_ENDS):
-        if "_" not in name or not any(map(name.__contains__, _NAME_PARTS)):
-            return False
-        if name.rpartition("_")[2] in _ABOUT.split():
-            return False
-    return not any(map(name.__contains__, _PUBLIC))
-
-
-def is_unusual(value: str) -> bool:
-    if len(value) < _MIN_LENGTH or len(set(value)) < 6 or value.startswith(_NOT_A_VALUE):
-        return False
-    lowered = value.lower()
-    if any(map(lowered.__contains__, _PLACEHOLDERS)) or _is_path(value):
-        return False
-    if len(value) < 14 and any(map(lowered.__contains__, _WORN)):
-        return False
-    shape = value.encode("ascii", "replace").translate(_SHAPES)
-    # Words, each perhaps with a number after it, also name databases, users and hosts.
-    words = [word.rstrip(b"0") for word in shape.split()]
-    if all(not word.strip(b"a") or not word.strip(b"A") for word in words):
-        pieces = lowered.replace("-", " ").replace("_", " ").split()
-        if len(pieces) >= 4 and len(value) >= _MIN_PLAIN_LENGTH:
-            return _DESCRIPTIVE.isdisjoint(pieces)
-        is_long = max(map(len, shape.split()), default=0) >= _MIN_PLAIN_LENGTH
-        return is_long and not (value.isalpha() and any(map(lowered.__contains__, _WORN)))
-    return len(set(shape) - {32}) > 2 or len(value) >= 16 or shape.count(b"0a") > 1
-
-
-def _is_path(value: str) -> bool:
-    if value[1:3] == ":\\" or value.endswith((".json", ".pem", ".key", ".txt", ".p12", ".pub")):
-        return True
-    first, extension = value[1:].partition("/")[0], value.rpartition(".")[2]
-    if "/" in value and first.islower() and extension.islower() and len(extension) < 5:
-        return True
-    return value[0] == "/" and "/" in value[1:] and (first.islower() or first == "Users")
 
 
 def _unquoted(value: str) -> str:

@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from secretgate.engine import file_kinds
 from secretgate.engine.finding import Finding
 from secretgate.engine.judge import LOOSE, PASSWORD, SECRET, SETTING, TOKEN, UUID, judged, ruling_on
-from secretgate.engine.lexicon import Lexicon, lexicon, words_of
 from secretgate.engine.names import name_kind
 from secretgate.engine.place import Place
 from secretgate.engine.search import Candidates, Search
 from secretgate.engine.sequels import sequels
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
+from secretgate.rules.words import words_of
 
 _LONG_VALUE = 120
 _IDS_ELSEWHERE = ("session", "sid", "sig", "signature", "license", "appid")  # than in a request
@@ -32,7 +32,7 @@ _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 
 
 def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    text, words = search.text, lexicon(search.config)
+    text = search.text
     path = search.path or ""
     # In .env.example and its like, words describe the value that belongs there.
     is_template = file_kinds.is_dotenv_template(path)
@@ -44,9 +44,9 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         span = word and is_whole and word.span(word.lastindex or 0)
         if span and not ruling_on(search, *span, PASSWORD, SETTING)[0]:
             continue
-        place = Place(search, keyword, link, words)
+        place = Place(search, keyword, link)
         search.resume = link.end("tail")
-        kind = _kind_here(place, words)
+        kind = _kind_here(place)
         if kind is None:
             search.note(keyword, rule, "the name is not that of a secret")
             continue
@@ -72,7 +72,7 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
                     yield finding
 
 
-def _kind_here(place: Place, words: Lexicon) -> int | None:
+def _kind_here(place: Place) -> int | None:
     name = place.name
     if place.assign and place.before.endswith(" ") and name.isalpha() and not place.in_code:
         previous = place.before.rsplit(None, 1)[-1:]  # a label of two words: API Key, next token
@@ -86,7 +86,7 @@ def _kind_here(place: Place, words: Lexicon) -> int | None:
         return None
     if place.pair and not _PAIR_LABEL.search(place.before) and not _NESTED.match(place.pair):
         return None
-    return name_kind(name, words)
+    return name_kind(name)
 
 
 def _is_identifier(place: Place, kind: int, value: str) -> bool:

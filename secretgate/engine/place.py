@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from secretgate.engine import file_kinds, values
 from secretgate.engine.judge import LITERAL, LOOSE, PAIRED, SETTING
-from secretgate.engine.lexicon import Lexicon
 from secretgate.engine.search import Search
+from secretgate.rules.entropy import surprise
 from secretgate.rules.pattern import Match, Pattern, quick
 
 Value: TypeAlias = tuple[int, int, int]  # start, end and footing
@@ -23,8 +23,8 @@ LINE_LEAD = (
 _LINE_START = quick(
     LINE_LEAD + r"\s*(?:[#;]+\s*)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
 )
-_LINE_END = quick(r"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|</untrusted)")
-_REST_OF_LINE = quick(r"""[^\x00-\x1f#"\\]*[^\x00-\x20#"\\]""")
+_LINE_END = quick(rf"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|{values.CLOSING_TAG})")
+_REST_OF_LINE = quick(rf"""(?: *+(?!{values.CLOSING_TAG})[^\x00-\x20#"\\])++""")
 _EXPRESSION = quick(r"[-*&@$!:]*[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+!?$|.*[(\[{]$")
 _CALL = quick(r"[\w.:$>-]+[(\[<]|.*[{(,;]$")
 _CODE_NEARBY = quick(
@@ -52,10 +52,9 @@ _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
 class Place:
     """A name, what stands before it on its line, and the link from it to a value."""
 
-    def __init__(self, search: Search, keyword: int, link: Match[str], words: Lexicon) -> None:
+    def __init__(self, search: Search, keyword: int, link: Match[str]) -> None:
         text = search.text
         self.search, self.text, self.link, self.in_code = search, text, link, search.in_code
-        self.words = words
         self.assign = link["assign"] or link["bare_assign"] or ""
         self.pair = link["pair"] or link["bare_pair"] or ""
         self.space = link["space"] or link["bare_space"] or ""
@@ -96,7 +95,7 @@ class Place:
     def quoted(self) -> Value | None:
         """The span and footing of a value in quotes."""
         link = self.link
-        span = values.quoted_span(self.text, self.value, self.words)
+        span = values.quoted_span(self.text, self.value)
         if not span:
             return None
         if link["comma"] is not None:
@@ -259,7 +258,7 @@ class Place:
         return bool(is_code) and not self._is_random(value)
 
     def _is_random(self, value: str) -> bool:
-        return self.words.surprise(value) > 12
+        return surprise(value) > 12
 
     def _end(self, pattern: Pattern[str], start: int) -> int:
         match = pattern.match(self.text, start, start + values.LONGEST)

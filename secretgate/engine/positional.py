@@ -16,11 +16,11 @@ from secretgate.engine.judge import (
     judge_decoded,
     judged,
 )
-from secretgate.engine.lexicon import lexicon
 from secretgate.engine.search import Candidates, Search
 from secretgate.engine.values import argument_span
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import LOW, Rule
+from secretgate.rules.words import WORDS, is_made_of_stock_words
 
 _REACH = 400
 _USER_INFO = quick(
@@ -82,12 +82,11 @@ def _basic(search: Search, rule: Rule, start: int, end: int) -> Iterator[Finding
         if "authorization" in search.text[max(0, start - 40) : start].lower():
             yield from judged(search, rule, start, end, TOKEN, LOOSE)
         return
-    words = lexicon(search.config)
-    if words.is_published(search.text[start:end]):
+    if search.text.startswith(tuple(WORDS.published), start):
         return
-    confidence, reason = judge_decoded(password, words)
-    confidence = confidence or judge(user, TOKEN, LOOSE, words)[0]
-    if not confidence and password.isalnum() and not words.is_made_up(user.lower()):
+    confidence, reason = judge_decoded(password)
+    confidence = confidence or judge(user, TOKEN, LOOSE)[0]
+    if not confidence and password.isalnum() and not is_made_of_stock_words(user.lower()):
         confidence, reason = LOW, "weak, and the user is no stock name"
     search.note(start, rule, f"the decoded password is {reason}")
     if confidence:
@@ -95,12 +94,12 @@ def _basic(search: Search, rule: Rule, start: int, end: int) -> Iterator[Finding
 
 
 def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    text, done, words = search.text, 0, lexicon(search.config)
+    text, done = search.text, 0
     for keyword, hit in candidates:
         if hit.groupdict().get("secret"):
             span: tuple[int, int] | None = hit.span("secret")
         else:
-            span = argument_span(text, hit.start("value"), words) if hit.end() > done else None
+            span = argument_span(text, hit.start("value")) if hit.end() > done else None
         if span and not text.startswith(("(", "["), span[1]):
             done = span[1]
             # "identified by" is also English, and a call's second argument may be anything.

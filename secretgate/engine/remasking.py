@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from secretgate.engine.decoding import shifted
 from secretgate.engine.finding import VENDOR, Finding, settle
-from secretgate.engine.known import is_unusual
 from secretgate.engine.masks import MASK_START, apply_masks
 from secretgate.engine.prefilter import Prefilter
 from secretgate.engine.search import Search
+from secretgate.engine.variables import is_distinctive
 from secretgate.rules.rule import MEDIUM
 
 _TAG = "00000000"
@@ -35,7 +35,7 @@ def _repeats(text: str, findings: list[Finding]) -> list[Finding]:
     for last, value in Prefilter(firsts).hits(text) if firsts else ():
         start, first = last + 1 - len(value), firsts[value]
         is_new = start not in starts and text[start - 1 : start] != "\\"
-        if is_new and text.find("\n", last, first.start) < 0 and is_unusual(value):
+        if is_new and text.find("\n", last, first.start) < 0 and is_distinctive(value):
             found.append(first.at([(start, last + 1)]))
     return found
 

@@ -13,7 +13,7 @@ from secretgate.rules.pattern import quick
 _NEXT_STRING = quick(r"""["'](?:[ \t]*\r?\n[ \t]*|[ ]|\s*[+.]\s*|[ ][-=]>[ ])(?=["'])""")
 _NEXT_ITEM = quick(r"""["'],\s*(?=["'])""")
 _NAMES_BEFORE = quick(r"\s*(?:\w+, )+$")
-_LAST_WORD = quick(r"[ ](?!#)(?P<value>[^\s\"'=\\]+)\r?(?:\n|\Z)")
+_LAST_WORD = quick(r"[ ](?!#)(?P<value>[^\s\"'=\\<]+)\r?(?:\n|\Z)")
 _NEXT_LINE = quick(r"""["']?\r?\n""")
 _LONGEST_LEAD = 120
 
@@ -36,7 +36,7 @@ def _next_string(place: Place, end: int) -> Span | None:
     joint = _NEXT_STRING.match(text, end, limit)
     if not joint and (place.opens_list() or _NAMES_BEFORE.match(place.before)):
         joint = _NEXT_ITEM.match(text, end, limit)
-    span = joint and values.quoted_span(text, joint.end(), place.words)
+    span = joint and values.quoted_span(text, joint.end())
     return span if span and not text.startswith(('":', "':"), span[1]) else None
 
 
@@ -55,7 +55,7 @@ def _next_line(place: Place, start: int, end: int) -> Span | None:
         return None
     start = line.end() + len(lead)
     if place.link["quote"]:
-        return values.quoted_span(text, start - 1, place.words)
+        return values.quoted_span(text, start - 1)
     value = values.IN_SETTING.match(text, start, start + values.LONGEST)
     is_alone = value and text[value.end() : value.end() + 1] in "\r\n" and value[0][-1:] != ":"
     return value.span() if value and is_alone else None

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from secretgate.engine.decoding import decode_base64
 from secretgate.engine.finding import Finding
 from secretgate.engine.judge import LITERAL, LOOSE, PASSWORD, SECRET, TOKEN, judge_decoded, judged
-from secretgate.engine.lexicon import lexicon
 from secretgate.engine.names import name_kind
 from secretgate.engine.place import LINE_LEAD
 from secretgate.engine.search import Candidates, Search
+from secretgate.engine.values import CLOSING_TAG
 from secretgate.rules.pattern import lazy, quick
 from secretgate.rules.rule import Rule
 
@@ -29,7 +29,8 @@ _BASE64 = quick(r"[A-Za-z0-9+/]+={0,2}$")
 _PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "dbname"}
 _PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id"}
 _PGPASS = quick(
-    rf"(?m)^{LINE_LEAD}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:(?P<secret>[^\s\"]+)\r?$"
+    rf"(?m)^{LINE_LEAD}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
+    rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
 )
 _ROW = quick(r"(?P<cells>(?:'[^'\n]*+'|\([^()]*+\)|[^'()])*+)\)(?P<more>,\s*\()?")
 _SQL_VALUE = quick(
@@ -41,14 +42,14 @@ _CELL = quick(r"""[ "`]*(?P<value>[^\s"`]+)[ "`\r]*$""")
 
 def in_manifests(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
     for section, key, start, end in (*_yaml_entries(search.text), *_json_entries(search.text)):
-        value, words = search.text[start:end], lexicon(search.config)
+        value = search.text[start:end]
         if key.lower().replace("_", ".").replace("-", ".").rpartition(".")[2] in _PUBLIC_FIELDS:
             continue
         if section == "stringData" or not _BASE64.match(value):
             yield from judged(search, rule, start, end, PASSWORD, LOOSE)
             continue
         decoded = decode_base64(value).strip()
-        confidence, reason = judge_decoded(decoded, words)
+        confidence, reason = judge_decoded(decoded)
         if not (decoded.isascii() and decoded.isprintable()):
             confidence = None if decoded.startswith("-----BEGIN CERT") else rule.confidence
         search.note(start, rule, f"the decoded value is {reason}")
@@ -98,7 +99,7 @@ def in_pgpass(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
 
 
 def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    text, done, words = search.text, 0, lexicon(search.config)
+    text, done = search.text, 0
     for keyword, hit in candidates:
         if keyword < done:
             continue
@@ -109,7 +110,7 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         headings = header.split(separator)
         if len(headings) < 2 or not all(map(_HEADING.match, headings)) or header[-1] == ",":
             continue
-        kinds = [name_kind(heading, words) for heading in headings]
+        kinds = [name_kind(heading) for heading in headings]
         while (end := text.find("\n", done + 1)) > 0 or (end := len(text)) > done + 1:
             row = text[done + 1 : end]
             cells, position = row.split(separator), done + 1

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from secretgate.engine.lexicon import Lexicon
+from secretgate.rules.entropy import is_scrambled
 from secretgate.rules.pattern import quick
 
 LONGEST = 1 << 14
+CLOSING_TAG = r"</[A-Za-z][\w:.-]*+>"  # it ends any value that has no closing quote
 _OPENING = quick(r"""\\*["'`]""")
 # A bare value, by what surrounds it. None crosses an escaped line end or a quote.
 IN_TEXT = quick(r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}]|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+""")
 IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
-IN_LIST = quick(r"""(?:[^\x00-\x20"'`\\;<]|\\/|<(?!/[\w:]+>))*+""")
+IN_LIST = quick(rf"""(?:[^\x00-\x20"'`\\;<]|\\/|(?!{CLOSING_TAG})<)*+""")
 IN_BRACES = quick(r"""(?:[^\x00-\x20"'`\\}]|\}\})*+(?=\})""")
-IN_STRING = quick(r"""(?:[^\x00-\x20"\\]|\\[\\/])*+""")
+IN_STRING = quick(rf"""(?:[^\x00-\x20"\\<]|\\[\\/]|(?!{CLOSING_TAG})<)*+""")
 IN_ELEMENT = quick(r"""[^\x00-\x1f<"\\]*?(?=\]\]>|\s*</)""")
-IN_SETTING = quick(r"(?:[^\x00-\x20\\<]|\\[^\x00-\x20nr]|<(?!/[\w:]+>))*+")
+IN_SETTING = quick(rf"(?:[^\x00-\x20\\<]|\\[^\x00-\x20nr]|(?!{CLOSING_TAG})<)*+")
 _QUOTED = quick(
-    r"""(?x)
-    "(?P<double>(?:[^"\\\x00-\x1f]++|\\[^\r\n])*+)(?:"|(?=[\r\n]|$))
-    |'(?P<single>(?:[^'"\\\x00-\x1f]++|\\[^\r\n]|"(?!\s*[,:\]}])|''(?!'))*+)'
+    rf"""(?x)
+    "(?P<double>(?:[^"\\\x00-\x1f]++|\\[^\r\n])*+)"
+    |"(?P<unclosed>(?:[^"\\\x00-\x1f<]++|\\[^\r\n]|(?!{CLOSING_TAG})<)*+)(?=[\r\n<]|$)
+    |'(?P<single>(?:[^'"\\\x00-\x1f]++|\\[^\r\n]|"(?!\s*[,:\]}}])|''(?!'))*+)'
     |`(?P<raw>[^`"\x00-\x20]*+)`
     |(?P<escape>\\++["'])(?P<escaped>(?:[^"'\\\x00-\x1f]++|(?!(?P=escape))\\[^\r\n])*+)(?P=escape)
     """
@@ -27,23 +29,23 @@ _QUOTED = quick(
 _AFTER_STRING = quick(r"[\s,;:)\]}]|[.+%][\s$(]|.*[\s(,][+.]?$|\.\w+\(|\+[\w.()]+\+$")
 
 
-def quoted_span(text: str, opening: int, words: Lexicon) -> tuple[int, int] | None:
+def quoted_span(text: str, opening: int) -> tuple[int, int] | None:
     """The content of the string whose quote, escaped or not, stands at `opening`."""
     match = _QUOTED.match(text, opening, opening + LONGEST)
     if not match or text[match.end() : match.end() + 1].isalnum():
         return None
     start, end = match.span(match.lastgroup or 0)
     content = text[start : min(end, start + 200)]
-    if _AFTER_STRING.match(content) and not words.is_scrambled(content):
+    if _AFTER_STRING.match(content) and not is_scrambled(content):
         return None
     while text.endswith(("\\n", "\\r"), start, end) and text[end - 3] != "\\":
         end -= 2
     return start, end
 
 
-def argument_span(text: str, start: int, words: Lexicon) -> tuple[int, int] | None:
+def argument_span(text: str, start: int) -> tuple[int, int] | None:
     """A command's or call's argument, quoted or not."""
     if _OPENING.match(text, start, start + 8):
-        return quoted_span(text, start, words)
+        return quoted_span(text, start)
     match = IN_TEXT.match(text, start, start + LONGEST)
     return match.span() if match else None

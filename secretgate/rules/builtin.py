@@ -11,11 +11,14 @@ from secretgate.system.cache import versions_of
 from secretgate.system.locations import PACKAGE
 
 
-def pattern_files() -> list[str]:
-    """The built-in rule files: inside the package in a wheel, beside it in a checkout."""
+def patterns_folder() -> str:
+    """Inside the package in a wheel, beside it in a checkout."""
     folder = f"{PACKAGE}/patterns"
-    if not paths.exists(folder):
-        folder = f"{paths.parent(PACKAGE)}/patterns"
+    return folder if paths.exists(folder) else f"{paths.parent(PACKAGE)}/patterns"
+
+
+def pattern_files() -> list[str]:
+    folder = patterns_folder()
     return sorted(f"{folder}/{name}" for name in os.listdir(folder) if name.endswith("toml"))
 
 

@@ -89,7 +89,6 @@ def compile_tables(locations: Locations, tables: dict[str, Table]) -> dict[str, 
         "keywords": _automaton(_index(exact)),
         "folded_keywords": _automaton(_index(folded)),
         "file_triggers": _index([rule.get("files", []) for rule in rules]),
-        "words": marshal.dumps({k: v for t in builtin for k, v in t.get("words", {}).items()}),
     }
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 from typing import Any
 
 from secretgate.rules.builtin import builtin_version
@@ -38,7 +37,6 @@ class Config:
         self._packed: bytes = compiled["rules"]
         self._ends = memoryview(compiled["rule_ends"]).cast("I")
         self._rules: dict[int, Rule] = {}
-        self._word_lists: bytes = compiled["words"]
 
     def rule(self, id: str) -> Rule:
         return self.rule_at(self._ids.split().index(id))
@@ -53,10 +51,6 @@ class Config:
 
     def has_rule(self, id: str) -> bool:
         return f" {id} " in self._ids
-
-    def word_lists(self) -> dict[str, str]:
-        lists: dict[str, str] = marshal.loads(self._word_lists)
-        return lists
 
     def fingerprint(self) -> str:
         """Text that changes when a rule does."""

@@ -26,10 +26,14 @@ def keep_patterns_in(folder: str) -> None:
     _store["folder"] = folder
 
 
+def cache_folder() -> str:
+    _store["folder"] = _store["folder"] or Locations().cache
+    return _store["folder"]
+
+
 def _program(source: str, version: str, build: Callable[[str], Any]) -> Any:
-    folder = _store["folder"] = _store["folder"] or Locations().cache
     name = "patterns/" + checksum(files.encode(source + build.__name__))
-    return cached(folder, name, source + version, lambda: build(source))
+    return cached(cache_folder(), name, source + version, lambda: build(source))
 
 
 def compile_pattern(source: str) -> Pattern[str]:

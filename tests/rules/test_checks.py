@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from secretgate.rules import checks
+from secretgate.rules import checks, entropy
 from secretgate.rules.samples import expand
 
 
@@ -47,7 +47,7 @@ def jwt(claims, header='"alg":"HS256"', signature="{b64url:43}"):
     ],
 )
 def test_filler_is_rejected(prefix, body):
-    assert not checks.not_filler(fill(prefix + body))
+    assert not entropy.has_random_stretch(fill(prefix + body))
 
 
 @pytest.mark.parametrize(
@@ -56,21 +56,21 @@ def test_filler_is_rejected(prefix, body):
 )
 def test_the_shortest_random_tokens_are_not_filler(template):
     rng = random.Random(0)
-    assert sum(not checks.not_filler(expand(template, rng)) for _ in range(10_000)) <= 1
+    assert sum(not entropy.has_random_stretch(expand(template, rng)) for _ in range(10_000)) <= 1
 
 
 @pytest.mark.parametrize("filler", ["EXAMPLE", "_your_key_here", "x" * 60, "0123456789" * 9])
 def test_added_filler_does_not_hide_a_token(filler):
     for seed in range(100):
-        assert checks.not_filler(fill("ghp_{alnum:36}" + filler, seed))
-        assert checks.not_filler(fill("ghp_" + filler + "{alnum:36}", seed))
+        assert entropy.has_random_stretch(fill("ghp_{alnum:36}" + filler, seed))
+        assert entropy.has_random_stretch(fill("ghp_" + filler + "{alnum:36}", seed))
 
 
 def test_entropy_tells_random_text_from_repetition():
     for template in ("{hex:32}", "{alnum:16}", "{b64:4000}"):
-        assert all(checks.high_entropy(fill(template, seed)) for seed in range(50))
+        assert all(entropy.is_random(fill(template, seed)) for seed in range(50))
     for value in ("short", "a" * 40, "abab" * 10, "1000000000000001"):
-        assert not checks.high_entropy(value)
+        assert not entropy.is_random(value)
 
 
 def test_mixed_case_ignores_the_prefix():

@@ -1,0 +1,126 @@
+"""The entropy check: the one measure of how random a value is.
+
+Counting distinct characters, as Shannon's formula does, rates `fading-circle-spinner` as highly as
+a token. So each pair of neighbouring characters is scored in bits instead: above zero if a
+generator is likelier than a person to write it, as `qZ` or `7k`, and below for `th`, `aa` or `12`.
+"""
+
+from __future__ import annotations
+
+import sys
+from operator import itemgetter
+from typing import Any
+
+from secretgate.rules.evidence_files import evidence_file
+from secretgate.rules.pattern import quick
+from secretgate.rules.words import spells_placeholder
+
+_SAMPLE = 400  # characters: enough to judge by, and a bound on the work
+_ALPHABET = " 0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"  # a space: any other
+_POSITIONS = b"".join(  # each byte's position in the alphabet
+    [bytes(48), bytes(range(1, 11)), bytes(7), bytes(range(37, 63)), bytes(6), bytes(range(11, 37))]
+).ljust(256, b"\0")
+_COUNTING = "01234567890 abcdefghijklmnopqrstuvwxyz"
+_SEQUENCES = f"01234567890123456789 9876543210 {_COUNTING} qwertyuiop asdfghjkl"
+_OFFSET = 16  # the table holds bytes, so its scores are stored this much higher
+_RANDOM_BITS = 5  # what a letter costs in random text; in words it costs less
+_LEAST_BITS, _MOST_BITS = -2, 4  # no one pair decides: abbreviations hold odd ones
+_MIXED_BITS, _DIGIT_BITS, _REGULAR_BITS = 3, 2, -1
+_SCRAMBLED_BITS = 12
+_LONG_RUNS = quick(r"[A-Za-z\d]{4,}")
+
+
+def surprise(value: str) -> int:
+    """The bits by which `value` is likelier to be generated than written: about 2 a character.
+
+    A pair that has been seen before is no surprise, so repeats add nothing.
+    """
+    pairs = set(_pairs(value))
+    if len(pairs) < 2:
+        return 0
+    scores: tuple[int, ...] = itemgetter(*pairs)(_table())
+    return sum(scores) - _OFFSET * len(scores)
+
+
+def is_random(value: str) -> bool:
+    """Whether the whole of `value` is about as random as hexadecimal digits, or more."""
+    return len(value) >= 8 and surprise(value) >= min(len(value) // 4, 18) and not is_filler(value)
+
+
+def is_scrambled(value: str) -> bool:
+    """Whether its letters and digits are random, whatever its punctuation looks like.
+
+    Short runs do not count: minified code and regular expressions are full of them.
+    """
+    return surprise(" ".join(_LONG_RUNS.findall(value, 0, 96))) >= _SCRAMBLED_BITS
+
+
+def has_random_stretch(value: str) -> bool:
+    """Not padding, counting or words after a prefix, as documentation and identifiers have.
+
+    One random stretch is enough, so that filler added to a real token does not hide it. The
+    bar rises with length as far as it can while under 1 in 10,000 random tokens miss it.
+    """
+    needed = min(max(2, (len(value) - 9) * 2 // 5), 18)
+    if spells_placeholder(value[:_SAMPLE]):
+        needed = min(2 * needed + 8, 40)
+    elif surprise(value) >= needed:
+        return True
+    table, lowered = _table(), value[:_SAMPLE].lower()
+    stretch, seen = 0, set()
+    for at, pair in enumerate(_pairs(value)):
+        if pair not in seen:
+            seen.add(pair)
+            counts = lowered[at : at + 5 : 2] in _COUNTING  # a1b2c3
+            stretch = max(0, stretch + (_REGULAR_BITS if counts else table[pair] - _OFFSET))
+            if stretch >= needed:
+                return True
+    return False
+
+
+def is_filler(value: str) -> bool:
+    """Repeats, or runs along the alphabet or the keyboard."""
+    lowered = value[:96].lower()
+    if len(set(lowered)) <= min(len(lowered) // 4, 5) or lowered in _SEQUENCES:
+        return True
+    if len(lowered) < 8:
+        return False
+    steps = [lowered[i : i + 3] for i in range(len(lowered) - 2)]
+    regular = sum([step in _SEQUENCES or step[0] == step[1] == step[2] for step in steps])
+    return regular * 2 > len(steps) or len(set(steps)) * 2 < len(steps)
+
+
+def _pairs(value: str) -> memoryview:
+    """Each pair of neighbours, as its index in the table."""
+    positions = value[:_SAMPLE].encode("ascii", "replace").translate(_POSITIONS) or b"\0"
+    pairs = bytearray(2 * len(positions) - 2)
+    pairs[::2], pairs[1::2] = positions[:-1], positions[1:]
+    return memoryview(pairs).cast("H")
+
+
+def _table() -> bytes:
+    table: bytes = evidence_file("letter_pairs", _pair_table)
+    return table
+
+
+def _pair_table(data: dict[str, Any]) -> bytes:
+    costs = [[int(cost) for cost in row.split()] for row in data["costs"].splitlines()]
+    table = bytearray(256 * len(_ALPHABET))
+    for row, first in enumerate(_ALPHABET):
+        for column, second in enumerate(_ALPHABET):
+            index = int.from_bytes(bytes([row, column]), sys.byteorder)
+            table[index] = _OFFSET + _pair_bits(first, second, costs)
+    return bytes(table)
+
+
+def _pair_bits(first: str, second: str, costs: list[list[int]]) -> int:
+    if " " in (first, second):
+        return -1 if second == " " else 0
+    if first == second or (first + second).lower() in _COUNTING:
+        return _REGULAR_BITS
+    if first.isdigit() or second.isdigit():
+        return _DIGIT_BITS if (first + second).isdigit() else _MIXED_BITS
+    row, column = ord(first) % 32, ord(second) % 32
+    starts_word = first.islower() and second.isupper()
+    cost = costs[row][0] + costs[0][column] if starts_word else costs[row][column]
+    return max(_LEAST_BITS, min(cost - _RANDOM_BITS, _MOST_BITS))
