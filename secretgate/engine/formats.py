@@ -15,7 +15,8 @@ from secretgate.engine.finding import (
     merge_spans,
 )
 from secretgate.engine.search import Search, Span
-from secretgate.rules.checks import CHECKS, CHECKSUMS, mixed_case, not_filler
+from secretgate.rules.checks import CHECKS, CHECKSUMS, mixed_case
+from secretgate.rules.entropy import has_random_stretch
 from secretgate.rules.pattern import Match, quick
 from secretgate.rules.rule import HIGH, MEDIUM, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
 from secretgate.system import SecretgateError
@@ -139,7 +140,7 @@ def _base64_tail(text: str, start: int, end: int) -> str:
     tail = _BASE64_TAIL.match(text, end, end + _LONGEST_TAIL)[0]  # type: ignore[index]
     if before == "/" or before.isalnum() or not tail.strip("+/="):
         return ""
-    return tail if "+" in tail or (mixed_case(tail) and not_filler(tail)) else ""
+    return tail if "+" in tail or (mixed_case(tail) and has_random_stretch(tail)) else ""
 
 
 class _Checks:

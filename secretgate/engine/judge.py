@@ -198,7 +198,8 @@ def _judge_chosen(value: str, kind: int, footing: int) -> Ruling:
     separated = any(char in "_.-:/" for char in value)
     one_case = value.islower() or value.isupper()
     if not value.isdigit() and (has_symbol or (has_digit and not (separated and one_case))):
-        if footing == LOOSE and (len(value) < 8 or not has_digit):
+        is_mixed = has_digit or (not one_case and len(pieces) > 3)
+        if footing == LOOSE and (len(value) < 8 or not is_mixed):
             return None, "too ordinary for a value that nothing shows to be a setting"
         is_weak = len(value) < 8 or _HOMEMADE.match(value)
         return LOW if is_weak else MEDIUM, "words with digits or symbols"

@@ -17,7 +17,7 @@ _BLOCK = 200  # characters; a name's own block and the two beside it show the ki
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 # What tools put before a line: line numbers, grep's file name, diff and quote signs.
 LINE_LEAD = (
-    r"""(?:\ufeff|Output: )?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-"""
+    r"""\ufeff?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-"""
     r"| *L?\d+(?:[\t\u2192:-]| ?\|))?[-+<>]?"
 )
 _LINE_START = quick(

@@ -15,7 +15,7 @@ from secretgate.rules.pattern import lazy, quick
 from secretgate.rules.rule import Rule
 
 _LONGEST_LINE = 4096
-_NUMBERED = r"(?:Output: )?(?: *L?\d+(?:[\t\u2192:-]| ?\|))?[+]?"
+_NUMBERED = r"(?: *L?\d+(?:[\t\u2192:-]| ?\|))?[+]?"
 _YAML_LINE = quick(
     rf"(?m)^{_NUMBERED}(?:(?P<divider>---)|(?P<indent>-? *)(?P<item>- )?"
     r"""(?P<key>[\w.-]+):[ \t]*["']?(?P<value>[^\r\n]*?)["']?(?: #[^\r\n]*)?\r?$)"""
@@ -36,7 +36,7 @@ _ROW = quick(r"(?P<cells>(?:'[^'\n]*+'|\([^()]*+\)|[^'()])*+)\)(?P<more>,\s*\()?
 _SQL_VALUE = quick(
     r"\s*(?:'(?P<text>[^'\\\r\n]*+)'(?=\s*(?:,|$))|(?:'[^']*+'|\([^()]*+\)|[^,])++)\s*,?"
 )
-_HEADING = quick(r"""\ufeff?[ "]*(?:Output: )?[A-Za-z][\w ]{0,40}[ "\r]*$|\s*$""")
+_HEADING = quick(r"""\ufeff?[ "]*[A-Za-z][\w ]{0,40}[ "\r]*$|\s*$""")
 _CELL = quick(r"""[ "`]*(?P<value>[^\s"`]+)[ "`\r]*$""")
 
 
