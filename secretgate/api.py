@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 from os import PathLike, fspath
+from typing import TypeVar
 
 from secretgate.engine.detector import Detector
 from secretgate.engine.finding import Finding
 from secretgate.engine.masks import apply_masks
+from secretgate.policy.python_data import masked_copy
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config
 from secretgate.system import SecretgateError, paths
 from secretgate.system.locations import Locations
 
-__all__ = ["Config", "Finding", "Scanner", "SecretgateError", "redact_text", "scan_text"]
+__all__ = [
+    "Config",
+    "Finding",
+    "Scanner",
+    "SecretgateError",
+    "redact_data",
+    "redact_text",
+    "scan_text",
+]
 
+T = TypeVar("T")
 FileName = str | PathLike[str] | None
 
 
@@ -37,6 +48,14 @@ class Scanner:
         """`text` with a mask in place of each secret."""
         return apply_masks(text, self._masker.scan(text, _hint(path)), self._tags.tag)
 
+    def redact_data(self, value: T) -> T:
+        """A copy of nested containers and dataclasses, with a mask in place of each secret.
+
+        A key counts as its value's name. Other objects, and numbers, are kept as they are.
+        """
+        masked: T = masked_copy(value, self._masker.scan, self._tags.tag)
+        return masked
+
 
 def _hint(path: FileName) -> str | None:
     return None if path is None else paths.slashed(fspath(path))
@@ -45,7 +64,7 @@ def _hint(path: FileName) -> str | None:
 _shared: list[Scanner] = []
 
 
-def _default_scanner() -> Scanner:
+def default_scanner() -> Scanner:
     if not _shared:
         _shared.append(Scanner())
     return _shared[0]
@@ -53,9 +72,14 @@ def _default_scanner() -> Scanner:
 
 def scan_text(text: str, path: FileName = None) -> list[Finding]:
     """The secrets in `text`, by the built-in rules."""
-    return _default_scanner().scan_text(text, path)
+    return default_scanner().scan_text(text, path)
 
 
 def redact_text(text: str, path: FileName = None) -> str:
     """`text` with a mask in place of each secret, by the built-in rules."""
-    return _default_scanner().redact_text(text, path)
+    return default_scanner().redact_text(text, path)
+
+
+def redact_data(value: T) -> T:
+    """A copy of nested data with a mask in place of each secret, by the built-in rules."""
+    return default_scanner().redact_data(value)

@@ -22,6 +22,7 @@ from secretgate.engine.search import Note
 from secretgate.rules import compiler, schema
 from secretgate.rules.config import MAX_CONFIG_BYTES, Config, config_texts
 from secretgate.rules.globs import is_absolute_path
+from secretgate.rules.merging import merged_settings
 from secretgate.rules.rule import DECODERS, HIGH, LOW, MEDIUM
 from secretgate.rules.samples import expand
 from secretgate.rules.schema import Table
@@ -105,6 +106,7 @@ def _idle_settings(locations: Locations, tables: dict[str, Table]) -> Iterator[s
     own += [rule for table in tables.values() for rule in table.get("rules", [])]
     known = [rule.id for rule in Config.of(locations, {}).rules()] + [rule["id"] for rule in own]
     known += DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, SECRET_OUTPUT
+    yield from merged_settings(locations, tables)["ignored"]
     for path, table in tables.items():
         problems = [
             f"disabled_rules: unknown rule {id!r}{schema.suggestion(id, known)}"

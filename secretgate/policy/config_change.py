@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from secretgate.rules.compiler import checked_tables
-from secretgate.rules.schema import ConfigError, Table, parse
+from secretgate.rules.enforcement import AUDIT, ENFORCE
+from secretgate.rules.schema import EXEMPTIONS, PROTECTIONS, ConfigError, Table, parse
 from secretgate.system import files, paths
 from secretgate.system.locations import Locations
 from secretgate.system.virtual_disk import Outcome
-
-_PROTECTIONS = ("deny_words", "deny_commands", "deny_tools", "protected_paths", "rules")
-_EXEMPTIONS = ("disabled_rules", "ignore_paths", "disabled_guards")
 
 
 def weakens_config(outcome: Outcome, locations: Locations) -> bool:
@@ -46,21 +46,24 @@ def _loosens(old: Table, new: Table) -> bool:
         return any(str(item).startswith("!") for item in items)
 
     return (
-        any(only_in(old, new, key) for key in _PROTECTIONS)
-        or any(only_in(new, old, key) for key in _EXEMPTIONS)
+        any(only_in(old, new, key) for key in (*PROTECTIONS, "rules"))
+        or any(only_in(new, old, key) for key in EXEMPTIONS)
         or negations(only_in(new, old, "protected_paths"))
         or negations(only_in(old, new, "ignore_paths"))
+        or (new.get("mode") != old.get("mode") and new.get("mode") != ENFORCE)
     )
 
 
 def _repair_loosens(broken: str, new: Table, path: str) -> bool:
     """Of a broken config, hold the repair to as much as can still be read."""
-    if any(item not in broken for key in _EXEMPTIONS for item in new.get(key, [])):
+    if any(item not in broken for key in EXEMPTIONS for item in new.get(key, [])):
+        return True
+    if new.get("mode") == AUDIT and not re.search(r"(?m)^\s*mode\s*=\s*.audit", broken):
         return True
     try:
         old = parse(path, broken)
     except ConfigError:
         return False
-    lists = {key: old[key] for key in _PROTECTIONS[:-1] if isinstance(old.get(key), list)}
+    lists = {key: old[key] for key in PROTECTIONS if isinstance(old.get(key), list)}
     sound = {key: [v for v in items if v and isinstance(v, str)] for key, items in lists.items()}
     return _loosens({**new, **sound}, new)

@@ -13,6 +13,7 @@ import ahocorasick
 
 from secretgate.rules import schema
 from secretgate.rules.builtin import builtin_version, pattern_files
+from secretgate.rules.merging import merged_settings
 from secretgate.rules.rule import HIGH, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX, StoredAutomaton
 from secretgate.rules.schema import Table
 from secretgate.startup.process import checksum
@@ -40,6 +41,7 @@ def _builtin_tables(locations: Locations) -> list[Table]:
 def checked_tables(locations: Locations, texts: dict[str, str]) -> dict[str, Table]:
     """Parse config files, given as {path: text}; raise one error that lists all their faults."""
     taken = {rule["id"] for rule in builtin_rules(locations)}
+    owners = {locations.system_config: schema.SYSTEM, locations.user_config: schema.USER}
     tables, problems = {}, []
     for path, text in texts.items():
         try:
@@ -47,7 +49,7 @@ def checked_tables(locations: Locations, texts: dict[str, str]) -> dict[str, Tab
         except schema.ConfigError as error:
             problems.append(str(error))
             continue
-        found = schema.config_problems(table, from_user=path == locations.user_config, taken=taken)
+        found = schema.config_problems(table, owners.get(path, schema.PROJECT), taken)
         problems += [schema.located(path, problem) for problem in found]
     if problems:
         raise schema.ConfigError(problems)
@@ -59,19 +61,6 @@ def compile_config(locations: Locations, texts: dict[str, str]) -> dict[str, Any
 
 
 def compile_tables(locations: Locations, tables: dict[str, Table]) -> dict[str, Any]:
-    user = tables.get(locations.user_config, {})
-    compiled: dict[str, Any] = {
-        key: list(dict.fromkeys(item for table in tables.values() for item in table.get(key, [])))
-        for key in schema.SETTINGS
-    }
-    compiled["deny_words"] = [word.strip().lower() for word in compiled["deny_words"]]
-    # One list a file, so that a project's `!pattern` cannot lift the user's protection.
-    compiled["protected_paths"] = [
-        table["protected_paths"] for table in tables.values() if table.get("protected_paths")
-    ]
-    compiled["user_disabled_rules"] = user.get("disabled_rules", [])
-    compiled["user_ignore_paths"] = user.get("ignore_paths", [])
-
     builtin = _builtin_tables(locations)
     rules = [rule for table in builtin for rule in _builtin_forms(table)]
     rules += [_user_form(rule) for table in tables.values() for rule in table.get("rules", [])]
@@ -82,7 +71,7 @@ def compile_tables(locations: Locations, tables: dict[str, Table]) -> dict[str, 
         rule["words"] if rule["matcher"] == USER_KEYWORD else [] for rule in rules
     ]
     packed = [_pack(rule) for rule in rules]
-    return compiled | {
+    return merged_settings(locations, tables) | {
         "rules": b"".join(packed),
         "rule_ends": array("I", accumulate(map(len, packed), initial=0)).tobytes(),
         "ids": f" {' '.join(rule['id'] for rule in rules)} ",

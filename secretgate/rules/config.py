@@ -1,4 +1,4 @@
-"""The built-in rules and the user's and project's settings, as one read-only object."""
+"""The built-in rules and the system's, user's and project's settings, as one read-only object."""
 
 from __future__ import annotations
 
@@ -28,7 +28,10 @@ class Config:
         self.deny_tools: list[str] = compiled["deny_tools"]
         self.protected_paths: list[list[str]] = compiled["protected_paths"]
         self.disabled_guards: list[str] = compiled["disabled_guards"]
-        # The user's own exemptions also stop masks; the project's never do.
+        self.mode: str = compiled["mode"]
+        self.forbid: list[str] = compiled["forbid"]
+        self.ignored: list[str] = compiled["ignored"]  # a sentence for each setting not heeded
+        # The user's and the system's exemptions also stop masks; the project's never do.
         self.user_disabled_rules: list[str] = compiled["user_disabled_rules"]
         self.disabled_rules: list[str] = compiled["disabled_rules"]
         self.user_ignore_paths: list[str] = compiled["user_ignore_paths"]
@@ -63,7 +66,7 @@ class Config:
 
     @classmethod
     def load(cls, start: object = ".") -> Config:
-        """The built-in rules, the user's config, and that of the project around a folder."""
+        """The built-in rules, and the config of the system, the user and a folder's project."""
         locations = Locations(str(start))
         return cls.of(locations, config_texts(locations))
 
@@ -86,6 +89,6 @@ class Config:
 def config_texts(locations: Locations) -> dict[str, str]:
     return {
         path: text
-        for path in (locations.user_config, locations.project_config)
+        for path in (locations.system_config, locations.user_config, locations.project_config)
         if (text := files.read_text(path, MAX_CONFIG_BYTES))
     }

@@ -10,22 +10,22 @@ from typing import Any
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from secretgate import __version__
 from secretgate.rules.checks import CHECKS, CHECKSUMS
+from secretgate.rules.enforcement import FORBIDDABLE, MODES
 from secretgate.rules.rule import RANK
 from secretgate.startup.fast_regex import compile_regex
 from secretgate.system import SecretgateError, printable
 
 Table = dict[str, Any]
 
-SETTINGS = (
-    "deny_words",
-    "deny_commands",
-    "deny_tools",
-    "protected_paths",
-    "disabled_rules",
-    "ignore_paths",
-    "disabled_guards",
-)
+SYSTEM, USER, PROJECT = "system", "user", "project"  # whose config a file is
+PROTECTIONS = ("deny_words", "deny_commands", "deny_tools", "protected_paths")
+EXEMPTIONS = ("disabled_rules", "ignore_paths", "disabled_guards")
+SETTINGS = PROTECTIONS + EXEMPTIONS  # lists, which add up over the files
+SYSTEM_SETTINGS = ("forbid", "permit_exemptions")
+NEEDS_VERSION = "needs_secretgate_version"
+KEYS = (*SETTINGS, *SYSTEM_SETTINGS, "mode", NEEDS_VERSION)
 GUARDS = (
     "recursive-delete",
     "disk-write",
@@ -75,21 +75,46 @@ def located(path: str, problem: str) -> str:
     return f"{path}: " + _WORD.sub(lambda m: "..." if _RANDOM.search(m[0]) else m[0], problem)
 
 
-def config_problems(table: Table, *, from_user: bool, taken: set[str]) -> Iterator[str]:
+def config_problems(table: Table, owner: str, taken: set[str]) -> Iterator[str]:
     """The faults of one config file. `taken` holds the rule ids seen so far, and gains its own."""
+    if problem := _version_problem(table.get(NEEDS_VERSION, "0")):
+        yield problem
+        return  # what else looks wrong may be right in that version
     for key, value in table.items():
         if key == "rules":
             yield from _rules_problems(value, taken)
-        elif key not in SETTINGS:
-            yield f"unknown key {key!r}{suggestion(key, [*SETTINGS, 'rules'])}"
+        elif key not in KEYS:
+            yield f"unknown key {key!r}{suggestion(key, [*KEYS, 'rules'])}"
+        elif key in SYSTEM_SETTINGS and owner != SYSTEM:
+            yield f"{key}: only the system's config can set this"
+        elif key == "mode":
+            yield from (f"{key}: {problem}" for problem in _unknown("mode", [str(value)], MODES))
+        elif key == "permit_exemptions":
+            yield from [] if isinstance(value, bool) else [f"{key}: must be true or false"]
+        elif key == NEEDS_VERSION:
+            continue
         elif not _is_text_list(value):
             yield f'{key}: must be a list of non-empty strings, such as {key} = ["..."]'
-        elif key == "disabled_guards" and not from_user:
+        elif key == "forbid":
+            yield from (f"{key}: {problem}" for problem in _unknown("name", value, FORBIDDABLE))
+        elif key == "disabled_guards" and owner == PROJECT:
             yield f"{key}: only the user's own config can turn a guard off"
         elif key == "disabled_guards":
             yield from (f"{key}: {problem}" for problem in _unknown("guard", value, GUARDS))
         elif key in GLOB_SETTINGS:
             yield from (f"{key}: {problem}" for problem in glob_problems(value))
+
+
+def _version_problem(needed: object) -> str | None:
+    if not isinstance(needed, str) or not re.fullmatch(r"\d{1,6}(\.\d{1,6}){0,2}", needed):
+        return f'{NEEDS_VERSION}: must be a version in quotes, such as "0.2"'
+    if _numbers(needed) > _numbers(__version__):
+        return f"needs secretgate {needed} or later, and this is {__version__}: upgrade secretgate"
+    return None
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def glob_problems(patterns: list[str]) -> Iterator[str]:
@@ -121,7 +146,7 @@ def rule_problems(rule: Table) -> Iterator[str]:
         "checks": lambda value: _unknown("check", value, [*CHECKS, *CHECKSUMS]),
     }
     for field, value in rule.items():
-        if field in SETTINGS:
+        if field in KEYS:
             yield f"{field}: a top-level key; move it above the first [[rules]] heading"
         elif field not in _TEXT_FIELDS + _LIST_FIELDS:
             yield f"unknown key {field!r}{suggestion(field, _TEXT_FIELDS + _LIST_FIELDS)}"

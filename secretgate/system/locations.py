@@ -10,6 +10,8 @@ from secretgate.system import files, paths
 PACKAGE = paths.parent(paths.parent(paths.slashed(__file__)))
 PROJECT_CONFIG = ".secretgate.toml"
 BASELINE = ".secretgate.baseline"
+# No variable moves it: the user, whom it binds, could set that.
+SYSTEM_CONFIG = f"{'C:/ProgramData' if paths.WINDOWS else '/etc'}/secretgate/config.toml"
 
 
 class Locations:
@@ -27,6 +29,7 @@ class Locations:
         self.config = self._user_folder("XDG_CONFIG_HOME", ".config")
         self.cache = self._user_folder("XDG_CACHE_HOME", ".cache")
         self.state = self._user_folder("XDG_STATE_HOME", ".local/state")
+        self.system_config = SYSTEM_CONFIG
         self.user_config = f"{self.config}/config.toml"
         self.key = f"{self.state}/key"
         self.audit_logs = f"{self.state}/audit.1.jsonl", f"{self.state}/audit.jsonl"  # old, current

@@ -1,0 +1,52 @@
+"""Merges the system's, the user's and the project's config files into one set of settings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from secretgate.rules.enforcement import AUDIT, ENFORCE
+from secretgate.rules.schema import EXEMPTIONS, SETTINGS, Table
+from secretgate.system.locations import Locations
+
+
+def merged_settings(locations: Locations, tables: dict[str, Table]) -> dict[str, Any]:
+    """`tables` are checked config files by path. `ignored` says what was left out of them."""
+    heeded, ignored = {}, []
+    for path, table in tables.items():
+        refused = _refused_keys(locations, path, tables)
+        heeded[path] = {key: value for key, value in table.items() if key not in refused}
+        ignored += [f"{path}: {key} is ignored: {cause}" for key, cause in refused.items()]
+    every = list(heeded.values())
+    system, user = (heeded.get(p, {}) for p in (locations.system_config, locations.user_config))
+
+    settings: dict[str, Any] = {key: _joined(every, key) for key in SETTINGS}
+    return settings | {
+        "deny_words": [word.strip().lower() for word in settings["deny_words"]],
+        # One list a file, so that a `!pattern` cannot lift another file's protection.
+        "protected_paths": [t["protected_paths"] for t in every if t.get("protected_paths")],
+        "user_disabled_rules": _joined([system, user], "disabled_rules"),
+        "user_ignore_paths": _joined([system, user], "ignore_paths"),
+        "mode": user.get("mode", system.get("mode", ENFORCE)),
+        "forbid": system.get("forbid", []),
+        "ignored": ignored,
+    }
+
+
+def _refused_keys(locations: Locations, path: str, tables: dict[str, Table]) -> dict[str, str]:
+    """The keys of one file that would loosen what it may not, each with the cause."""
+    if path == locations.system_config:
+        return {}
+    refused, table, system = {}, tables[path], tables.get(locations.system_config)
+    if system is not None and not system.get("permit_exemptions"):
+        cause = f"{locations.system_config} does not set permit_exemptions"
+        refused = {key: cause for key in EXEMPTIONS if table.get(key)}
+    if table.get("mode") == AUDIT:
+        if path != locations.user_config:
+            refused["mode"] = "only your own config or the system's can choose audit mode"
+        elif system and (AUDIT in system.get("forbid", []) or system.get("mode") == ENFORCE):
+            refused["mode"] = f"{locations.system_config} forbids audit mode"
+    return refused
+
+
+def _joined(tables: list[Table], key: str) -> list[str]:
+    return list(dict.fromkeys(item for table in tables for item in table.get(key, [])))
