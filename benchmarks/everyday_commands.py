@@ -19,8 +19,7 @@ from pathlib import Path
 from benchmarks.timing import environment
 from secretgate.policy.call import Call
 from secretgate.policy.gate import Gate
-from secretgate.rules.config import Config
-from secretgate.shell.quick_path import needs_parser
+from secretgate.shell.quick_path import needs_parser, plain_steps
 from secretgate.system import describe
 from secretgate.system.locations import Locations
 
@@ -72,8 +71,8 @@ def main() -> None:
                 denied[cause] += 1
                 if args.show:
                     print(f"{cause}: {command!r}")
-        config = Config.default()
-        parsed = sum(needs_parser(command, config) for command in commands)
+        plain = [plain_steps(command, str(project), scratch) for command in commands]
+        parsed = sum(steps is None or needs_parser(steps) for steps in plain)
     total = len(commands)
     print(f"{total} commands, {parsed / total:.0%} parsed, {denied.total() / total:.2%} denied")
     print(dict(denied.most_common()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from secretgate.policy.commits import judge_git
 from secretgate.policy.confidence import SEND, WRITE
+from secretgate.policy.forbidden_commands import forbidden_objections
 from secretgate.policy.guard import guard_objections
 from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.review import Review, select
@@ -11,25 +12,24 @@ from secretgate.policy.uploads import judge_uploads
 from secretgate.policy.verdict import Objection
 from secretgate.policy.writes import judge_disk
 from secretgate.shell.lexer import TooComplex
-from secretgate.shell.quick_path import needs_parser
+from secretgate.shell.quick_path import needs_parser, plain_steps
 from secretgate.shell.script import Script
 from secretgate.shell.words import unknown
 from secretgate.system.virtual_disk import UNKNOWN
 
-_UPLOADERS = frozenset(
-    """curl wget http https xh nc ncat netcat socat ssh scp sftp rsync gh aws gsutil gcloud az
-    rclone mail mailx sendmail""".split()  # noqa: SIM905
-)
 _MAX_BUILT = 1 << 20  # characters that neither stand in the command nor go into a file
 _LONG = 500  # characters; searching the command for each short piece would take quadratic time
 
 
 def judge_command(review: Review, command: str) -> None:
     project = review.project
-    if needs_parser(command, project.config) or "[REDACTED:" in command:
+    steps = plain_steps(command, review.call.cwd, project.locations.home)
+    if steps is None or needs_parser(steps) or "[REDACTED:" in command:
         _judge_script(review, command)
     elif found := project.secrets(SEND, command):
         review.add_secrets(project.hits(SEND, command, found), "put in a command")
+    else:
+        review.objections += forbidden_objections(steps, project)
 
 
 def _judge_script(review: Review, command: str) -> None:
@@ -50,10 +50,11 @@ def _judge_script(review: Review, command: str) -> None:
     if review.secrets:
         return
     review.objections += guard_objections(script, project)
-    programs = {step.program for step in script.steps}
-    if "git" in programs or "gh" in programs:
+    review.objections += forbidden_objections(script.steps, project)
+    senders = {step.sends for step in script.steps} - {""}
+    if senders & {"git", "gh"}:
         review.secrets = judge_git(script, project)
-    if programs & _UPLOADERS and not review.secrets:
+    if senders - {"git"} and not review.secrets:
         review.secrets = judge_uploads(script, project)
 
 

@@ -10,10 +10,9 @@ from secretgate.policy.new_findings import added_secrets
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Hit, Verdict
 from secretgate.shell.escapes import unescape_c
-from secretgate.shell.git_call import GitCall
+from secretgate.shell.git_call import GitCall, git_calls
 from secretgate.shell.script import Script
 from secretgate.shell.staging import Staging
-from secretgate.shell.step import Step
 from secretgate.system import files, paths
 from secretgate.system.virtual_disk import UNKNOWN
 
@@ -34,12 +33,7 @@ def judge_git(script: Script, project: Project) -> Verdict | None:
 
 def _git_calls(script: Script) -> list[GitCall]:
     """Those up to the last commit or push: staging alone carries nothing."""
-    calls = []
-    for step in script.steps:
-        if step.program == "git":
-            calls.append(GitCall(step))
-        elif step.program == "gh" and "--push" in step.args:  # gh repo create
-            calls.append(GitCall(Step(["git", "push"], step.cwd, "")))
+    calls = git_calls(script.steps)
     while calls and calls[-1].verb not in ("commit", "push"):
         calls.pop()
     return calls

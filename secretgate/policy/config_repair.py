@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from secretgate.policy.call import Call
 from secretgate.policy.project import Project
+from secretgate.shell.quick_path import plain_steps
+from secretgate.shell.reading import paged_names
 from secretgate.system import paths
 
 
 def is_repair(call: Call, project: Project) -> bool:
     names = [*call.reads, *(change.path for change in call.changes)]
     if call.command is not None:
-        words = call.command.split()
-        if not words or any(sign in call.command for sign in "|;&<>$`\n"):
+        steps = plain_steps(call.command, call.cwd, project.locations.home) or []
+        if len(steps) != 1:
             return False
-        if [paths.name(words[0]), *words[1:2]] in (
-            ["secretgate", "rules"],
-            ["secretgate", "doctor"],
-        ):
-            return True
-        if words[0] not in ("cat", "head", "tail", "nl", "sed"):
-            return False
-        names = [words[-1].strip("'\"").replace("~", project.locations.home, 1)]
+        if steps[0].program == "secretgate":
+            return steps[0].args[:1] in (["rules"], ["doctor"])
+        names = paged_names(steps[0]) if steps[0].traits.shows == "pager" else []
     configs = {paths.absolute(project.locations.user_config), project.locations.project_config}
     return bool(names) and all(paths.absolute(name, call.cwd) in configs for name in names)

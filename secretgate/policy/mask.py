@@ -12,24 +12,23 @@ from secretgate.policy.pragmas import has_pragma
 from secretgate.policy.project import Project
 from secretgate.policy.secret_output import bare_secrets
 from secretgate.policy.verdict import Verdict
+from secretgate.shell.reading import Reading
+from secretgate.shell.secret_files import is_secret_file
 from secretgate.system import files, paths
-
-_PAGERS = ("cat", "head", "tail", "sed", "nl", "bat", "less", "more", "type", "get-content")
-_CREDENTIAL_HINTS = ("token", "secret", "pass", "key", "configure get", "op read", "vault ")
 
 
 def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
     document = FlattenedJson(output)
-    text, path = document.text, _file_read_by_name(call)
+    reading = Reading(call.command, call.cwd, project.locations.home) if call.command else None
+    text, path = document.text, reading.quoted if reading else _file_read_by_name(call)
     project.look_in(call.cwd)
     if path:
         project.look_in(paths.parent(path))
     found = project.secrets(MASK, text, path)
     if found and path:
         found = _unexcused(text, found, path, project)
-    source = (call.command or path or "").lower()
-    if any(hint in source for hint in _CREDENTIAL_HINTS):
-        found = settle(found + bare_secrets(call, document, found, project))
+    if reading.prints_secret() if reading else call.reads and is_secret_file(call.reads[0]):
+        found = settle(found + bare_secrets(call, reading, document, found, project))
     if not found:
         return None
 
@@ -45,12 +44,6 @@ def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
 def _file_read_by_name(call: Call) -> str | None:
     """The one file that the output quotes, if the call makes that plain."""
     names = [*call.reads, *(change.path for change in call.changes)]
-    if call.command and not any(sign in call.command for sign in "|;&<>$`*?\n"):
-        program, *words = call.command.split() or [""]
-        if program.lower() not in _PAGERS or len(words) > 8:
-            return None
-        words = [word.strip("'\"") for word in words]
-        names = [word for word in words if paths.exists(paths.absolute(word, call.cwd))]
     if len(names) != 1:
         return None
     path = paths.absolute(names[0], call.cwd)

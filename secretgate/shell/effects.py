@@ -2,136 +2,140 @@
 
 from __future__ import annotations
 
-from fnmatch import fnmatch
-from glob import glob
+from collections.abc import Callable
 from os import walk
-from typing import TYPE_CHECKING
 
-from secretgate.shell.inline import read_inline_code
-from secretgate.shell.step import Options, Step
+from secretgate.shell.git_effects import apply_git_effects
+from secretgate.shell.inputs import files_read
+from secretgate.shell.sed import Sed
+from secretgate.shell.step import Step
+from secretgate.shell.wildcards import expand_globs, matches
 from secretgate.system import files, paths
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 
-if TYPE_CHECKING:
-    from secretgate.shell.script import Script
 
-INTERPRETERS = ("python", "node", "nodejs", "ruby", "perl", "php", "deno", "bun")
-REMOVERS = ("rm", "rmdir", "unlink", "shred", "trash", "rimraf")
-_COPIERS = ("cp", "mv", "ln", "install", "rsync", "scp")
-_COPY_OPTIONS = "-t --target-directory -m -g -e -i --exclude --include"
-# Programs that write something unknown to the file after one of these options.
-_OUTPUT_OPTIONS = {
-    "curl": "-o --output",
-    "wget": "-O --output-document",
-    "sort": "-o --output",
-    "openssl": "-out",
-    "ssh-keygen": "-f",
-}
+def apply_effects(step: Step, disk: VirtualDisk) -> None:
+    _EFFECTS[step.writes](step, disk)
 
 
-def apply_effects(step: Step, script: Script) -> None:
-    program, args, cwd, disk = step.program, step.args, step.cwd, script.disk
-    if program == "git":
-        options = Options(args, "-C -c -s --source -b -B")
-        program, *names = options.operands or [""]
-        cwd, args = paths.absolute(options.value("-C") or ".", cwd), names
-        if program in ("checkout", "restore") and not options.has("--staged"):
-            _rewrite([name for name in names if paths.exists(paths.absolute(name, cwd))], cwd, disk)
-        if program not in ("rm", "mv") or options.has("--cached"):
-            return
-    if program == "shred" and not Options(args).has("-u --remove"):
-        _rewrite(Options(args, "-n -s").operands, cwd, disk)
-    elif program in REMOVERS:
-        for name in expand_globs(Options(args).operands, cwd):
-            disk.remove(name, cwd)
-    elif program in _COPIERS:
-        _copy(program, Options(args, _COPY_OPTIONS if program != "cp" else "-t"), cwd, disk)
-    elif program in ("tee", "sponge"):
-        options = Options(args)
-        for name in options.operands:
-            disk.write(name, cwd, step.stdin, append=options.has("-a --append"))
-    elif program == "dd":
-        _dd(step, disk)
-    elif program in ("chmod", "chown", "chattr"):
-        for name in expand_globs([arg for arg in args if not arg.startswith("-")], cwd):
-            disk.change_attributes(name, cwd)
-    elif program == "touch":
-        for name in Options(args, "-d -r -t").operands:
-            disk.write(name, cwd, "", append=True)
-    elif program == "find":
-        _find(step, disk)
-    elif program in ("tar", "zip", "unzip"):
-        _archive(step, disk)
-    elif program in _OUTPUT_OPTIONS and not (program == "ssh-keygen" and _only_reads_key(args)):
-        names = Options(args, _OUTPUT_OPTIONS[program]).values(_OUTPUT_OPTIONS[program])
-        _rewrite([name for name in names if name != "-"], cwd, disk)
-    elif program in ("truncate", "ed", "ex", "patch"):
-        _rewrite(Options(args, "-s -r -i -p" if program != "ed" else "").operands, cwd, disk)
-    elif program in ("perl", "ruby", "yq", "awk") and Options(args, "-e -M").has("-i --inplace"):
-        _rewrite([arg for arg in args if files.is_file(paths.absolute(arg, cwd))], cwd, disk)
-    if program in (*INTERPRETERS, "awk", "gawk", "jq"):
-        read_inline_code(step, script)
+def find_starts(step: Step) -> list[str]:
+    ends = [i for i, arg in enumerate(step.args) if arg.startswith(("-", "(", "!"))]
+    return step.args[: ends[0] if ends else None] or ["."]
 
 
-def expand_globs(names: list[str], cwd: str) -> list[str]:
-    """The files that shell patterns match. A name that we cannot know is left out."""
-    expanded = []
-    for name in names:
-        if not name or UNKNOWN in name:
-            continue
-        if any(sign in name for sign in "*?["):
-            expanded += sorted(glob(name, root_dir=cwd)) or [name]
-        else:
-            expanded.append(name)
-    return expanded
+def _rewrite(names: list[str], step: Step, disk: VirtualDisk) -> None:
+    for name in expand_globs(names, step.cwd):
+        disk.write(name, step.cwd, None)
 
 
-def _only_reads_key(args: list[str]) -> bool:
-    return Options(args, "-f -t -C -N").has("-l -y -e -F")
+def _remove(step: Step, disk: VirtualDisk) -> None:
+    for name in expand_globs(step.options.operands, step.cwd):
+        disk.remove(name, step.cwd)
 
 
-def _rewrite(names: list[str], cwd: str, disk: VirtualDisk) -> None:
-    for name in expand_globs(names, cwd):
-        disk.write(name, cwd, None)
+def _shred(step: Step, disk: VirtualDisk) -> None:
+    if step.options.has("-u --remove"):
+        _remove(step, disk)
+    else:
+        _rewrite(step.options.operands, step, disk)
 
 
-def _copy(program: str, options: Options, cwd: str, disk: VirtualDisk) -> None:
+def _tee(step: Step, disk: VirtualDisk) -> None:
+    for name in step.options.operands:
+        outcome = disk.write(name, step.cwd, step.stdin, append=step.options.has("-a --append"))
+        outcome.made_from |= step.stdin_made_from
+
+
+def _touch(step: Step, disk: VirtualDisk) -> None:
+    for name in step.options.operands:
+        disk.write(name, step.cwd, "", append=True)
+
+
+def _attributes(step: Step, disk: VirtualDisk) -> None:
+    for name in expand_globs([arg for arg in step.args if not arg.startswith("-")], step.cwd):
+        disk.change_attributes(name, step.cwd)
+
+
+def _output(step: Step, disk: VirtualDisk) -> None:
+    inputs = [] if step.traits.downloads else files_read(step)
+    for name in expand_globs(step.options.values(step.traits.output), step.cwd):
+        if name != "-":
+            disk.rework(name, step.cwd, None, inputs)
+
+
+def _key(step: Step, disk: VirtualDisk) -> None:
+    if not step.options.has("-l -y -e -F"):  # these only read it
+        _output(step, disk)
+
+
+def _in_place(step: Step, disk: VirtualDisk) -> None:
+    if step.options.has("-i --inplace"):
+        for name in expand_globs(step.args, step.cwd):
+            if files.is_file(paths.absolute(name, step.cwd)):
+                disk.rework(name, step.cwd, None, [name])
+
+
+def _copy(step: Step, disk: VirtualDisk) -> None:
+    program, options, cwd = step.program, step.options, step.cwd
     sources, target = options.operands, options.value("-t --target-directory")
     if not target and len(sources) > 1:
         *sources, target = sources
-    if not target or (program in ("rsync", "scp") and ":" in target):
+    if not target or (step.sends and ":" in target):
         return
     contents_only = ("/.", "/") if program == "rsync" else ("/.",)
     sources = [s.removesuffix(".") + "*" if s.endswith(contents_only) else s for s in sources]
     several = len(sources) > 1 or any(source.endswith("*") for source in sources)
     into_folder = several or target.endswith("/") or files.is_folder(paths.absolute(target, cwd))
+    keeps_old = options.has("--no-clobber --ignore-existing") or (
+        program in ("cp", "mv") and (options.has("-n") or options.value("--update") == "none")
+    )
     for source in expand_globs(sources, cwd) or [UNKNOWN]:
         name = f"{target}/{paths.name(source.rstrip('/'))}" if into_folder else target
         if program == "ln":
-            link = paths.absolute(paths.parent(paths.lexical(name, cwd))) + "/" + paths.name(name)
-            disk.remove(name, cwd)
-            disk.write(name, cwd, None)
-            disk.links[link] = paths.absolute(source, paths.parent(link))
-            if not options.has("-s --symbolic"):  # a hard link is a second way in
-                disk.write(source, cwd, None)
-            continue
-        disk.write(name, cwd, disk.read(source, cwd))
-        if program == "mv":
-            disk.remove(source, cwd)
+            _link(source, name, step, disk)
+        elif not (keeps_old and disk.exists(name, cwd)):
+            disk.copy(source, name, cwd)
+            if program == "mv":
+                disk.remove(source, cwd)
+    if program == "rsync" and step.meets("--del*"):
+        _delete_extra(options.operands[:-1], target, step, disk)
+
+
+def _delete_extra(sources: list[str], target: str, step: Step, disk: VirtualDisk) -> None:
+    """`rsync --delete` removes from its target what the source lacks."""
+    spared = [paths.name(pattern.rstrip("/")) for pattern in step.options.values("--exclude")]
+    for source in sources:
+        origin = paths.absolute(source, step.cwd)
+        inside = "" if source.endswith(("/", ".")) else paths.name(source)
+        copy = paths.absolute(f"{target}/{inside}", step.cwd)
+        for folder, folders, names in walk(copy) if files.is_folder(origin) else ():
+            kept = [n for n in folders + names if not any(matches(n, p) for p in spared)]
+            extra = {n for n in kept if not paths.exists(f"{origin}{folder[len(copy) :]}/{n}")}
+            folders[:] = [name for name in folders if name in kept and name not in extra]
+            for name in extra:
+                disk.remove(name, folder)
+
+
+def _link(source: str, name: str, step: Step, disk: VirtualDisk) -> None:
+    cwd = step.cwd
+    link = paths.absolute(paths.parent(paths.lexical(name, cwd))) + "/" + paths.name(name)
+    disk.remove(name, cwd)
+    disk.write(name, cwd, None)
+    disk.links[link] = paths.absolute(source, paths.parent(link))
+    if not step.options.has("-s --symbolic"):  # a hard link is a second way in
+        disk.write(source, cwd, None)
 
 
 def _archive(step: Step, disk: VirtualDisk) -> None:
-    args = step.args
-    if step.program == "tar" and args and not args[0].startswith("-"):
-        args = ["-" + args[0], *args[1:]]
-    options = Options(args, "-C --directory -d -f --file")
+    options = step.options
     if step.program == "unzip" or (step.program == "tar" and options.has("-x --extract")):
         for folder in options.values("-C --directory -d"):
             disk.write(f"{folder}/...", step.cwd, None)
     elif step.program == "zip" or options.has("-c --create"):
         names = options.operands[:1] if step.program == "zip" else options.values("-f --file")
         for name in set(names) - {"-"}:
-            disk.write(name, step.cwd, step.stand_in)  # an upload looks up what went into it
+            # An upload looks up by the stand-in what went into it.
+            disk.rework(name, step.cwd, step.stand_in, files_read(step))
 
 
 def _dd(step: Step, disk: VirtualDisk) -> None:
@@ -143,9 +147,7 @@ def _dd(step: Step, disk: VirtualDisk) -> None:
 
 def _find(step: Step, disk: VirtualDisk) -> None:
     """`find ... -delete` with a name: every match goes. Other tests only narrow it."""
-    if "-delete" not in step.args and "rm" not in step.args:
-        return
-    patterns = Options(step.args, "-name -iname").values("-name -iname")
+    patterns = step.options.values("-name -iname")
     if not patterns or any(arg in ("!", "-not", "-prune") for arg in step.args):
         return
     for start in expand_globs(find_starts(step), step.cwd):
@@ -153,10 +155,24 @@ def _find(step: Step, disk: VirtualDisk) -> None:
             for folder, folders, names in walk(paths.absolute(start, step.cwd)):
                 folders[:] = [name for name in folders if name not in ("node_modules", ".git")]
                 for name in folders + names:
-                    if any(fnmatch(name, pattern) for pattern in patterns):
+                    if any(matches(name, pattern) for pattern in patterns):
                         disk.remove(name, folder)
 
 
-def find_starts(step: Step) -> list[str]:
-    ends = [i for i, arg in enumerate(step.args) if arg.startswith(("-", "(", "!"))]
-    return step.args[: ends[0] if ends else None] or ["."]
+_EFFECTS: dict[str, Callable[[Step, VirtualDisk], None]] = {
+    "archive": _archive,
+    "attributes": _attributes,
+    "copy": _copy,
+    "dd": _dd,
+    "find": _find,
+    "git": lambda step, disk: apply_git_effects(step, disk),
+    "in-place": _in_place,
+    "key": _key,
+    "operands": lambda step, disk: _rewrite(step.options.operands, step, disk),
+    "output": _output,
+    "remove": _remove,
+    "sed": lambda step, disk: Sed(step).edit_files(disk),
+    "shred": _shred,
+    "tee": _tee,
+    "touch": _touch,
+}

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from secretgate.rules.pattern import Match, lazy
 from secretgate.shell.escapes import unescape_c
 from secretgate.shell.lexer import TooComplex
-from secretgate.shell.step import Options, Step
-
-if TYPE_CHECKING:
-    from secretgate.shell.script import Script
+from secretgate.shell.step import Step
+from secretgate.system.virtual_disk import VirtualDisk
 
 _MAX_CHARACTERS = 64 << 20
 _CODE_OPTIONS = "-c -e -E -p -r --eval --print"
@@ -42,25 +38,25 @@ _CHANGE = lazy(
 def inline_code(step: Step) -> str:
     """The code that an interpreter is given, if it is not in a file."""
     if step.program in ("awk", "gawk", "jq"):
-        return "".join(Options(step.args, "-F -v").operands[:1])
-    options = Options(step.args, "-e" if step.program in ("perl", "ruby") else _CODE_OPTIONS)
+        return "".join(step.options.operands[:1])
+    options = step.options
     if code := options.values(_CODE_OPTIONS):
         return "\n".join(code)
     return step.stdin if options.operands[:1] in ([], ["-"]) else ""
 
 
-def read_inline_code(step: Step, script: Script) -> None:
-    """Note the strings that the code builds, and the files that it plainly changes."""
+def read_inline_code(step: Step, disk: VirtualDisk) -> list[str]:
+    """Note the files that the code plainly changes, and return the strings that it builds."""
     code = _fold_strings(_JOIN.sub(_joined, inline_code(step)))
-    script.literals += [_value(literal) for literal in _LITERAL.findall(code)]
     written = set()
     for match in _WRITE.finditer(code):
         name, append = _value(match["path"]), match["mode"].startswith("a")
-        script.disk.write(name, step.cwd, _value(match["text"]), append=append)
+        disk.write(name, step.cwd, _value(match["text"]), append=append)
         written.add(match["path"])
     for match in _CHANGE.finditer(code):
         if match["path"] not in written and not code.endswith('".', 0, match.start()):
-            script.disk.write(_value(match["path"]), step.cwd, None)
+            disk.write(_value(match["path"]), step.cwd, None)
+    return [_value(literal) for literal in _LITERAL.findall(code)]
 
 
 def _value(literal: str) -> str:

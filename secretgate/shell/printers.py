@@ -5,35 +5,31 @@ from __future__ import annotations
 from base64 import b32decode
 from binascii import a2b_base64
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from secretgate.rules.pattern import quick
 from secretgate.shell.escapes import unescape_c
-from secretgate.shell.sed import run_sed
+from secretgate.shell.sed import Sed
 from secretgate.shell.step import Options, Step
 from secretgate.system.locations import work_tree
-from secretgate.system.virtual_disk import UNKNOWN
-
-if TYPE_CHECKING:
-    from secretgate.shell.script import Script
+from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 
 _CONVERSION = quick(r"(%%|%[-+ #0]*+\d{0,3}+(?:\.\d{0,6}+)?[a-zA-Z])")
 _RANGE = quick(r"(?s)(.)-(.)")
 _MAX_OUTPUT = 16 << 20
 
 
-def output_of(step: Step, script: Script) -> str | None:
-    """What the step prints, or None if only running it would tell."""
-    if step.program in _FROM_ARGUMENTS:
-        return _FROM_ARGUMENTS[step.program](step)
-    if step.program in ("sed", "gsed"):
-        return run_sed(step, script.disk)
-    if step.program not in _FILTERS:
-        return None
-    valued, takes_files, convert = _FILTERS[step.program]
-    options = Options(step.args, valued)
+def output_of(step: Step, disk: VirtualDisk, converted: list[tuple[str, str]]) -> str | None:
+    """What the step prints, or None if only running it would tell.
+
+    A filter's input and output are added to `converted`.
+    """
+    kind = step.traits.prints
+    if kind not in _FILTERS:
+        return _FROM_ARGUMENTS[kind](step) if kind else None
+    takes_files, convert = _FILTERS[kind]
+    options = step.options
     names = options.operands if takes_files and options.operands else ["-"]
-    inputs = [step.stdin if name == "-" else script.disk.read(name, step.cwd) for name in names]
+    inputs = [step.stdin if name == "-" else disk.read(name, step.cwd) for name in names]
     if None in inputs:
         return None
     text = "".join(filter(None, inputs))
@@ -44,7 +40,7 @@ def output_of(step: Step, script: Script) -> str | None:
     except ValueError:
         return None
     if output:
-        script.converted.append((text, output))
+        converted.append((text, output))
     return output
 
 
@@ -139,17 +135,18 @@ _FROM_ARGUMENTS: dict[str, Callable[[Step], str | None]] = {
     "printf": _printf,
     "git": _git,
     "pwd": lambda step: step.cwd + "\n",
-    **dict.fromkeys(("", ":", "true", "false", "mkdir", "sleep"), lambda step: ""),
+    "sed": lambda step: Sed(step).output(),
+    "nothing": lambda step: "",
 }
-# Each filter: its options that take a value, whether its operands are files, and what it does.
-_FILTERS: dict[str, tuple[str, bool, Callable[[str, Options], str | None] | None]] = {
-    "cat": ("", True, None),
-    "tee": ("", False, None),
-    "base64": ("-w", True, _base64),
-    "base32": ("-w", True, _base32),
-    "openssl": ("", False, _openssl),
-    "xxd": ("-c", True, _xxd),
-    "rev": ("", True, _rev),
-    "tr": ("", False, _tr),
-    "paste": ("-d", True, _paste),
+# Each filter: whether its operands are files, and what it does to their text.
+_FILTERS: dict[str, tuple[bool, Callable[[str, Options], str | None] | None]] = {
+    "cat": (True, None),
+    "tee": (False, None),
+    "base64": (True, _base64),
+    "base32": (True, _base32),
+    "openssl": (False, _openssl),
+    "xxd": (True, _xxd),
+    "rev": (True, _rev),
+    "tr": (False, _tr),
+    "paste": (True, _paste),
 }

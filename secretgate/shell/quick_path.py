@@ -1,89 +1,67 @@
-"""The cheap test: could this command hide a secret, change a file or do harm?"""
+"""Reads a plain command without the parser, and tells whether its programs need a closer look."""
 
 from __future__ import annotations
 
-from secretgate.rules.config import Config
+from secretgate.rules.pattern import quick
+from secretgate.shell.step import Step, is_assignment, join_pipeline
 
-# Programs that matter whatever their arguments, and words that name our own files.
-_WATCHED = frozenset(
-    """
-    rm rmdir unlink shred trash mv cp ln tee dd truncate touch chmod chown chattr rsync scp patch
-    wipefs mke2fs mkswap blkdiscard diskutil sponge ed ex rimraf
-    sh bash zsh dash ksh fish eval xargs printf base64 base32 xxd rev tr openssl
-    curl wget http https xh nc ncat netcat socat ssh ssh-keygen sftp gsutil rclone mail mailx
-    sendmail
-    psql mysql mariadb sqlcmd sqlite3 duckdb mongo mongosh cqlsh cockroach dropdb mysqladmin
-    pgcli mycli clickhouse clickhouse-client snowsql secretgate .local perl
-    """.split()  # noqa: SIM905
+# A word is plain if the shell builds nothing from it: it is bare, or one quoted string.
+_TOKEN = quick(
+    r"""(?x)[ \t]*+(?:(?P<end>&&|\|\||[;\n]|&(?![>|])|\#[^\n]*+|\Z)|(?P<pipe>\|&?\s*+)
+    |(?:(?P<discard>[1&]?>[ ]?/dev/null)|2>[ ]?/dev/null|[12]?>&[12]
+      |(?P<option>--[\w-]++=)?(?:'(?P<single>[^']*+)'
+        |"(?P<double>(?:[^"$`\\]++|\\[^"$`\\\r\n]|\$\?|\$(?="))*+)")
+      |(?P<bare>(?:[^\s;&|<>(){}$`\\'"]++|\$\?|\$PATH\b|\{\})++)
+    )(?=[\s;&|]|\Z))"""
 )
-# Programs that matter only beside one of these words.
-_WATCHED_WITH = {
-    "git": ("commit", "push", "reset", "checkout", "restore", "clean", "apply"),
-    "find": ("-delete",),
-    "gh": ("gist", "upload", "create", "comment", "api"),
-    "aws": ("sync", "put-object"),
-    "az": ("upload",),
-    "gemini": ("extensions", "hooks"),
-    "install": ("-m", "-D", "-t"),
-    "jq": ("+",),
-    "tar": ("-C",),
-    "unzip": ("-d",),
-    "claude": ("plugin",),
-    "codex": ("features", "plugin"),
-}
-_INTERPRETERS = ("python", "node", "ruby", "php", "deno", "bun")
-_HARMLESS = ("2>&1", ">&2", ">/dev/null", "> /dev/null", "$?", "$PWD", "$(pwd)", "$PATH")
-_SEPARATORS = str.maketrans(dict.fromkeys("'\"/;&|()=", " "))
+_KEYWORDS = (
+    *("if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done"),
+    *("case", "esac", "function", "coproc", "!", "[["),
+)
 
 
-def needs_parser(command: str, config: Config) -> bool:
-    for harmless in _HARMLESS:
-        command = command.replace(harmless, " ")
-    if any(sign in command for sign in "$`<>\\{") or "+=" in command or _joins_quotes(command):
+def plain_steps(command: str, cwd: str, home: str) -> list[Step] | None:
+    """The steps of a command of plain words, lists and pipes. None if it takes the parser."""
+    steps: list[Step] = []
+    stages: list[list[Step]] = []
+    words: list[str] = []
+    is_shown, position = True, 0
+    while token := _TOKEN.match(command, position):
+        kind, position = token.lastgroup, token.end()
+        if kind == "bare":
+            word = token[kind]
+            if not words and (word in _KEYWORDS or "+=" in word):
+                return None
+            if words or not is_assignment(word):
+                words.append(home + word[1:] if word == "~" or word.startswith("~/") else word)
+        elif kind in ("single", "double"):
+            words.append((token["option"] or "") + token[kind])
+        elif kind == "discard":
+            is_shown = False
+        elif kind:
+            if words:
+                step = Step(words, cwd)
+                step.is_shown = is_shown
+                steps.append(step)
+                stages.append([step])
+                cwd, words, is_shown = step.next_folder(home), [], True
+            if kind == "end":
+                join_pipeline(stages)
+                stages = []
+                if position == len(command):
+                    return steps
+    return None
+
+
+def needs_parser(steps: list[Step]) -> bool:
+    """Whether these plain steps could put a secret together, change a file, send one or do harm."""
+    return any(map(_acts, steps)) or any(
+        step.is_piped_into and (earlier.traits.prints == "echo" or step.traits.runs == "code")
+        for earlier, step in zip(steps, steps[1:], strict=False)  # noqa: RUF007
+    )
+
+
+def _acts(step: Step) -> bool:
+    if step.builds or step.writes or step.sends or step.danger or step.remote_script():
         return True
-    words = set(command.translate(_SEPARATORS).split())
-    if not _WATCHED.isdisjoint(words) or "mkfs" in command or "secretgate" in command:
-        return True
-    if any(not words.isdisjoint(_WATCHED_WITH[word]) for word in words & _WATCHED_WITH.keys()):
-        return True
-    if not words.isdisjoint(("sed", "gsed", "awk", "yq", "sort")) and any(map(_in_place, words)):
-        return True
-    if any(word.startswith(_INTERPRETERS) for word in words) and any(map(_gives_code, words)):
-        return True
-    if _starts_with_install(command):
-        return True
-    if "echo" in words and ("-n" in words or "|" in command):
-        return True
-    programs = (entry.split()[0].rpartition("/")[2].lower() for entry in config.deny_commands)
-    return any(program in command.lower() for program in programs)
-
-
-def _starts_with_install(command: str) -> bool:
-    """The program, as against `npm install`."""
-    before = [part.rstrip(" \t") for part in command.split("install ")[:-1]]
-    return any(not part or part.endswith(("sudo", *"\n;&|(/")) for part in before)
-
-
-def _gives_code(word: str) -> bool:
-    is_short_option = word.startswith("-") and len(word) < 5
-    return word in ("--eval", "--print") or (is_short_option and word[-1] in "cepr")
-
-
-def _in_place(word: str) -> bool:
-    return word.startswith(("--in", "-o")) or (word.startswith("-") and "i" in word[1:4])
-
-
-def _joins_quotes(command: str) -> bool:
-    """Whether a quoted string runs on into more of the same word, as in `ab"cd"` or `'a''b'`."""
-    position = 0
-    for _ in range(100):
-        starts = [i for quote in "'\"" if (i := command.find(quote, position)) >= 0]
-        if not starts:
-            return False
-        start = min(starts)
-        position = command.find(command[start], start + 1) + 1
-        before, after = command[start - 1 : start], command[position : position + 1]
-        option_value = before == "=" and command[:start].rpartition(" ")[2].startswith("--")
-        if not position or after not in " \t\n;&|)" or not (before in " \t\n(" or option_value):
-            return True
-    return True
+    return any(inner.danger for inner in step.in_container())

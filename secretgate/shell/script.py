@@ -10,16 +10,18 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from secretgate.shell.effects import apply_effects, expand_globs
+from secretgate.shell.effects import apply_effects
 from secretgate.shell.heredocs import HereDocument
+from secretgate.shell.inline import read_inline_code
+from secretgate.shell.inputs import files_read
 from secretgate.shell.lexer import TooComplex
 from secretgate.shell.printers import output_of
 from secretgate.shell.respelling import HERE_STRING
-from secretgate.shell.step import SHELLS, Options, Step
+from secretgate.shell.step import Options, Step, join_pipeline
 from secretgate.shell.streams import Streams
 from secretgate.shell.syntax import Source
+from secretgate.shell.wildcards import expand_globs
 from secretgate.shell.words import BREAK, Words, unknown
-from secretgate.system import paths
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 
 MAX_DEPTH = 50
@@ -41,6 +43,7 @@ class Script:
         self._words = Words({"HOME": home, "PWD": cwd}, self._substitute)
         self._functions: dict[str, tuple[Node, Source]] = {}
         self._calling: list[str] = []
+        self._piped_from: set[str] = set()  # the real files behind the input of this stage
         self._depth = self._nodes = 0
         self.texts[self._run_text(command, "")] = None
 
@@ -64,14 +67,19 @@ class Script:
         children = node.named_children
         if len(children) == 1 and children[0].type == "file_redirect":  # $(<file)
             return self._streams(children, source, "").stdin
-        cwd = self._cwd
+        cwd, first = self._cwd, len(self.steps)
         output = self._run_all(children, source, "")
+        self._hide_output(first)
         self._cwd = self._words.variables["PWD"] = cwd
         if node.type == "command_substitution":
             return output
         name = f"/dev/fd/pipe{len(self.steps)}"
         self.disk.pipes[name] = output
         return name
+
+    def _hide_output(self, first: int) -> None:
+        for step in self.steps[first:]:
+            step.is_shown = False
 
     def _run_all(self, nodes: Sequence[Node], source: Source, stdin: str) -> str:
         return self._words.spend("".join([self._run(node, source, stdin) for node in nodes]))
@@ -89,17 +97,25 @@ class Script:
             *first, last = _flattened(node)
             output = self._run_all(first, source, stdin) + self._run(last, source, stdin, redirects)
         elif node.type == "pipeline":
-            output = stdin
+            output, stages, outer = stdin, [], self._piped_from
             for stage in children:
+                start = len(self.steps)
                 output = self._run(
                     stage, source, output, redirects if stage == children[-1] else ()
                 )
                 self.texts[output] = None
+                stages.append(self.steps[start:])
+                self._piped_from = self._made_from(stages[-1])
+            self._piped_from = outer
+            join_pipeline(stages)
         else:
+            start = len(self.steps)
             own = [child for child in children if child.type == "file_redirect"]
             streams = self._streams([*own, *redirects], source, stdin)
             output = self._run_plain(node, source, streams)
-            output = self._deliver(output, streams)
+            output = self._deliver(output, streams, start)
+            if streams.takes_stdout():
+                self._hide_output(start)
         self._depth -= 1
         return output
 
@@ -203,9 +219,10 @@ class Script:
         node = source.root.named_children[0].child_by_field_name("value")
         return self._words.value(node, source) if node else document.text
 
-    def _deliver(self, output: str, streams: Streams) -> str:
+    def _deliver(self, output: str, streams: Streams, first: int) -> str:
         """What is left of `output` once the redirects have taken theirs."""
-        streams.write(output, self.disk, self._cwd)
+        made_from = self._made_from(self.steps[first:]) if streams.takes_stdout() else set()
+        streams.write(output, made_from, self.disk, self._cwd)
         if streams.opens_socket():
             self.steps.append(Step(["nc"], self._cwd, output))
         if not streams.takes_stdout():
@@ -213,9 +230,18 @@ class Script:
         self.texts[output] = None
         return ""
 
+    def _made_from(self, steps: list[Step]) -> set[str]:
+        """The real files that the output of these steps may come from."""
+        origins: set[str] = set()
+        for step in steps:
+            if step.traits.prints not in ("echo", "printf", "nothing"):
+                origins |= step.stdin_made_from | self.disk.real_origins(files_read(step), step.cwd)
+        return origins
+
     def _call(self, fields: list[str], streams: Streams) -> str:
         step = Step(fields, self._cwd, streams.stdin)
         step.stdin_file = streams.stdin_file
+        step.stdin_made_from = self._piped_from
         step.stand_in = unknown(f"step{len(self.steps)}") + "\n"
         self.steps.append(step)
         self.disk.steps = len(self.steps)
@@ -225,18 +251,18 @@ class Script:
             return self._call_function(fields[0], fields[1:], step.stdin)
         output = self._builtin(step)
         if output is None:
-            output = output_of(step, self)
-            apply_effects(step, self)
+            output = output_of(step, self.disk, self.converted)
+            if step.writes:
+                apply_effects(step, self.disk)
+            if step.traits.runs == "code":
+                self.literals += read_inline_code(step, self.disk)
         return step.stand_in if output is None else self._words.spend(output)
 
     def _builtin(self, step: Step) -> str | None:
         """Commands that change the shell itself, or start another."""
         program, args, variables = step.program, step.args, self._words.variables
         if program in ("cd", "pushd", "popd"):
-            target = (Options(args).operands or [variables["HOME"]])[0]
-            lost = program == "popd" or target == "-" or UNKNOWN in target
-            self._cwd = "/" + unknown("PWD") if lost else paths.absolute(target, self._cwd)
-            variables["PWD"] = self._cwd
+            self._cwd = variables["PWD"] = step.next_folder(variables["HOME"])
         elif program == "read":
             names = Options(args, "-p -d -t -n -u").operands
             line = step.stdin.partition("\n")[0]
@@ -246,20 +272,20 @@ class Script:
                 zip(names, [line] if line and len(names) == 1 else fields, strict=False)
             )
         elif program == "printf" and args[:1] == ["-v"] and len(args) > 2:
-            value = output_of(Step([program, *args[2:]], step.cwd, ""), self) or ""
+            value = output_of(Step([program, *args[2:]], step.cwd), self.disk, []) or ""
             variables[args[1]], self.texts[value] = value, None
         elif program == "set" and args[:1] == ["--"]:
             self._set_arguments(args[1:])
         elif program in ("eval", "trap"):
             return self._run_text(" ".join(args if program == "eval" else args[:1]), step.stdin)
-        elif program in (*SHELLS, "su", "source", "."):
+        elif step.traits.runs == "shell":
             return self._nested_shell(step)
         else:
             return None
         return ""
 
     def _nested_shell(self, step: Step) -> str | None:
-        options, stdin, cwd = Options(step.args, "-o -O"), step.stdin, self._cwd
+        options, stdin, cwd = step.options, step.stdin, self._cwd
         operands = options.operands[step.program == "su" and len(options.operands) > 1 :]
         if options.has("-c") and operands:
             text: str | None = operands[0]
@@ -274,7 +300,7 @@ class Script:
         if not text:
             return None
         output = self._run_text(text, stdin)
-        if step.program in SHELLS:
+        if step.program not in ("source", "."):
             self._cwd = self._words.variables["PWD"] = cwd
         return output
 

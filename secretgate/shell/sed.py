@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from secretgate.rules.pattern import lazy
-from secretgate.shell.effects import expand_globs
 from secretgate.shell.escapes import unescape, unescape_c
 from secretgate.shell.step import Options, Step
+from secretgate.shell.wildcards import expand_globs
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 
 _SUBSTITUTION = lazy(
@@ -16,24 +16,31 @@ _APPEND = lazy(r"(?s)\s*+\$ ?a\\?\s*+(?P<text>.*)")
 _LITERAL = lazy(r"(?P<start>\^?)(?P<text>(?:\\[^\w(){}|+?<>]|[^\\*\[\]^$(){}|+?])*+)(?P<end>\$?)")
 
 
-def run_sed(step: Step, disk: VirtualDisk) -> str | None:
-    """Return what sed prints, and note what it changes in place."""
-    args = ["-i" if arg.startswith("-i") else arg for arg in step.args if arg]
-    options = Options(args, "-e --expression -f --file")
-    scripts, names = options.values("-e --expression"), options.operands
-    if not scripts and not options.has("-f --file"):
-        scripts, names = names[:1], names[1:]
+class Sed:
+    def __init__(self, step: Step) -> None:
+        self._step = step
+        args = ["-i" if arg.startswith("-i") else arg for arg in step.args if arg]
+        options = Options(args, step.traits.valued)
+        self._scripts, self.files = options.values("-e --expression"), options.operands
+        if not self._scripts and not options.has("-f --file"):
+            self._scripts, self.files = self.files[:1], self.files[1:]
+        self._is_quiet = options.has("-n")
+        self.is_in_place = options.has("-i --in-place")
 
-    def edited(text: str | None) -> str | None:
-        for script in scripts:
+    def output(self) -> str | None:
+        if self.is_in_place:
+            return ""
+        return None if self.files or UNKNOWN in self._step.stdin else self._edited(self._step.stdin)
+
+    def edit_files(self, disk: VirtualDisk) -> None:
+        cwd = self._step.cwd
+        for name in expand_globs(self.files if self.is_in_place else [], cwd):
+            disk.rework(name, cwd, self._edited(disk.read(name, cwd)), [name])
+
+    def _edited(self, text: str | None) -> str | None:
+        for script in self._scripts:
             text = None if text is None else _apply(script, text)
-        return text if scripts and not options.has("-n") else None
-
-    if not options.has("-i --in-place"):
-        return None if names or UNKNOWN in step.stdin else edited(step.stdin)
-    for name in expand_globs(names, step.cwd):
-        disk.write(name, step.cwd, edited(disk.read(name, step.cwd)))
-    return ""
+        return text if self._scripts and not self._is_quiet else None
 
 
 def _apply(script: str, text: str) -> str | None:

@@ -2,61 +2,102 @@
 
 from __future__ import annotations
 
+from secretgate.shell.programs import ALWAYS, PROGRAMS, UNKNOWN_PROGRAM
 from secretgate.system import paths
+from secretgate.system.virtual_disk import UNKNOWN
 
-SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
-# Programs that only start another, with those of their options that take a value.
-_WRAPPERS = {
-    "sudo": "-u -g -h -p -C -D -R -T --user --group",
-    "doas": "-u",
-    "env": "-u -C --unset --chdir",
-    "nice": "-n",
-    "ionice": "-c -n",
-    "timeout": "-s -k --signal --kill-after",
-    "xargs": "-I -n -P -L -d -s -a -E",
-    "uvx": "--from --with --python -p",
-    "npx": "-p --package",
-    "exec": "-a",
-    **dict.fromkeys(("command", "builtin", "nohup", "time", "setsid", "stdbuf", "busybox"), ""),
-}
-_RUNNERS = ("uv", "pipx", "poetry", "pipenv", "pdm", "hatch", "conda")
+_SECRET_NAME_ENDS = (
+    *("token", "secret", "password", "passwd"),
+    *("apikey", "secretkey", "accesskey", "privatekey"),
+)
 
 
 class Step:
     """`words` is the command as written; `program` and `args` are what really runs."""
 
-    def __init__(self, words: list[str], cwd: str, stdin: str) -> None:
+    def __init__(self, words: list[str], cwd: str, stdin: str = "") -> None:
         self.words = words
         self.cwd = cwd
         self.stdin = stdin
         self.stdin_file: str | None = None
+        self.stdin_made_from: set[str] = set()  # the real files that its input comes from
         self.stand_in = ""  # for its output, where that cannot be known
+        self.is_shown = True  # its output reaches the screen, at most through filters
+        self.is_piped_into = False
         self.wrappers: list[str] = []
-        self.assignments: dict[str, str] = {}  # as `env` and `sudo` take them
+        self.assignments: dict[str, str] = {}  # to its environment
         while True:
-            self.program = _program_name(words[0]) if words else ""
+            self.program = program_name(words[0]) if words else ""
+            self.traits = PROGRAMS.get(self.program, UNKNOWN_PROGRAM)
             self.args = words[1:]
             words = self._wrapped()
             if not words:
                 break
             self.wrappers.append(self.program)
+        traits = self.traits
+        acts = self.meets(traits.when) and not (traits.unless and self._is_exempt())
+        self.builds = acts and traits.builds
+        self.writes = traits.writes if acts else ""
+        self.sends = traits.sends if acts else ""
+        self.danger = traits.danger if acts else ""
+
+    @property
+    def options(self) -> Options:
+        args = self.args
+        if self.program == "tar" and args and not args[0].startswith("-"):  # as in `tar czf`
+            args = ["-" + args[0], *args[1:]]
+        return Options(args, self.traits.valued)
+
+    def meets(self, condition: str) -> bool:
+        """Whether the arguments meet a condition of the table of programs."""
+        return condition == ALWAYS or any(
+            all(any(_is_word(arg, word) for arg in self.args) for word in alternative.split())
+            for alternative in condition.split("|")
+            if alternative
+        )
+
+    def next_folder(self, home: str) -> str:
+        """The shell's working directory after this step."""
+        if self.program not in ("cd", "pushd", "popd"):
+            return self.cwd
+        target = (self.options.operands or [home])[0]
+        if self.program == "popd" or target == "-" or "${" in target:
+            return "/${PWD" + UNKNOWN
+        return paths.absolute(target, self.cwd)
+
+    def remote_script(self) -> str:
+        """Shell text that runs elsewhere, or on files that we cannot name."""
+        if self.program == "ssh":
+            return " ".join(self.options.operands[1:])
+        for shell, option, text in zip(self.args, self.args[1:], self.args[2:], strict=False):
+            if option in ("-c", "-lc", "-ec") and Step([shell], "").traits.runs == "shell":
+                return text
+        return ""
+
+    def in_container(self) -> list[Step]:
+        """What `docker exec` and its like may run: any argument could be the program."""
+        if self.traits.runs != "container" or not self.meets("exec|run"):
+            return []
+        starts = {self.args.index(name) for name in PROGRAMS.keys() & self.args}
+        return [Step(self.args[start:], self.cwd, self.stdin) for start in sorted(starts)]
+
+    def _is_exempt(self) -> bool:
+        return "".join(self.options.operands[:1]) in self.traits.unless.split()
 
     def _wrapped(self) -> list[str]:
-        program, args = self.program, self.args
+        program, args, wraps = self.program, self.args, self.traits.wraps
         if program == "python" and "-m" in args[:3]:
             return args[args.index("-m") + 1 :]
-        if program in _RUNNERS and args[:1] == ["run"]:
-            valued, args = f"{_WRAPPERS['uvx']} --spec -n", args[1:]
-        elif program in _WRAPPERS and not (program == "command" and args[:1] in (["-v"], ["-V"])):
-            valued = _WRAPPERS[program]
-        else:
+        if args[:1] == [wraps]:
+            args = args[1:]
+        elif wraps != ALWAYS or (program == "command" and args[:1] in (["-v"], ["-V"])):
             return []
-        index = 0
-        while index < len(args) and (args[index].startswith("-") or _is_assignment(args[index])):
-            if _is_assignment(args[index]):
+        index, valued = 0, self.traits.valued.split()
+        while index < len(args) and (args[index].startswith("-") or is_assignment(args[index])):
+            if is_assignment(args[index]):
                 name, _, value = args[index].partition("=")
                 self.assignments[name] = value
-            index += 2 if args[index] in valued.split() else 1
+            index += 2 if args[index] in valued else 1
         args = args[index + (program == "timeout") :]
         if program == "xargs" and args:
             marker = Options(self.args[:index], "-I").value("-I")
@@ -64,15 +105,6 @@ class Step:
                 return [arg.replace(marker, self.stdin.strip()) for arg in args]
             return args + self.stdin.split()
         return args
-
-    def remote_script(self) -> str:
-        """Shell text that runs elsewhere, or on files that we cannot name."""
-        if self.program == "ssh":
-            return " ".join(Options(self.args, "-i -p -o -l -J -F").operands[1:])
-        for shell, option, text in zip(self.args, self.args[1:], self.args[2:], strict=False):
-            if option in ("-c", "-lc", "-ec") and paths.name(shell) in SHELLS:
-                return text
-        return ""
 
 
 class Options:
@@ -91,7 +123,7 @@ class Options:
                     value = next(rest, "")
                 self.given.append((name, value))
             elif arg.startswith("-") and len(arg) > 1:
-                for end, letter in enumerate(arg[1:64], 2):
+                for end, letter in enumerate(arg[1:], 2):
                     if f"-{letter}" in takes_value:
                         self.given.append((f"-{letter}", arg[end:] or next(rest, "")))
                         break
@@ -110,11 +142,49 @@ class Options:
         return bool(self.values(names))
 
 
-def _program_name(word: str) -> str:
+def join_pipeline(stages: list[list[Step]]) -> None:
+    """A stage's output is shown only if all the stages that follow pass it on."""
+    passes = True
+    for stage in reversed(stages):
+        for step in stage:
+            step.is_shown = step.is_shown and passes
+            step.is_piped_into |= stage is not stages[0]
+        passes = passes and all(step.traits.shows or step.traits.prints == "tee" for step in stage)
+
+
+def program_name(word: str) -> str:
     name = paths.name(word).lower().removesuffix(".exe")
-    return "python" if name.rstrip("0123456789.") in ("python", "pypy", "py") else name
+    if name.rstrip("0123456789.") in ("python", "pypy", "py"):
+        return "python"
+    return name.partition(".")[0] if name.startswith(("mkfs.", "pip3.")) else name
 
 
-def _is_assignment(word: str) -> bool:
+def is_assignment(word: str) -> bool:
     name, equals, _ = word.partition("=")
     return bool(equals) and name.isidentifier()
+
+
+def matches_stars(text: str, pattern: str) -> bool:
+    """Whether `text` fits a pattern in which only `*` is special."""
+    if "*" not in pattern:
+        return text == pattern
+    first, *middle, last = pattern.split("*")
+    position = len(first)
+    for part in middle:
+        found = text.find(part, position)
+        if found < 0:
+            return False
+        position = found + len(part)
+    return text.startswith(first) and text.endswith(last, position)
+
+
+def _is_word(arg: str, word: str) -> bool:
+    if word.endswith("<secret>"):
+        name = arg.lower().removesuffix(UNKNOWN).replace("_", "").replace("-", "")
+        is_name = name.endswith(_SECRET_NAME_ENDS) and not name.endswith("pagetoken")
+        return is_name and " " not in arg and matches_stars(arg, word.replace("<secret>", "*"))
+    if "*" in word:
+        return matches_stars(arg, word)
+    if len(word) == 2 and word[0] == "-":
+        return arg.startswith("-") and not arg.startswith("--") and word[1] in arg
+    return arg == word or (word.startswith("--") and arg.startswith(word + "="))

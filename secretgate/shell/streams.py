@@ -24,10 +24,13 @@ class Streams:
             is_stdout = not operator[0].isdigit() or operator.startswith("1>")
             self._outputs.append((name, ">>" in operator, is_stdout))
 
-    def write(self, output: str, disk: VirtualDisk, cwd: str) -> None:
+    def write(self, output: str, made_from: set[str], disk: VirtualDisk, cwd: str) -> None:
         for name, append, is_stdout in self._outputs:
             if not name.startswith(_NOT_FILES):
-                disk.write(name, cwd, output if is_stdout else unknown("errors"), append=append)
+                text = output if is_stdout else unknown("errors")
+                disk.write(name, cwd, text, append=append).made_from |= (
+                    made_from if is_stdout else set()
+                )
 
     def takes_stdout(self) -> bool:
         return any(is_stdout for _, _, is_stdout in self._outputs)

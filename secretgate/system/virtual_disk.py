@@ -17,8 +17,10 @@ class Outcome:
         self.spelled = spelled  # as the call names it, before symlinks are followed
         self.after: str | None = None
         self.added: list[str] = []  # the text that the call itself supplies
+        self.made_from: set[str] = set()  # the real files and folders that its content comes from
         self.changed_at = 0  # how many steps had started at its last change
         self.removed = False
+        self.stashed = False  # it is removed or reverted, but git keeps what it held
         self.only_attributes = False
         self.only_tail = False  # `before` and `after` are just the end of a large file
         self._before: str | None = None
@@ -56,6 +58,10 @@ class VirtualDisk:
                 return paths.absolute(target + path[len(link) :])
         return path
 
+    def exists(self, name: str, cwd: str) -> bool:
+        path = self.resolve(name, cwd)
+        return not self.outcomes[path].removed if path in self.outcomes else paths.exists(path)
+
     def read(self, name: str, cwd: str) -> str | None:
         """A file's text at this point of the call; None if it is unknown or large."""
         if name in self.pipes:
@@ -85,6 +91,7 @@ class VirtualDisk:
             self._discard_text(outcome)
         elif untouched:
             outcome.start_from_tail()
+            outcome.made_from = {path}
         elif outcome.after is None and not outcome.removed:
             outcome.after = "${earlier" + UNKNOWN + "\n"
         outcome.added += [text] if text else []
@@ -92,7 +99,29 @@ class VirtualDisk:
         outcome.removed = outcome.only_attributes = False
         return outcome
 
-    def remove(self, name: str, cwd: str) -> None:
+    def copy(self, source: str, name: str, cwd: str) -> Outcome:
+        made_from = self.real_origins([source], cwd)
+        outcome = self.write(name, cwd, self.read(source, cwd))
+        outcome.made_from = made_from
+        return outcome
+
+    def rework(self, name: str, cwd: str, text: str | None, inputs: list[str]) -> None:
+        """Give a file new text that is made from the files `inputs`, as `sed -i` does."""
+        made_from = self.real_origins(inputs, cwd)
+        self.write(name, cwd, text).made_from = made_from
+
+    def real_origins(self, names: list[str], cwd: str) -> set[str]:
+        """The real files and folders whose content these hold at this point of the call."""
+        origins: set[str] = set()
+        for path in [self.resolve(name, cwd) for name in names if 0 < len(name) < 4096]:
+            outcome = self.outcomes.get(path)
+            if outcome and not outcome.only_attributes:
+                origins |= outcome.made_from
+            elif paths.exists(path):
+                origins.add(path)
+        return origins
+
+    def remove(self, name: str, cwd: str) -> Outcome:
         # Removing a symlink leaves its target alone.
         folder, _, last = paths.slashed(name).rpartition("/")
         path = self.resolve(name, cwd)
@@ -101,6 +130,7 @@ class VirtualDisk:
         outcome = self._outcome(path, name, cwd)
         self._discard_text(outcome)
         outcome.after, outcome.removed, outcome.only_attributes = None, True, False
+        return outcome
 
     def change_attributes(self, name: str, cwd: str) -> None:
         path = self.resolve(name, cwd)
@@ -109,7 +139,7 @@ class VirtualDisk:
 
     def _discard_text(self, outcome: Outcome) -> None:
         self.passing += outcome.added
-        outcome.added = []
+        outcome.added, outcome.made_from = [], set()
 
     def _outcome(self, path: str, name: str, cwd: str) -> Outcome:
         if path not in self.outcomes:

@@ -188,9 +188,11 @@ def test_the_install_program_is_a_copy_but_a_package_install_is_not_parsed():
 )
 def test_protected_paths_hold_against_loops_and_whole_folders(box, command):
     box.write(".secretgate.toml", 'protected_paths = ["migrations/"]')
+    box.write("migrations/1.sql", "0")
+    box.git("add", ".")
     box.write("migrations/1.sql", "1")
     assert rule(shell(command)) == "protected-path"
-    assert not shell('for f in migrations/*; do wc -l "$f"; done; git restore .')
+    assert not shell('for f in migrations/*; do wc -l "$f"; done; git restore README.md')
 
 
 def test_attached_sql_and_the_switch_for_all_hooks():

@@ -4,9 +4,8 @@ import random
 
 import pytest
 
-from secretgate.rules.config import Config
 from secretgate.shell.lexer import TooComplex
-from secretgate.shell.quick_path import needs_parser
+from secretgate.shell.quick_path import needs_parser, plain_steps
 from tests.policy.agent import rule, shell
 from tests.support import fake, github_token
 
@@ -187,7 +186,7 @@ def test_using_a_secret_unseen_passes(box, command):
     ],
 )
 def test_everyday_commands_skip_the_parser(command):
-    assert not needs_parser(command, Config.default())
+    assert not needs_parser(plain_steps(command, "/", "/"))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,22 @@
+"""Files that hold one secret and nothing else."""
+
+from __future__ import annotations
+
+from secretgate.system import paths
+
+_SECRET_FILES = (
+    ".vault-token",
+    ".vault-pass",
+    ".vault-password",
+    "/master.key",
+    "huggingface/token",
+)
+
+
+def is_secret_file(name: str) -> bool:
+    folder, _, last = paths.slashed(name).rpartition("/")
+    if "/run/secrets/" in folder + "/":
+        return bool(last) and not last.endswith(("namespace", ".crt"))
+    if paths.name(folder) in ("secrets", ".secrets"):
+        return bool(last) and "." not in last.removesuffix(".txt")
+    return f"{folder}/{last}".replace("_", "-").endswith(_SECRET_FILES)
