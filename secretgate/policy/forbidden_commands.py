@@ -10,14 +10,12 @@ from secretgate.shell.step import Options, Step, program_name
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import paths
 
-_HOST_PROGRAMS = ("gemini", "claude", "codex")
-
 
 def forbidden_objections(steps: list[Step], project: Project) -> Iterator[Objection]:
     for step in steps:
         if any(_is_command(entry, step) for entry in project.config.deny_commands):
             yield Objection("denied-command", "run a command that deny_commands forbids")
-        if _switches_hooks_off(step, project):
+        if step.program in project.hosts.names and _switches_hooks_off(step, project):
             yield Objection("own-files", "change what secretgate lets through, which is the user's")
         if _reads_key(step, project):
             yield Objection("own-files", "read secretgate's key")
@@ -40,10 +38,8 @@ def _flags(options: Options) -> set[str]:
 
 
 def _switches_hooks_off(step: Step, project: Project) -> bool:
-    if step.program not in _HOST_PROGRAMS:
-        return False
-    removes = step.meets("uninstall|disable|remove|disable-all")
-    return removes and step.meets("secretgate*|features hooks")
+    removes_us = step.meets("uninstall|disable|remove|disable-all") and step.meets("secretgate*")
+    return removes_us or project.hosts.turns_hooks_off(step.program, step.args)
 
 
 def _reads_key(step: Step, project: Project) -> bool:

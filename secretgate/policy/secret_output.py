@@ -13,7 +13,7 @@ from secretgate.shell.reading import Reading
 from secretgate.system import paths
 
 _LONE_WORD = lazy(r"""(?m)^[ \t]*+["']?(?P<value>[^\s"']{4,}+)["']?[ \t\r]*+$""")
-_ONLY_LINE = lazy(r"(?P<value>[^\s=][^\r\n=]*+)\s*+(?:Process Group PGID: \d+)?$")
+_ONLY_LINE = lazy(r"(?P<value>[^\s=][^\r\n=]*+)\s*+$")
 
 
 def bare_secrets(

@@ -17,7 +17,7 @@ from tests.support import REPOSITORY
 HOST_WORDS = re.compile(rf"(?i)(?<![a-z])({'|'.join(HOSTS)}|untrusted_context|PGID)(?![a-z])")
 
 
-@pytest.mark.parametrize("layer", ["rules", "system", "install", "hook", "hosts/setup"])
+@pytest.mark.parametrize("layer", ["rules", "system", "shell", "install", "hook", "hosts/setup"])
 def test_no_host_is_named(layer):
     sources = (REPOSITORY / "secretgate" / layer).rglob("*.py")
     named = {path.name: HOST_WORDS.findall(path.read_text("utf-8")) for path in sources}
