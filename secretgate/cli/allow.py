@@ -17,9 +17,9 @@ from secretgate.cli import CLEAN
 from secretgate.policy import audit
 from secretgate.policy.allows import ONCE, Allow, Allows, allow_id
 from secretgate.policy.confidence import REPORT, SHOW
-from secretgate.scan.inspector import Inspector
-from secretgate.scan.results import Results
+from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.run import scan
+from secretgate.scan.scan_results import ScanResults
 from secretgate.scan.tree import Tree
 from secretgate.system import SecretgateError, printable
 from secretgate.system.durations import local_time, parse_duration
@@ -94,10 +94,10 @@ def _refusals(locations: Locations) -> dict[str, audit.Record]:
 
 
 def _scan_findings(locations: Locations) -> dict[str, audit.Record]:
-    inspector = Inspector(locations, excerpts=True)
-    tree = Tree(locations, Results(), [inspector.config.ignore_paths], [locations.root])
-    results = scan(tree, inspector, 0, False)
-    inspector.mask_report(results)
+    scanner = FileScanner(locations, excerpts=True)
+    tree = Tree(locations, ScanResults(), [scanner.config.ignore_paths], [locations.root])
+    results = scan(tree, scanner, 0, False)
+    scanner.mask_report(results)
     return {
         leak.tag: {
             "id": allow_id(REPORT, leak.tag),

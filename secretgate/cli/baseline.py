@@ -15,14 +15,14 @@ from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN, FAILED
 from secretgate.scan import baseline_writer, options, pruning
-from secretgate.scan.adoption import Adoption
 from secretgate.scan.baseline_writer import HISTORY, Entry
-from secretgate.scan.blobs import History
-from secretgate.scan.inspector import STDIN, THEIR_BASELINE, Inspector
+from secretgate.scan.detect_secrets_import import DetectSecretsImport
+from secretgate.scan.file_scanner import DETECT_SECRETS_BASELINE, STDIN, FileScanner
+from secretgate.scan.git_sources import History
 from secretgate.scan.report import print_problems, print_text
-from secretgate.scan.results import Results
 from secretgate.scan.run import project_of, scan
-from secretgate.scan.source import Source
+from secretgate.scan.scan_results import ScanResults
+from secretgate.scan.scan_source import ScanSource
 from secretgate.scan.tree import Tree
 from secretgate.system import SecretgateError, files, paths, printable
 
@@ -38,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
         nargs="?",
         const="",
         metavar="FILE",
-        help=f"adopt a detect-secrets baseline and its audit (default: {THEIR_BASELINE})",
+        help=f"adopt a detect-secrets baseline and its audit (default: {DETECT_SECRETS_BASELINE})",
     )
     add(HISTORY, action="store_true", help="also take the findings in git history")
     options.add_shared_options(parser)
@@ -48,17 +48,19 @@ def run(args: Namespace) -> int:
     if STDIN in args.paths:
         raise SecretgateError("a baseline holds the findings of files, not of stdin")
     locations = project_of(args.paths)
-    inspector = Inspector(
+    scanner = FileScanner(
         locations, entropy=args.entropy, detect_secrets=args.detect_secrets, plugins=args.plugin
     )
-    old, results = inspector.baseline.entries, Results()
+    old, results = scanner.baseline.entries, ScanResults()
     if args.adopt is not None:
-        entries = _adopted(args.adopt or f"{locations.root}/{THEIR_BASELINE}", inspector, results)
+        entries = _adopted(
+            args.adopt or f"{locations.root}/{DETECT_SECRETS_BASELINE}", scanner, results
+        )
     elif args.prune:
-        entries = _pruned(args, inspector, results)
+        entries = _pruned(args, scanner, results)
     else:
-        excluded = options.exclusions(args, inspector)
-        found = _found(args, inspector, args.paths or [locations.root], excluded, results)
+        excluded = options.exclusions(args, scanner)
+        found = _found(args, scanner, args.paths or [locations.root], excluded, results)
         entries = baseline_writer.merged(old, found)
     if old or not args.prune:
         baseline_writer.save(locations, entries)
@@ -67,7 +69,7 @@ def run(args: Namespace) -> int:
     changes = [f"{added:,} added"] * (not args.prune)
     changes += [f"{removed:,} removed"] * bool(args.prune or removed)
     print_text(f"{name}: {', '.join(changes)}, {len(entries):,} in all.")
-    inspector.mask_report(results)
+    scanner.mask_report(results)
     print_problems(results, locations.root)
     return FAILED if results.failures else CLEAN
 
@@ -79,34 +81,34 @@ def _widening_options(args: Namespace) -> list[str]:
 
 def _found(
     args: Namespace,
-    inspector: Inspector,
+    scanner: FileScanner,
     targets: list[str],
     excluded: list[list[str]],
-    problems: Results,
+    problems: ScanResults,
 ) -> dict[str, Entry]:
     needs = _widening_options(args)
     found: dict[str, Entry] = {}
-    locations = inspector.locations
-    tree = Tree(locations, Results(), excluded, targets, git_ignores=not args.no_ignore)
-    sources: list[tuple[Source, list[str]]] = [(tree, [])]
+    locations = scanner.locations
+    tree = Tree(locations, ScanResults(), excluded, targets, git_ignores=not args.no_ignore)
+    sources: list[tuple[ScanSource, list[str]]] = [(tree, [])]
     if args.history:  # last, so that a value that is in both is kept until it has left both
-        history = History(locations, Results(), excluded, args.paths, [], every_copy=True)
+        history = History(locations, ScanResults(), excluded, args.paths, [], every_copy=True)
         sources.append((history, [HISTORY]))
     for source, more in sources:
-        results = scan(source, inspector, args.jobs, sys.stderr.isatty())
+        results = scan(source, scanner, args.jobs, sys.stderr.isatty())
         found |= baseline_writer.entries_of(results, needs + more)
         problems.failures += results.failures
         problems.notes += results.notes
     return found
 
 
-def _pruned(args: Namespace, inspector: Inspector, problems: Results) -> dict[str, Entry]:
+def _pruned(args: Namespace, scanner: FileScanner, problems: ScanResults) -> dict[str, Entry]:
     """The entries' own files are scanned by name, so that no ignore rule makes one look stale."""
-    locations, entries = inspector.locations, inspector.baseline.entries
+    locations, entries = scanner.locations, scanner.baseline.entries
     given = _widening_options(args) + [HISTORY] * args.history
-    doubtful = pruning.provable(inspector, args.paths, given)
+    doubtful = pruning.checkable_entries(scanner, args.paths, given)
     present = [x for x in set(doubtful.values()) if not (pruning.is_gone(x) or files.is_folder(x))]
-    found = _found(args, inspector, sorted(present), [], problems)
+    found = _found(args, scanner, sorted(present), [], problems)
     unread = {paths.relative(path, locations.root) for path, _ in problems.failures}
     return {
         key: entry
@@ -115,10 +117,10 @@ def _pruned(args: Namespace, inspector: Inspector, problems: Results) -> dict[st
     }
 
 
-def _adopted(file: str, inspector: Inspector, problems: Results) -> dict[str, Entry]:
-    adoption = Adoption(file, inspector, problems)
-    lines = [f"  {count:,} {outcome}" for outcome, count in sorted(adoption.tally.items())]
-    heading = f"Entries in {printable(paths.name(file))}: {adoption.tally.total():,}"
-    print_text("\n".join([heading, *lines, *adoption.notes]))
-    entries = adoption.entries | inspector.baseline.entries
-    return {key: entry for key, entry in entries.items() if key not in adoption.real}
+def _adopted(file: str, scanner: FileScanner, problems: ScanResults) -> dict[str, Entry]:
+    imported = DetectSecretsImport(file, scanner, problems)
+    lines = [f"  {count:,} {outcome}" for outcome, count in sorted(imported.tally.items())]
+    heading = f"Entries in {printable(paths.name(file))}: {imported.tally.total():,}"
+    print_text("\n".join([heading, *lines, *imported.notes]))
+    entries = imported.entries | scanner.baseline.entries
+    return {key: entry for key, entry in entries.items() if key not in imported.real}

@@ -17,8 +17,8 @@ from secretgate.engine.detector import Detector
 from secretgate.policy.allows import Allows
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config, config_texts
-from secretgate.scan.finder import Finder
-from secretgate.scan.stream import Redactor, redacted
+from secretgate.scan.byte_detector import ByteDetector
+from secretgate.scan.redactor import Redactor, redacted
 from secretgate.system import files, paths
 from secretgate.system.locations import Locations
 
@@ -35,8 +35,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     locations = Locations()
     config, tags = Config.of(locations, config_texts(locations)), Tags(locations)
-    finder = Finder(Detector(config, disabled=config.user_disabled_rules, masking=True))
-    redactor = Redactor(finder, args.path, tags.tag, Allows(locations).shown())
+    detector = ByteDetector(Detector(config, disabled=config.user_disabled_rules, masking=True))
+    redactor = Redactor(detector, args.path, tags.tag, Allows(locations).shown())
     for data in redacted(files.stdin().fileno(), redactor):
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()

@@ -21,12 +21,12 @@ from secretgate.cli import CLEAN, FAILED, FOUND
 from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import LOW, RANK
 from secretgate.scan import options, report
-from secretgate.scan.blobs import History, Index
-from secretgate.scan.inspector import STDIN, THEIR_BASELINE, Inspector
-from secretgate.scan.results import Results
+from secretgate.scan.file_scanner import DETECT_SECRETS_BASELINE, STDIN, FileScanner
+from secretgate.scan.git_sources import History, StagedFiles
 from secretgate.scan.run import project_of, scan
 from secretgate.scan.sarif import sarif_report
-from secretgate.scan.source import Source
+from secretgate.scan.scan_results import ScanResults
+from secretgate.scan.scan_source import ScanSource
 from secretgate.scan.tree import Tree
 from secretgate.system import SecretgateError, files, paths
 
@@ -58,7 +58,7 @@ def run(args: Namespace) -> int:
     if args.history and not args.paths and _is_plainly_a_folder(args.history):
         args.paths, args.history = [args.history], ""
     locations = project_of(args.paths)
-    inspector = Inspector(
+    scanner = FileScanner(
         locations,
         confidence=args.confidence,
         entropy=args.entropy,
@@ -66,10 +66,14 @@ def run(args: Namespace) -> int:
         plugins=args.plugin,
         excerpts=args.format == "text",
     )
-    results = scan(_source(args, inspector), inspector, args.jobs, sys.stderr.isatty())
-    inspector.mask_report(results)
-    if paths.exists(f"{locations.root}/{THEIR_BASELINE}") and not paths.exists(locations.baseline):
-        results.notes.append(f"Found {THEIR_BASELINE}: `secretgate baseline --import` adopts it.")
+    results = scan(_source(args, scanner), scanner, args.jobs, sys.stderr.isatty())
+    scanner.mask_report(results)
+    if paths.exists(f"{locations.root}/{DETECT_SECRETS_BASELINE}") and not paths.exists(
+        locations.baseline
+    ):
+        results.notes.append(
+            f"Found {DETECT_SECRETS_BASELINE}: `secretgate baseline --import` adopts it."
+        )
 
     catalog = Catalog(locations)
     if args.format == "sarif":
@@ -89,19 +93,19 @@ def _is_plainly_a_folder(word: str) -> bool:
     return is_path and files.is_folder(word)
 
 
-def _source(args: Namespace, inspector: Inspector) -> Source:
+def _source(args: Namespace, scanner: FileScanner) -> ScanSource:
     locations, results, exclusions = (
-        inspector.locations,
-        Results(),
-        options.exclusions(args, inspector),
+        scanner.locations,
+        ScanResults(),
+        options.exclusions(args, scanner),
     )
     if STDIN in args.paths and (args.staged or args.history is not None):
         raise SecretgateError("stdin (-) cannot be combined with --staged or --history")
     if args.history is not None:
-        baselined = {entry["path"] for entry in inspector.baseline.entries.values()}
+        baselined = {entry["path"] for entry in scanner.baseline.entries.values()}
         return History(locations, results, exclusions, args.paths, args.history.split(), baselined)
     if args.staged:
-        return Index(locations, results, exclusions, args.paths)
+        return StagedFiles(locations, results, exclusions, args.paths)
     return Tree(
         locations,
         results,

@@ -7,7 +7,7 @@ from typing import Any
 
 from secretgate.policy.baseline import BASELINE_VERSION
 from secretgate.scan.report import json_rows
-from secretgate.scan.results import PRAGMA, Results
+from secretgate.scan.scan_results import PRAGMA, ScanResults
 from secretgate.system import SecretgateError, files
 from secretgate.system.locations import Locations
 
@@ -21,12 +21,12 @@ def new_entry(path: str, rule: str, fingerprint: str, needs: Collection[str] = (
     return {**entry, "needs": " ".join(sorted(needs))} if needs else entry
 
 
-def entries_of(results: Results, needs: Collection[str]) -> dict[str, Entry]:
+def entries_of(results: ScanResults, needs: Collection[str]) -> dict[str, Entry]:
     """What one user has allowed is included: the baseline is for everyone."""
     return {
         leak.fingerprint: new_entry(leak.path, leak.rule, leak.fingerprint, needs)
         for leak in reversed(results.leaks)
-        if leak.excuse != PRAGMA
+        if leak.suppressed_by != PRAGMA
     }
 
 

@@ -9,7 +9,7 @@ from secretgate.engine.finding import Finding, settle
 from secretgate.engine.masks import MASK, apply_masks
 from secretgate.policy.baseline import fingerprint
 from secretgate.rules.rule import LOW
-from secretgate.scan.results import Results, Trace
+from secretgate.scan.scan_results import ScanResults, ValueHash
 
 _REACH = 60  # characters shown on each side of the secret
 _CUT = "..."
@@ -69,18 +69,18 @@ class Excerpts:
         return settle(near)
 
 
-def traces_of(text: str, findings: Iterable[Finding]) -> set[Trace]:
+def value_hashes_of(text: str, findings: Iterable[Finding]) -> set[ValueHash]:
     """Workers are forks, so `hash` is the same in all of them."""
     values = _values(text, findings).items()
     return {(hash(tuple(x[:_HEAD])), len(x), fingerprint("", x), f.rule) for x, f in values}
 
 
-def mask_repeats(results: Results, tag: Callable[[str], str]) -> None:
+def mask_repeats(results: ScanResults, tag: Callable[[str], str]) -> None:
     """Mask in each excerpt the values that were found in other files, or far off in its own."""
     lengths: dict[int, set[int]] = {}
-    for head, length, _, _ in results.traces:
+    for head, length, _, _ in results.value_hashes:
         lengths.setdefault(head, set()).add(length)
-    rules = {value_id: rule for _, _, value_id, rule in sorted(results.traces)}
+    rules = {value_id: rule for _, _, value_id, rule in sorted(results.value_hashes)}
 
     def repeats(line: str) -> Iterator[Finding]:
         line = MASK.sub(lambda mask: "\n" * len(mask[0]), line)

@@ -6,7 +6,7 @@ import re
 from argparse import ArgumentParser, Namespace
 
 from secretgate.rules.globs import is_absolute_path
-from secretgate.scan.inspector import Inspector
+from secretgate.scan.file_scanner import FileScanner
 from secretgate.system import paths
 from secretgate.system.locations import Locations
 
@@ -40,10 +40,10 @@ def add_shared_options(parser: ArgumentParser) -> None:
     )
 
 
-def exclusions(args: Namespace, inspector: Inspector) -> list[list[str]]:
+def exclusions(args: Namespace, scanner: FileScanner) -> list[list[str]]:
     return [
-        inspector.config.ignore_paths,
-        [_from_root(x, inspector.locations) for x in args.exclude],
+        scanner.config.ignore_paths,
+        [_from_root(x, scanner.locations) for x in args.exclude],
     ]
 
 

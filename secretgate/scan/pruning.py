@@ -6,25 +6,27 @@ import os
 from collections.abc import Collection
 
 from secretgate.scan.baseline_writer import HISTORY, needs_of
-from secretgate.scan.inspector import Inspector
+from secretgate.scan.file_scanner import FileScanner
 from secretgate.system import paths
 from secretgate.system.git import Git
 from secretgate.system.locations import is_work_tree, work_tree
 
 
-def provable(inspector: Inspector, targets: list[str], options: Collection[str]) -> dict[str, str]:
+def checkable_entries(
+    scanner: FileScanner, targets: list[str], options: Collection[str]
+) -> dict[str, str]:
     """The entries in `targets` that a scan with `options` would find, each with its file."""
-    root, given = inspector.locations.root, set(options)
+    root, given = scanner.locations.root, set(options)
     if HISTORY in given and Git(root).is_shallow():
         given.remove(HISTORY)
     scope = [paths.absolute(target) for target in targets] or [root]
     elsewhere = _not_checked_out(root)
     found = {}
-    for key, entry in inspector.baseline.entries.items():
+    for key, entry in scanner.baseline.entries.items():
         location, needs = f"{root}/{entry['path']}", needs_of(entry)
         if not any(paths.within(location, folder) for folder in scope):
             continue
-        is_sought = needs <= given and entry.get("rule") not in inspector.config.user_disabled_rules
+        is_sought = needs <= given and entry.get("rule") not in scanner.config.user_disabled_rules
         if not is_gone(location):
             can_tell = is_sought
         else:

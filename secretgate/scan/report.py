@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from secretgate.engine.finding import DENIED
 from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import HIGH, LOW, MEDIUM
-from secretgate.scan.inspector import STDIN
-from secretgate.scan.results import Leak, Results
+from secretgate.scan.file_scanner import STDIN
+from secretgate.scan.scan_results import Leak, ScanResults
 from secretgate.startup import fast_json
 from secretgate.system import paths, printable
 
@@ -35,7 +35,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def json_report(results: Results, catalog: Catalog) -> str:
+def json_report(results: ScanResults, catalog: Catalog) -> str:
     findings = [_json_finding(leak, catalog) for leak in results.reported()]
     skipped: list[dict[str, object]] = [{"path": p, "reason": r} for p, r in results.skipped]
     skipped += [{"path": p, "reason": r, "error": True} for p, r in results.failures]
@@ -64,7 +64,7 @@ def origin_of(leak: Leak) -> dict[str, object]:
 
 
 class TextReport:
-    def __init__(self, results: Results, root: str, catalog: Catalog) -> None:
+    def __init__(self, results: ScanResults, root: str, catalog: Catalog) -> None:
         self._results = results
         self._catalog = catalog
         self._root = root
@@ -113,7 +113,7 @@ class TextReport:
         yield f"{verdict} {scanned}"
         skipped = Counter(reason for _, reason in results.skipped)
         skipped["could not be read"] = len(results.failures)
-        for label, tally in (("Skipped", +skipped), ("Not shown", results.excuses())):
+        for label, tally in (("Skipped", +skipped), ("Not shown", results.suppressions())):
             if tally:
                 yield (
                     f"{label}: "
@@ -142,7 +142,7 @@ def _advice(leaks: list[Leak]) -> Iterator[str]:
         yield _FALSE_ALARM_IN_HISTORY if leaks[0].commit else _FALSE_ALARM
 
 
-def print_problems(results: Results, root: str) -> None:
+def print_problems(results: ScanResults, root: str) -> None:
     sys.stdout.flush()
     for note in dict.fromkeys(results.notes):
         print(note, file=sys.stderr)

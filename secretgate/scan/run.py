@@ -1,21 +1,20 @@
-"""Takes a source's items through the inspector: here if they are few, else on every core."""
+"""Takes a source's items through the scanner: here if they are few, else on every core."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator
 from functools import partial
 from itertools import chain, islice
 
-from secretgate.scan.inspector import Inspector
+from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.progress import Progress
-from secretgate.scan.results import Results
-from secretgate.scan.source import Item, Source
-from secretgate.scan.workers import in_workers
+from secretgate.scan.scan_results import ScanResults
+from secretgate.scan.scan_source import Item, ScanSource
 from secretgate.system import describe, files, paths
 from secretgate.system.locations import PROJECT_CONFIG, Locations, is_work_tree
+from secretgate.system.worker_pool import Mark, in_batches, in_workers
 
-Parts = Generator[Results, None, None]
 _FEW_ITEMS = 250
 
 
@@ -40,35 +39,35 @@ def _is_project(folder: str) -> bool:
     return is_bare or is_work_tree(folder) or paths.exists(f"{folder}/{PROJECT_CONFIG}")
 
 
-def scan(source: Source, inspector: Inspector, jobs: int = 0, progress: bool = False) -> Results:
+def scan(
+    source: ScanSource, scanner: FileScanner, jobs: int = 0, progress: bool = False
+) -> ScanResults:
     """Scan all of `source` in `jobs` processes, by default one for each core."""
-    task = partial(_scan_batch, source, inspector)
+    task = partial(_scan_batch, source, scanner)
     try:
         items = source.items()
         first = list(islice(items, _FEW_ITEMS))
         if len(first) < _FEW_ITEMS and source.is_small(first):
-            _gather((task(batch) for batch in _batches(iter(first), source)), source.results, 0)
+            jobs, progress = 1, False
         else:
-            inspector.finder.prepare_for_bulk()  # once, for all workers
+            scanner.detector.prepare_for_bulk()  # once, for all workers
             first += items if progress else ()  # a bar needs the total
-            parts = _spread(_batches(chain(first, items), source), task, source, jobs or _cores())
-            _gather(parts, source.results, len(first) if progress else 0)
+            source.close()  # each worker needs a reader of its own
+        parts = in_workers(in_batches(chain(first, items)), task, _lost, jobs, source.close)
+        _gather(parts, source.results, len(first) if progress else 0)
     finally:
         source.close()
-    source.settle()
+    source.finish()
     return source.results
 
 
-def _spread(
-    batches: Iterator[list[Item]], task: partial[Results], source: Source, jobs: int
-) -> Parts:
-    if jobs < 2 or not hasattr(os, "fork"):
-        return (task(batch) for batch in batches)
-    source.close()  # each worker needs a reader of its own
-    return in_workers(batches, task, source.close, jobs)
+def _lost(item: Item, cause: str) -> ScanResults:
+    results = ScanResults()
+    results.failures.append((item[0], f"the worker scanning it died ({cause})"))
+    return results
 
 
-def _gather(parts: Parts, results: Results, total: int) -> None:
+def _gather(parts: Generator[ScanResults, None, None], results: ScanResults, total: int) -> None:
     """With a `total` of items, show progress."""
     bar = Progress(total)
     try:
@@ -80,32 +79,17 @@ def _gather(parts: Parts, results: Results, total: int) -> None:
         bar.erase()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _batches(items: Iterator[Item], source: Source) -> Iterator[list[Item]]:
-    """They start small, so that a few large files still reach every worker."""
-    taken = 0
-    while batch := list(islice(items, min(1 + taken // 8, source.largest_batch))):
-        taken += len(batch)
-        yield batch
-
-
 def _scan_batch(
-    source: Source,
-    inspector: Inspector,
-    batch: list[Item],
-    mark: Callable[[int], None] = lambda index: None,
-) -> Results:
-    results, previous, content, known = Results(), "", b"", 0
+    source: ScanSource, scanner: FileScanner, batch: list[Item], mark: Mark
+) -> ScanResults:
+    results, previous, content, known = ScanResults(), "", b"", 0
     for index, pieces in enumerate(source.contents(batch)):
         path, location, named = batch[index]
         earlier = content if path == previous and source.has_versions else b""
         previous, content = path, b""
         mark(index)
         try:
-            content = inspector.inspect(path, pieces, results, named, earlier)
+            content = scanner.scan(path, pieces, results, named, earlier)
         except OSError as error:
             results.failures.append((path, error.strerror or describe(error)))
         except Exception as error:

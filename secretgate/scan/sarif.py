@@ -12,7 +12,7 @@ from secretgate.engine.finding import DENY_WORD
 from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import HIGH, LOW, MEDIUM, RANK
 from secretgate.scan.report import origin_of
-from secretgate.scan.results import Leak, Results
+from secretgate.scan.scan_results import Leak, ScanResults
 from secretgate.system import files, paths, printable
 from secretgate.system.locations import Locations, work_tree
 
@@ -29,7 +29,7 @@ _HELP = (
 )
 
 
-def sarif_report(results: Results, locations: Locations, catalog: Catalog) -> str:
+def sarif_report(results: ScanResults, locations: Locations, catalog: Catalog) -> str:
     leaks = results.reported()
     # Each rule, with the confidence of its surest finding.
     rules = {

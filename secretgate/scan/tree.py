@@ -7,14 +7,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from secretgate.scan.finder import BULK_BYTES
-from secretgate.scan.ignores import Ignores, Pending
-from secretgate.scan.inspector import STDIN
-from secretgate.scan.results import IGNORED, SPECIAL, SYMLINK, Results
-from secretgate.scan.source import Item, Source
-from secretgate.scan.windows import CHUNK
+from secretgate.scan.byte_detector import BULK_BYTES
+from secretgate.scan.file_scanner import STDIN
+from secretgate.scan.git_ignores import GitIgnores, Pending
+from secretgate.scan.scan_results import IGNORED, SPECIAL, SYMLINK, ScanResults
+from secretgate.scan.scan_source import Item, ScanSource
 from secretgate.system import files, paths
 from secretgate.system.locations import Locations, is_work_tree
+from secretgate.system.text import PIECE_BYTES
 
 _Entries = dict[str, os.DirEntry[str]]
 _GITS_AT_ONCE = 8
@@ -22,11 +22,11 @@ _GITS_AT_ONCE = 8
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
-class Tree(Source):
+class Tree(ScanSource):
     def __init__(
         self,
         locations: Locations,
-        results: Results,
+        results: ScanResults,
         exclusions: Iterable[list[str]],
         targets: list[str],
         *,
@@ -66,7 +66,7 @@ class Tree(Source):
                 self.results.failures.append((self.as_named(target), _why_no_file(location)))
 
     def _walk(self, top: str) -> Iterator[Item]:
-        ignores = Ignores(self.locations, self.results)
+        ignores = GitIgnores(self.locations, self.results)
         stack = [(top.rstrip("/") + "/", ignores.above(top) if self._git_ignores else None)]
         asked: deque[tuple[str, _Entries, Pending]] = deque()  # git works while the walk goes on
         while stack or asked:
@@ -140,13 +140,13 @@ def _why_no_file(location: str) -> str:
 
 
 def _read_stdin() -> Iterator[bytes]:
-    return iter(partial(files.stdin().read, CHUNK), b"")
+    return iter(partial(files.stdin().read, PIECE_BYTES), b"")
 
 
 def _read(location: str) -> Iterator[bytes]:
     descriptor = os.open(location, _READ)
     try:
-        while piece := os.read(descriptor, CHUNK):
+        while piece := os.read(descriptor, PIECE_BYTES):
             yield piece
     finally:
         os.close(descriptor)

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from secretgate.system import files, paths
 from secretgate.system.git import SMALLEST_PIPE, Git, GitError, GitProcess, decode_name
+from secretgate.system.text import PIECE_BYTES
 
-PIECE_BYTES = 1 << 20
 _IDS_AT_ONCE = SMALLEST_PIPE // 65  # a SHA-256 id and a line break
 _SYMLINK = "120000"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"

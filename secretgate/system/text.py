@@ -12,6 +12,7 @@ from itertools import chain
 
 from secretgate.system import files
 
+PIECE_BYTES = 1 << 20  # how much of a file is read at once
 # Every second byte is NUL. In a shorter run, the NULs are more likely to be separators.
 WIDE_RUN = r"(?:[\t\n\r\x1b -~\xa0-\xff]\x00){6,}"
 _ASCII_LINE = rb"(?m)^[\t -~]{12,}\r?$"
@@ -67,6 +68,8 @@ def _cut_at_lines(pieces: Iterator[bytes], wide_break: bytes) -> Iterator[bytes]
             cut = narrow + 1
         else:
             cut = len(data) & ~1
+            if cut and 0xD8 <= data[cut - 2 + wide_break.index(0)] <= 0xDB:
+                cut -= 2  # before a surrogate pair
         yield data[:cut]
         data = data[cut:] + piece
     yield data

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from secretgate.engine.detector import Detector
 from secretgate.rules.samples import expand
-from secretgate.scan.finder import Finder
+from secretgate.scan.byte_detector import ByteDetector
 
 FRAGMENT = 12  # this many characters of a secret in a row count as a leak
 
@@ -45,7 +45,7 @@ def passes(case, output):
 
 
 def in_bulk(engine):
-    """A finder that uses hyperscan however short the text is, on a copy of `engine`."""
-    finder = Finder(Detector(engine.config, deny_words=bool(engine.deny_words)))
-    finder.prepare_for_bulk()
-    return finder
+    """A detector that uses hyperscan however short the text is, on a copy of `engine`."""
+    detector = ByteDetector(Detector(engine.config, deny_words=bool(engine.deny_words)))
+    detector.prepare_for_bulk()
+    return detector

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from secretgate.scan.blobs import History
 from secretgate.scan.changes import changed_text
-from secretgate.scan.inspector import Inspector
-from secretgate.scan.results import Results
+from secretgate.scan.file_scanner import FileScanner
+from secretgate.scan.git_sources import History
 from secretgate.scan.run import scan
+from secretgate.scan.scan_results import ScanResults
 from secretgate.system.locations import Locations
 from tests.scan.helpers import commit, private_key
 from tests.support import fake, github_token
@@ -48,7 +48,9 @@ def test_scanning_only_the_changes_loses_nothing(box, monkeypatch):
     commit(box, {"a.csv": f"{table}ana,{value}\n", "a.yaml": f"{manifest}  other: {value}\n"})
 
     def leaks():
-        results = scan(History(Locations(), Results(), [], [], [], ()), Inspector(Locations()))
+        results = scan(
+            History(Locations(), ScanResults(), [], [], [], ()), FileScanner(Locations())
+        )
         return [(x.path, x.line, x.fingerprint, x.commit.id) for x in results.leaks]
 
     quick = leaks()

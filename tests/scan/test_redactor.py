@@ -6,8 +6,8 @@ import pytest
 
 from secretgate import Config, Scanner
 from secretgate.engine.detector import Detector
-from secretgate.scan import stream
-from secretgate.scan.finder import Finder
+from secretgate.scan import redactor
+from secretgate.scan.byte_detector import ByteDetector
 from tests.scan.helpers import private_key, start
 from tests.support import fake, github_token
 
@@ -22,12 +22,12 @@ def untagged(text):
     return re.sub(r":[0-9a-f]{8}\]", ":tag]", text)
 
 
-def redactor():
-    return stream.Redactor(Finder(Detector(Config.default())), None, lambda _: "tag", ())
+def new_redactor():
+    return redactor.Redactor(ByteDetector(Detector(Config.default())), None, lambda _: "tag", ())
 
 
 def line_by_line(pieces):
-    masker, output = redactor(), b""
+    masker, output = new_redactor(), b""
     for piece in pieces:
         masker.add(piece)
         output += masker.lines()
@@ -57,9 +57,9 @@ def test_reads_of_any_size_change_nothing(seed, codec):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_blocks_change_nothing_and_memory_stays_flat(seed, monkeypatch):
-    monkeypatch.setattr(stream, "MARGIN", 2048)
+    monkeypatch.setattr(redactor, "MARGIN", 2048)
     text = sample(random.Random(seed), 40) + f"{TOKEN} " * 500 + "\n" + private_key(lines=300)
-    masker, output, data = redactor(), b"", text.encode()
+    masker, output, data = new_redactor(), b"", text.encode()
     for at in range(0, len(data), 5000):
         masker.add(data[at : at + 5000])
         output += masker.block()

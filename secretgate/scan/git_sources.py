@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Iterator
 
-from secretgate.scan.results import SYMLINK, Commit, Results
-from secretgate.scan.source import Item, Source
+from secretgate.scan.scan_results import SYMLINK, Commit, ScanResults
+from secretgate.scan.scan_source import Item, ScanSource
 from secretgate.system import SecretgateError, git_objects, paths
 from secretgate.system.git import Git
 from secretgate.system.git_objects import FileChange, ObjectReader
@@ -20,11 +20,11 @@ _GIT_OPTIONS = (
 _RUN = 48  # so many versions of one file are scanned without waiting for the end of the log
 
 
-class Blobs(Source):
+class GitSource(ScanSource):
     def __init__(
         self,
         locations: Locations,
-        results: Results,
+        results: ScanResults,
         exclusions: Iterable[list[str]],
         targets: list[str],
     ) -> None:
@@ -45,10 +45,10 @@ class Blobs(Source):
 
     def _check_targets(self) -> None:
         for target in self._targets:
-            if fault := self._fault_of(target):
+            if fault := self._problem_with(target):
                 self.results.failures.append((self.as_named(target), fault))
 
-    def _fault_of(self, target: str) -> str | None:
+    def _problem_with(self, target: str) -> str | None:
         """Git passes over a path that it does not know, which would look like a clean scan."""
         location = paths.absolute(target)
         if location == self.top or paths.relative(location, self.top) in self._paths:
@@ -82,7 +82,7 @@ class Blobs(Source):
         self._reader.close()
 
 
-class Index(Blobs):
+class StagedFiles(GitSource):
     """The files that the next commit would add or change, as they are staged."""
 
     def items(self) -> Iterator[Item]:
@@ -95,7 +95,7 @@ class Index(Blobs):
         self._check_targets()
 
 
-class History(Blobs):
+class History(GitSource):
     """Every blob that the commits of `revisions` brought in, once.
 
     With `every_copy`, a value is also reported under each path that its file moved to.
@@ -106,7 +106,7 @@ class History(Blobs):
     def __init__(
         self,
         locations: Locations,
-        results: Results,
+        results: ScanResults,
         exclusions: Iterable[list[str]],
         targets: list[str],
         revisions: list[str],
@@ -159,7 +159,7 @@ class History(Blobs):
         blobs.sort(key=lambda blob: _order(self._origins[path, blob]))
         return [(path, blob, False) for blob in blobs]
 
-    def settle(self) -> None:
+    def finish(self) -> None:
         """Keep each value of each file only in the commit that brought it in."""
         leaks, self.results.leaks = self.results.leaks, []
         for leak in leaks:
@@ -167,12 +167,15 @@ class History(Blobs):
         first_path = {blob: path for path, blob in reversed(self._origins)}
         first_blob: dict[tuple[str, str, str], str] = {}
         for leak in sorted(leaks, key=lambda leak: (_order(leak.commit), leak.path)):
-            blob = first_blob.setdefault((leak.path, leak.value_id, leak.excuse), leak.blob)
+            blob = first_blob.setdefault((leak.path, leak.value_id, leak.suppressed_by), leak.blob)
             original = first_path[leak.blob]
-            is_copy = original != leak.path and (original, leak.value_id, leak.excuse) in first_blob
+            is_copy = (
+                original != leak.path
+                and (original, leak.value_id, leak.suppressed_by) in first_blob
+            )
             if leak.commit and blob == leak.blob and (self._every_copy or not is_copy):
                 self.results.leaks.append(leak)
-        super().settle()
+        super().finish()
 
 
 def _order(commit: Commit | None) -> int:

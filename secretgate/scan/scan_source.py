@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from os.path import relpath
 
 from secretgate.rules.globs import Globs
-from secretgate.scan.results import EXCLUDED, Results
+from secretgate.scan.scan_results import EXCLUDED, ScanResults
 from secretgate.system import paths
 from secretgate.system.locations import Locations
 
@@ -14,14 +14,13 @@ from secretgate.system.locations import Locations
 Item = tuple[str, str, bool]
 
 
-class Source:
+class ScanSource:
     """Lists items in the main process, and reads them in any."""
 
     has_versions = False  # whether a path's items are its successive versions
-    largest_batch = 250  # a worker says which item it is at in one byte
 
     def __init__(
-        self, locations: Locations, results: Results, exclusions: Iterable[list[str]]
+        self, locations: Locations, results: ScanResults, exclusions: Iterable[list[str]]
     ) -> None:
         self.locations = locations
         self.results = results
@@ -41,7 +40,7 @@ class Source:
     def close(self) -> None:
         """End whatever reading has started in this process."""
 
-    def settle(self) -> None:
+    def finish(self) -> None:
         """Give the gathered results their final form."""
         self.results.sort()
 

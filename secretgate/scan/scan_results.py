@@ -7,7 +7,7 @@ from collections import Counter
 from secretgate.engine.finding import MATCH
 
 # Why a finding is not reported.
-PRAGMA, BASELINED, ALLOWED, UNSURE = "pragma", "baseline", "allowed", "below --confidence"
+PRAGMA, BASELINED, ALLOWED, BELOW_CONFIDENCE = "pragma", "baseline", "allowed", "below --confidence"
 # Why a path is not read.
 IGNORED = "ignored by git"
 EXCLUDED = "excluded"
@@ -17,7 +17,7 @@ SPECIAL = "not a regular file"
 
 
 # What a value is known again by: a hash of its start, its length, its `value_id` and its rule.
-Trace = tuple[int, int, str, str]
+ValueHash = tuple[int, int, str, str]
 
 
 class Commit:
@@ -34,7 +34,7 @@ class Leak:
     """A finding, placed in a file. Lines and columns count from 1; `end_column` is exclusive."""
 
     kind = MATCH
-    excuse = ""
+    suppressed_by = ""  # why it is not reported
     tag = ""  # as in its mask; only beside an excerpt
     excerpt = ""  # the line, with every secret on it masked
     value_id = ""  # like the fingerprint, but the same in every file
@@ -58,7 +58,7 @@ class Leak:
         self.fingerprint = fingerprint
 
 
-class Results:
+class ScanResults:
     """`skipped` and `failures` are (path, reason). Only a failure makes a scan incomplete."""
 
     def __init__(self) -> None:
@@ -66,15 +66,15 @@ class Results:
         self.skipped: list[tuple[str, str]] = []
         self.failures: list[tuple[str, str]] = []
         self.notes: list[str] = []
-        self.traces: set[Trace] = set()
+        self.value_hashes: set[ValueHash] = set()
         self.files = 0
         self.bytes = 0
 
-    def add(self, other: Results) -> None:
+    def add(self, other: ScanResults) -> None:
         self.leaks += other.leaks
         self.skipped += other.skipped
         self.failures += other.failures
-        self.traces |= other.traces
+        self.value_hashes |= other.value_hashes
         self.files += other.files
         self.bytes += other.bytes
 
@@ -85,7 +85,7 @@ class Results:
         self.failures = sorted(set(self.failures))
 
     def reported(self) -> list[Leak]:
-        return [leak for leak in self.leaks if not leak.excuse]
+        return [leak for leak in self.leaks if not leak.suppressed_by]
 
-    def excuses(self) -> Counter[str]:
-        return Counter(leak.excuse for leak in self.leaks if leak.excuse)
+    def suppressions(self) -> Counter[str]:
+        return Counter(leak.suppressed_by for leak in self.leaks if leak.suppressed_by)

@@ -14,18 +14,21 @@ import selectors
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
+from itertools import islice
+from typing import Any, TypeAlias, TypeVar
 
-from secretgate.scan.results import Results
-from secretgate.scan.source import Item
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Mark: TypeAlias = Callable[[int], None]  # a task calls it with each item's index, before the item
+_Task: TypeAlias = Callable[[list[Any], Mark], Any]
 
-# Scans a batch, and says which item it is at before it starts on each.
-Task = Callable[[list[Item], Callable[[int], None]], Results]
+LARGEST_BATCH = 250  # a worker says which item it is at in one byte
 _ORPHAN_SECONDS = 0.25
 
 
 class _Worker:
-    def __init__(self, task: Task, finish: Callable[[], None], others: list[_Worker]) -> None:
-        self.batch: list[Item] = []
+    def __init__(self, task: _Task, finish: Callable[[], None], others: list[_Worker]) -> None:
+        self.batch: list[Any] = []
         self._position = mmap.mmap(-1, 1)  # shared, so that it can be read after a crash
         batch_in, batch_out = os.pipe()
         results_in, results_out = os.pipe()
@@ -49,7 +52,7 @@ class _Worker:
         self._batches = open(batch_out, "wb")  # noqa: SIM115  closed when it ends
         self.results = open(results_in, "rb")  # noqa: SIM115
 
-    def _serve(self, task: Task, batch_in: int, results_out: int) -> None:
+    def _serve(self, task: _Task, batch_in: int, results_out: int) -> None:
         def mark(index: int) -> None:
             self._position[0] = index
 
@@ -58,7 +61,7 @@ class _Worker:
                 pickle.dump(task(pickle.load(batches), mark), results)
                 results.flush()
 
-    def send(self, batch: list[Item]) -> None:
+    def send(self, batch: list[Any]) -> None:
         self.batch, self._position[0] = batch, 0
         try:
             pickle.dump(batch, self._batches)
@@ -66,12 +69,14 @@ class _Worker:
         except BrokenPipeError:
             pass  # the end of its results will show that it died
 
-    def receive(self) -> Results | None:
+    def receive(self) -> Any:
+        """Its batch's result. EOFError if it has died."""
         try:
-            results: Results = pickle.load(self.results)
-        except (EOFError, pickle.UnpicklingError):
-            return None
-        return results
+            result = pickle.load(self.results)
+        except pickle.UnpicklingError:
+            raise EOFError from None
+        self.batch = []
+        return result
 
     def dismiss(self) -> None:
         """Let an idle worker end by itself; kill a busy one."""
@@ -86,14 +91,12 @@ class _Worker:
         self.results.close()
         return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
 
-    def bury(self) -> tuple[Results, list[Item]]:
-        """The failure of the item that it died on, and the other items of its batch."""
+    def after_death(self) -> tuple[Any, str, list[Any]]:
+        """The item that it died on, the cause, and the other items of its batch."""
         self.dismiss()
-        status, results = self.wait(), Results()
+        status = self.wait()
         cause = signal.strsignal(-status) if status < 0 else "internal error"
-        path, _, _ = self.batch.pop(self._position[0])
-        results.failures.append((path, f"the worker scanning it died ({cause})"))
-        return results, self.batch
+        return self.batch.pop(self._position[0]), str(cause), self.batch
 
 
 def _end_with(parent: int) -> None:
@@ -102,13 +105,45 @@ def _end_with(parent: int) -> None:
     signal.setitimer(signal.ITIMER_REAL, _ORPHAN_SECONDS, _ORPHAN_SECONDS)
 
 
-def in_workers(
-    batches: Iterator[list[Item]], task: Task, finish: Callable[[], None], count: int
-) -> Generator[Results, None, None]:
-    """Each batch's results, in any order. A worker calls `finish` before it ends.
+def in_batches(items: Iterator[Item], largest: int = LARGEST_BATCH) -> Iterator[list[Item]]:
+    """They start small, so that a few large items still reach every worker."""
+    taken = 0
+    while batch := list(islice(items, min(1 + taken // 8, largest))):
+        taken += len(batch)
+        yield batch
 
-    A worker is sent a batch only when it is idle, so neither side can block the other.
+
+def in_workers(
+    batches: Iterator[list[Item]],
+    task: Callable[[list[Item], Mark], Result],
+    on_death: Callable[[Item, str], Result],
+    count: int = 0,
+    finish: Callable[[], None] = lambda: None,
+) -> Generator[Result, None, None]:
+    """Each batch's result, in any order, from `count` processes: by default one for each core.
+
+    Items and results must be picklable. If a worker dies, `on_death` gives the result for the
+    item that it was at, and the rest of its batch is done again. A worker calls `finish` before
+    it ends. With one core, or without `fork`, the batches are done in this process.
     """
+    count = count or _cores()
+    if count < 2 or not hasattr(os, "fork"):
+        return (task(batch, lambda index: None) for batch in batches)
+    return _in_forks(batches, task, on_death, count, finish)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_forks(
+    batches: Iterator[list[Item]],
+    task: Callable[[list[Item], Mark], Result],
+    on_death: Callable[[Item, str], Result],
+    count: int,
+    finish: Callable[[], None],
+) -> Generator[Result, None, None]:
+    """A worker is sent a batch only when it is idle, so neither side can block the other."""
     workers: list[_Worker] = []
     idle: list[_Worker] = []
     waiting: deque[list[Item]] = deque()
@@ -130,14 +165,15 @@ def in_workers(
                     return
                 for key, _ in busy.select():
                     worker = busy.unregister(key.fileobj).data
-                    if results := worker.receive():
-                        worker.batch = []
+                    try:
+                        result = worker.receive()
                         idle.append(worker)
-                    else:
+                    except EOFError:
                         workers.remove(worker)
-                        results, rest = worker.bury()
+                        item, cause, rest = worker.after_death()
+                        result = on_death(item, cause)
                         waiting.extend([rest] if rest else [])
-                    yield results
+                    yield result
     finally:
         for worker in workers:
             worker.dismiss()

@@ -45,7 +45,7 @@ _NOT_SECRET = (
 )
 
 
-class Bridge:
+class DetectSecretsPlugins:
     """A plugin that fails adds to `faults`, and the others go on."""
 
     def __init__(self, builtin: bool, files: Sequence[str] = (), disabled: Collection[str] = ()):

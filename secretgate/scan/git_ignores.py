@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from select import select
 
-from secretgate.scan.results import Results
+from secretgate.scan.scan_results import ScanResults
 from secretgate.system import SecretgateError, paths, printable
 from secretgate.system.git import Git, GitProcess, without_repository
 from secretgate.system.locations import Locations, is_work_tree, work_tree
@@ -19,10 +19,10 @@ _PATIENCE_SECONDS = 0.5
 _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
-class Ignores:
+class GitIgnores:
     """Answers are absolute paths, a folder's with a final slash; None where no rules apply yet."""
 
-    def __init__(self, locations: Locations, results: Results) -> None:
+    def __init__(self, locations: Locations, results: ScanResults) -> None:
         self._locations = locations
         self._notes = results.notes
 

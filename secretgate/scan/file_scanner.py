@@ -1,4 +1,4 @@
-"""Looks at one file's content: finds its secrets, places them, and sees which are excused."""
+"""Looks at one file's content: finds its secrets, places them, and sees which are suppressed."""
 
 from __future__ import annotations
 
@@ -15,22 +15,23 @@ from secretgate.policy.pragmas import Pragmas
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config, config_texts
 from secretgate.rules.rule import HIGH, LOW, RANK
-from secretgate.scan import results as why
-from secretgate.scan.bridge import Bridge
+from secretgate.scan import scan_results as reasons
+from secretgate.scan.byte_detector import ByteDetector
 from secretgate.scan.changes import changed_text
-from secretgate.scan.excerpts import Excerpts, mask_repeats, traces_of
-from secretgate.scan.finder import Finder
-from secretgate.scan.results import Leak, Results
-from secretgate.scan.windows import Window, as_utf8, is_binary, windows
+from secretgate.scan.chunks import Chunk, chunks
+from secretgate.scan.detect_secrets_plugins import DetectSecretsPlugins
+from secretgate.scan.excerpts import Excerpts, mask_repeats, value_hashes_of
+from secretgate.scan.scan_results import Leak, ScanResults
 from secretgate.system import paths
 from secretgate.system.locations import BASELINE, PROJECT_CONFIG, Locations
+from secretgate.system.text import as_utf8, is_binary
 
 STDIN = "-"
-THEIR_BASELINE = ".secrets.baseline"
+DETECT_SECRETS_BASELINE = ".secrets.baseline"
 _HASH_FIELDS = ('"fingerprint": "', '"hashed_secret": "')
 
 
-class Inspector:
+class FileScanner:
     def __init__(
         self,
         locations: Locations,
@@ -46,21 +47,21 @@ class Inspector:
         config.deny_words = _with_windows_1252(config.deny_words)
         self.baseline = Baseline(locations)
         engine = Detector(config, disabled=config.disabled_rules, deny_words=True, entropy=entropy)
-        self.finder = Finder(engine)
+        self.detector = ByteDetector(engine)
         self._least = RANK[confidence]
         self._excerpts = excerpts
         self._tags = Tags(locations)
         self._allows = Allows(locations)
         self._every_rule = Detector(config) if excerpts and config.disabled_rules else None
-        self._bridge = None
+        self._plugins = None
         if detect_secrets or plugins:
-            self._bridge = Bridge(detect_secrets, plugins, config.disabled_rules)
+            self._plugins = DetectSecretsPlugins(detect_secrets, plugins, config.disabled_rules)
 
-    def inspect(
+    def scan(
         self,
         path: str,
         pieces: Iterator[bytes],
-        results: Results,
+        results: ScanResults,
         named: bool,
         earlier: bytes = b"",
     ) -> bytes:
@@ -69,26 +70,28 @@ class Inspector:
         What the file shares with an `earlier` version may go unreported. The result can serve as
         that for the next version.
         """
-        head, rest = as_utf8(pieces)
+        head = next(pieces, b"")
         if not named and is_binary(head):
-            results.skipped.append((path, why.BINARY))
+            results.skipped.append((path, reasons.BINARY))
             return b""
+        rest = as_utf8(chain([head], pieces))
+        head = next(rest)
         results.files += 1
         if (second := next(rest, None)) is not None:
-            for window in windows(head, chain([second], rest)):
-                results.bytes += window.stop - window.start
-                text, findings = self.find(window.data, path, results)
+            for chunk in chunks(head, chain([second], rest)):
+                results.bytes += chunk.stop - chunk.start
+                text, findings = self.find(chunk.data, path, results)
                 if findings:
-                    self._record(path, window, text, findings, results)
+                    self._record(path, chunk, text, findings, results)
             return b""
         results.bytes += len(head)
         if not (earlier and self._adds_nothing(earlier, head, path, results)):
             text, findings = self.find(head, path, results)
             if findings:
-                self._record(path, Window(head, 0, len(head), 1, 1), text, findings, results)
+                self._record(path, Chunk(head, 0, len(head), 1, 1), text, findings, results)
         return head
 
-    def mask_report(self, results: Results) -> None:
+    def mask_report(self, results: ScanResults) -> None:
         """Mask what no single file's scan can: names, and values that were found elsewhere."""
         if self._excerpts and results.reported():
             mask_repeats(results, self._tags.tag)
@@ -109,24 +112,24 @@ class Inspector:
         for rows in (results.skipped, results.failures):
             rows[:] = [(shown.get(path, path), reason) for path, reason in rows]
 
-    def _adds_nothing(self, old: bytes, new: bytes, path: str, results: Results) -> bool:
+    def _adds_nothing(self, old: bytes, new: bytes, path: str, results: ScanResults) -> bool:
         changed = changed_text(old, new, path)
         return changed is not None and not self.find(changed, path, results)[1]
 
-    def find(self, data: bytes, path: str, results: Results) -> tuple[str, list[Finding]]:
-        text, findings = self.finder.scan(data, None if path == STDIN else path)
-        if self._bridge:
+    def find(self, data: bytes, path: str, results: ScanResults) -> tuple[str, list[Finding]]:
+        text, findings = self.detector.scan(data, None if path == STDIN else path)
+        if self._plugins:
             text = data.decode("utf-8", "surrogateescape")
-            findings = self._bridge.extend(findings, text, path)
-            results.failures += [(path, fault) for fault in self._bridge.faults]
-            self._bridge.faults.clear()
+            findings = self._plugins.extend(findings, text, path)
+            results.failures += [(path, fault) for fault in self._plugins.faults]
+            self._plugins.faults.clear()
         return text, findings
 
     def _record(
-        self, path: str, window: Window, text: str, findings: list[Finding], results: Results
+        self, path: str, chunk: Chunk, text: str, findings: list[Finding], results: ScanResults
     ) -> None:
-        owned, pragmas = window.owned(text), Pragmas(text)
-        cursor = _Cursor(text, window.line, window.column)
+        owned, pragmas = chunk.owned(text), Pragmas(text)
+        cursor = _LineCounter(text, chunk.line, chunk.column)
         shown = []
         for finding in findings:
             if finding.start not in owned or _is_our_own(path, text, finding):
@@ -140,18 +143,18 @@ class Inspector:
             leak.tag = self._tags.tag(value) if self._excerpts else ""
             results.leaks.append(leak)
             if pragmas.excuse(finding):
-                leak.excuse = why.PRAGMA
+                leak.suppressed_by = reasons.PRAGMA
             elif leak.fingerprint in self.baseline.entries:
-                leak.excuse = why.BASELINED
+                leak.suppressed_by = reasons.BASELINED
             elif self._allows and self._allows.permits(REPORT, self._tags.tag(value)):
-                leak.excuse = why.ALLOWED
+                leak.suppressed_by = reasons.ALLOWED
             elif RANK[finding.confidence] < self._least:
-                leak.excuse = why.UNSURE
+                leak.suppressed_by = reasons.BELOW_CONFIDENCE
             else:
                 shown.append((leak, finding))
         if self._excerpts:
             others = self._every_rule.scan(text, path) if shown and self._every_rule else []
-            results.traces |= traces_of(text, findings + others)
+            results.value_hashes |= value_hashes_of(text, findings + others)
             excerpts = Excerpts(text, findings + others, self._tags.tag)
             for leak, finding in shown:
                 leak.excerpt = excerpts.around(finding)
@@ -172,12 +175,12 @@ def _with_windows_1252(words: list[str]) -> list[str]:
 def _is_our_own(path: str, text: str, finding: Finding) -> bool:
     """A deny word in the config that lists it, or a hash in a baseline."""
     name = paths.name(path)
-    if name in (BASELINE, THEIR_BASELINE):
+    if name in (BASELINE, DETECT_SECRETS_BASELINE):
         return text.endswith(_HASH_FIELDS, 0, finding.start)
     return name == PROJECT_CONFIG and finding.kind == DENIED
 
 
-class _Cursor:
+class _LineCounter:
     """Gives the line and column of rising offsets, in one pass over the text."""
 
     def __init__(self, text: str, line: int, column: int) -> None:

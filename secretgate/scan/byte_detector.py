@@ -9,7 +9,7 @@ from secretgate.engine.finding import Finding
 BULK_BYTES = 1 << 20  # below this, loading hyperscan costs more than it saves
 
 
-class Finder:
+class ByteDetector:
     def __init__(self, engine: Detector) -> None:
         self._engine = engine
         self._is_bulk = False

@@ -17,22 +17,22 @@ from secretgate.engine.finding import Finding
 from secretgate.policy.baseline import fingerprint, parse_saved_json
 from secretgate.policy.pragmas import key_header
 from secretgate.scan.baseline_writer import Entry, new_entry
-from secretgate.scan.bridge import RULE_PREFIX, Bridge
-from secretgate.scan.inspector import Inspector
-from secretgate.scan.results import Results
-from secretgate.scan.windows import as_utf8
+from secretgate.scan.detect_secrets_plugins import RULE_PREFIX, DetectSecretsPlugins
+from secretgate.scan.file_scanner import FileScanner
+from secretgate.scan.scan_results import ScanResults
 from secretgate.system import SecretgateError, files, paths, printable
 from secretgate.system.git import Git
+from secretgate.system.text import as_utf8
 
 ADOPTED = "adopted"
 CONFIRMED = "audited as real secrets, which scans will go on reporting"
-UNMATCHED = "left out: the value is gone, or needs no excuse here"
+UNMATCHED = "left out: the value is gone, or needs no entry here"
 UNPROVEN = "left out: this shallow or partial clone lacks their past; import in a full clone"
 _LINE_REACH = 2000
 
 
 @dataclass(frozen=True)
-class _Theirs:
+class _RecordedSecret:
     hash: str
     line: int | None
     is_secret: bool | None
@@ -48,16 +48,16 @@ class _Candidate:
     partial: set[str]
 
 
-class Adoption:
-    def __init__(self, file: str, inspector: Inspector, problems: Results) -> None:
+class DetectSecretsImport:
+    def __init__(self, file: str, scanner: FileScanner, problems: ScanResults) -> None:
         self.entries: dict[str, Entry] = {}
         self.real: set[str] = set()  # the fingerprints that no entry may excuse
         self.tally: Counter[str] = Counter()
         self.notes: list[str] = []
         self._file = paths.absolute(file)
-        self._inspector = inspector
+        self._scanner = scanner
         self._problems = problems
-        self._bridge = Bridge(builtin=True)
+        self._plugins = DetectSecretsPlugins(builtin=True)
         try:
             recorded = self._read()
         except ValueError as error:
@@ -66,9 +66,9 @@ class Adoption:
         self._is_cut_off = bool(self._commit) and self._is_edge_of_clone()
         for name, theirs in recorded.items():
             self._adopt(self._locate(name), theirs)
-        problems.failures += [(self._file, fault) for fault in self._bridge.faults]
+        problems.failures += [(self._file, fault) for fault in self._plugins.faults]
 
-    def _read(self) -> dict[str, list[_Theirs]]:
+    def _read(self) -> dict[str, list[_RecordedSecret]]:
         text = files.read_text(self._file)
         if text is None:
             raise ValueError("no such file")
@@ -78,7 +78,9 @@ class Adoption:
             has_own_plugins = any("path" in x for x in table.get("plugins_used", []))
             recorded = {
                 name: [
-                    _Theirs(x["hashed_secret"].lower(), x.get("line_number"), x.get("is_secret"))
+                    _RecordedSecret(
+                        x["hashed_secret"].lower(), x.get("line_number"), x.get("is_secret")
+                    )
                     for x in entries
                 ]
                 for name, entries in table["results"].items()
@@ -109,12 +111,12 @@ class Adoption:
 
     def _locate(self, name: str) -> str:
         """Their paths start where they ran: as a rule beside the baseline, or at the root."""
-        folders = paths.parent(self._file), self._inspector.locations.root
+        folders = paths.parent(self._file), self._scanner.locations.root
         options = [paths.absolute(name.replace("\\", "/"), folder) for folder in folders]
         return next(filter(files.is_file, options), options[0])
 
-    def _adopt(self, location: str, recorded: list[_Theirs]) -> None:
-        path = paths.slashed(os.path.relpath(location, self._inspector.locations.root))
+    def _adopt(self, location: str, recorded: list[_RecordedSecret]) -> None:
+        path = paths.slashed(os.path.relpath(location, self._scanner.locations.root))
         data = files.read_bytes(location) or b""
         today = list(self._candidates(path, data))
         past = self._as_recorded(location, data)
@@ -147,11 +149,10 @@ class Adoption:
             return None if blob else today
 
     def _candidates(self, path: str, data: bytes) -> Iterator[_Candidate]:
-        data, rest = as_utf8(iter([data]))
-        data += b"".join(rest)
+        data = b"".join(as_utf8(iter([data])))
         text = data.decode("utf-8", "surrogateescape")
-        ours = self._inspector.find(data, path, self._problems)[1]
-        findings = self._bridge.extend(ours, text, path)
+        ours = self._scanner.find(data, path, self._problems)[1]
+        findings = self._plugins.extend(ours, text, path)
         line, position = 1, 0
         for finding in findings:
             start = max(position, key_header(text, finding))
@@ -168,10 +169,10 @@ class Adoption:
         before = text[max(0, start - _LINE_REACH) : start].rpartition("\n")[2]
         after = text[start : finding.end + _LINE_REACH].partition("\n")[0].rstrip("\r")
         line = before + after
-        return [value for _, _, value in self._bridge.values(line, path, [line], 1)]
+        return [value for _, _, value in self._plugins.values(line, path, [line], 1)]
 
 
-def _bound(theirs: _Theirs, candidates: list[_Candidate]) -> list[Entry]:
+def _bound(theirs: _RecordedSecret, candidates: list[_Candidate]) -> list[Entry]:
     """The one value that a partial hash stood for. They record the first line that has it."""
     is_alone = len({x.entry["fingerprint"] for x in candidates}) == 1
     return [x.entry for x in candidates if is_alone or x.line == theirs.line][:1]

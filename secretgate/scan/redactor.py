@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable, Collection, Iterator
 
 from secretgate.engine.finding import Finding
+from secretgate.scan.byte_detector import ByteDetector
+from secretgate.scan.chunks import MARGIN
 from secretgate.scan.excerpts import mask_of
-from secretgate.scan.finder import Finder
-from secretgate.scan.windows import MARGIN
 from secretgate.system import files, paths
 
 BLOCK = 1 << 20
@@ -31,9 +31,13 @@ class Redactor:
     """
 
     def __init__(
-        self, finder: Finder, path: str | None, tag: Callable[[str], str], allowed: Collection[str]
+        self,
+        detector: ByteDetector,
+        path: str | None,
+        tag: Callable[[str], str],
+        allowed: Collection[str],
     ) -> None:
-        self._finder = finder
+        self._detector = detector
         self._path = path
         self._tag = tag
         self._allowed = allowed
@@ -114,7 +118,7 @@ class Redactor:
     def _find(self, text: str) -> list[Finding]:
         # Half a surrogate pair in UTF-16 becomes one "?", which keeps every offset.
         data = text.encode("utf-8", self._errors if self._codec == "utf-8" else "replace")
-        return self._finder.scan(data, self._path)[1]
+        return self._detector.scan(data, self._path)[1]
 
 
 def _ends_inside_key(text: str) -> bool:

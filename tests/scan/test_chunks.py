@@ -2,23 +2,23 @@ import random
 
 import pytest
 
-from secretgate.scan import windows
-from secretgate.scan.inspector import Inspector
-from secretgate.scan.results import Results
+from secretgate.scan import chunks
+from secretgate.scan.file_scanner import FileScanner
+from secretgate.scan.scan_results import ScanResults
 from secretgate.system.locations import Locations
 from tests.scan.helpers import private_key
 from tests.support import fake, github_token
 
 
 def leaks(pieces):
-    results = Results()
-    Inspector(Locations(), excerpts=True).inspect("a.txt", iter(pieces), results, False)
+    results = ScanResults()
+    FileScanner(Locations(), excerpts=True).scan("a.txt", iter(pieces), results, False)
     return results.bytes, [vars(leak) for leak in results.leaks]
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_chunking_changes_nothing(seed, monkeypatch):
-    monkeypatch.setattr(windows, "MARGIN", 2048)
+    monkeypatch.setattr(chunks, "MARGIN", 2048)
     rng = random.Random(seed)
     fillers = ["\u65e5\u672c \U0001f511 " * 300, "plain words " * 90, "\n", "short\r\n" * 70]
     text = "start\n"
