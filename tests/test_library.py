@@ -36,7 +36,7 @@ def is_masked(text):
     [
         TOKEN,
         {"db": {"password": PASSWORD, "port": 5432}, 1: None},
-        OrderedDict(passwords=[PASSWORD]),
+        OrderedDict(password=[PASSWORD]),
         {TOKEN: "a key"},
         {(1, TOKEN): 1},
         [{TOKEN}, frozenset([TOKEN]), (TOKEN, 1, 2)],
