@@ -60,6 +60,7 @@ class Host:
 
     name: str
     program: str  # below node_modules
+    machine = None  # a Machine, if the host is to see other machine-wide settings
 
     def __init__(self, box):
         prefix = os.environ.get("SECRETGATE_TEST_HOSTS")
@@ -81,7 +82,7 @@ class Host:
         }
 
     def install(self, *options):
-        done = self.box.run("install", self.name, *options)
+        done = (self.machine or self.box).run("install", self.name, *options)
         assert done.returncode == 0 and "Warning" not in done.stdout, done.stdout + done.stderr
 
     def run(self, steps=None, *, prompt="go", subagent=None, resume=False, stdin="", **options):
@@ -95,7 +96,7 @@ class Host:
 
     def _start(self, arguments, env, stdin):
         with subprocess.Popen(
-            [self.binary, *arguments],
+            [*(self.machine.prefix if self.machine else ()), self.binary, *arguments],
             cwd=self.box.project,
             env=self.env | env,
             stdin=subprocess.PIPE,
