@@ -41,8 +41,15 @@ class _Exchange:
             self.payload = self.named | self._read_payload()
             if (sender := hosts.sender(self.host_name, self.payload)) != self.host_name:
                 self.host_name, self.host = sender, hosts.adapter(sender)
-            self.gate = Gate(Locations(self.host.start_folder(self.payload)), hosts.CATALOG)
-            reply = fast_json.dumps(self.host.answer(self.payload, self.gate))
+            locations = Locations(self.host.start_folder(self.payload))
+            session = hosts.session(self.host_name, self.payload, locations)
+            self.gate = Gate(locations, hosts.CATALOG, session)
+            self.gate.repair_files()
+            is_closing = self.payload.get("hook_event_name") in session.host.closing_events
+            answer = {} if is_closing else self.host.answer(self.payload, self.gate)
+            if (key := session.host.notice_key) and (notices := self.gate.notices):
+                answer[key] = "\n".join(filter(None, [*notices, answer.get(key)]))
+            reply = fast_json.dumps(answer)
         except BaseException as error:
             self.fail(describe(error))
         self._finish(reply, 0, self.gate.verdicts)
@@ -56,7 +63,10 @@ class _Exchange:
         verdict = Verdict(Verdict.FAILURE, text, text, [Hit("failure")])
         try:
             payload = self.payload or self.named | _salvage(self.head)
-            reply, status = self.host.refuse(payload, verdict)
+            # Refusing the end of a turn would make the agent go on, for ever.
+            closing = hosts.description(self.host_name).closing_events
+            is_closing = payload.get("hook_event_name") in closing
+            reply, status = ({}, 0) if is_closing else self.host.refuse(payload, verdict)
             written = fast_json.dumps(reply)
         except Exception:
             written, status = "", 2

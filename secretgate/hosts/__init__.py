@@ -11,8 +11,10 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from secretgate.policy.gate import Gate
 from secretgate.policy.host_description import HostCatalog, HostDescription
+from secretgate.policy.session import Session
 from secretgate.policy.verdict import Verdict
 from secretgate.system import SecretgateError
+from secretgate.system.locations import Locations
 
 T = TypeVar("T")
 Json: TypeAlias = dict[str, Any]
@@ -61,6 +63,16 @@ def sender(installed_for: str, payload: Json) -> str:
     if payload.keys().isdisjoint(description(installed_for).foreign_keys):
         return installed_for
     return next((host.name for host in CATALOG if host.sent(payload)), installed_for)
+
+
+def session(name: str, payload: Json, locations: Locations) -> Session:
+    host = description(name)
+
+    def can_repair() -> bool:
+        setup = module_of(name, "install").SETUP(locations)
+        return bool(setup.runs_after(str(payload.get(host.tool_key))))
+
+    return Session(host, payload, can_repair)
 
 
 def field(table: Json, key: str, kind: type[T]) -> T:

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from secretgate.policy import messages
 from secretgate.policy.allows import ONCE
-from secretgate.policy.call import Call
 from secretgate.policy.command import judge_command
 from secretgate.policy.confidence import SEARCH, SEND
 from secretgate.policy.flattened import FlattenedJson
-from secretgate.policy.project import Project
 from secretgate.policy.review import Review
 from secretgate.policy.verdict import Hit, Objection, Verdict
 from secretgate.policy.writes import judge_changes, judge_unknown_changes
@@ -19,8 +17,8 @@ _WRITING_VERBS = ("write", "edit", "creat", "move", "delet", "renam", "append", 
 _PATH_KEYS = ("path", "file", "source", "dest", "target", "dir")
 
 
-def judge_call(call: Call, project: Project) -> Verdict | None:
-    review = Review(call, project)
+def judge_call(review: Review) -> Verdict | None:
+    call, project = review.call, review.project
     project.look_in(call.cwd)
     if project.denies_tool(call.tool):
         review.objections.append(Objection("denied-tool", "use a tool that deny_tools forbids"))

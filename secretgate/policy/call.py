@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 
@@ -10,6 +10,7 @@ class Change:
     """A change to one file: new `content`, a list of `edits`, or with neither its deletion.
 
     An edit is (old, new, every occurrence?). `source` names the file's old path in a rename.
+    `apply` is for a host whose edits are more than replacements: see `applied_to`.
     """
 
     def __init__(
@@ -18,18 +19,39 @@ class Change:
         content: str | None = None,
         edits: Sequence[tuple[str, str, bool]] = (),
         source: str | None = None,
+        apply: Callable[[str], str | None] | None = None,
     ) -> None:
         self.path = path
         self.content = content
         self.edits = edits
         self.source = source
+        self._apply = apply
+
+    def applied_to(self, text: str) -> str | None:
+        """`text` after the edits; None unless each of them fits it beyond doubt."""
+        if self._apply:
+            return self._apply(text)
+        for old, new, everywhere in self.edits:
+            old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+            if old not in text or (text.count(old) > 1 and not everywhere):
+                return None
+            text = text.replace(old, new)
+        return text
+
+
+class Rewrite:
+    """The whole-file write that must take the place of an edit whose old text holds masks."""
+
+    def __init__(self, masked: str) -> None:
+        self.masked = masked  # what the host is to write
+        self.restored = masked  # what the file will hold once it is repaired; never for the host
 
 
 class Call:
     """A tool call. With no `changes`, `command` or `reads`, all its `arguments` leave the machine.
 
     `reads` are the files or folders that a local, read-only tool looks at ("." if it names none).
-    Paths may be relative to `cwd`.
+    Paths may be relative to `cwd`. The policy fills in `rewrites`, by absolute path.
     """
 
     def __init__(
@@ -48,3 +70,4 @@ class Call:
         self.changes = changes
         self.command = command
         self.reads = reads
+        self.rewrites: dict[str, Rewrite] = {}

@@ -10,6 +10,7 @@ from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.review import Review, select
 from secretgate.policy.uploads import judge_uploads
 from secretgate.policy.verdict import Objection
+from secretgate.policy.write_back.plan import judge_bystanders
 from secretgate.policy.writes import judge_disk
 from secretgate.shell.lexer import TooComplex
 from secretgate.shell.quick_path import needs_parser, plain_steps
@@ -45,6 +46,8 @@ def _judge_script(review: Review, command: str) -> None:
         judge_disk(review, script.disk)
         _judge_unknown_writes(review, script, command, "\n".join(written))
         _judge_redactions(review, script)
+    if review.repairs:
+        judge_bystanders(review, [step.program for step in script.steps])
     if not review.secrets:
         _judge_words(review, script, command, written)
     if review.secrets:

@@ -11,22 +11,50 @@ from secretgate.policy.host_description import NO_HOSTS, HostCatalog
 from secretgate.policy.mask import mask_output
 from secretgate.policy.project import Project
 from secretgate.policy.prompt import judge_instructions, judge_prompt
+from secretgate.policy.review import Review
+from secretgate.policy.session import NO_SESSION, Session
 from secretgate.policy.verdict import Verdict
-from secretgate.system import SecretgateError
+from secretgate.policy.write_back import events
+from secretgate.system import SecretgateError, paths
 from secretgate.system.locations import Locations
 
 
 class Gate:
-    def __init__(self, locations: Locations, hosts: HostCatalog = NO_HOSTS) -> None:
+    def __init__(
+        self, locations: Locations, hosts: HostCatalog = NO_HOSTS, session: Session = NO_SESSION
+    ) -> None:
         self.locations = locations
         self.verdicts: list[Verdict] = []  # for the audit log
         self._project = Project(locations, hosts)
+        self._session = session
+        self._has_pending = False
+
+    def repair_files(self) -> None:
+        """Put the values back in files that were written with masks. First, at every event."""
+        self._has_pending = paths.exists(self.locations.pending)
+        if self._has_pending:
+            self.verdicts += events.repair_files(self._session, self.locations)
+
+    @property
+    def notices(self) -> list[str]:
+        return [verdict.message for verdict in self.verdicts if verdict.kind == Verdict.NOTICE]
 
     def before(self, call: Call) -> Verdict | None:
         """May this call run?"""
         if self._repairs_config(call):
             self._project.use_builtin_rules()
-        return self.record(judge_call(call, self._project))
+        review = Review(call, self._project, self._session)
+        verdict = judge_call(review)
+        may_run = not verdict or verdict.kind == Verdict.GUARD
+        if may_run and (review.repairs or (self._has_pending and review.changed)):
+            self.record(events.prepare_for(review))
+        return self.record(verdict)
+
+    def rewrites(self, call: Call) -> bool:
+        """Only fill in `call.rewrites`, for a host that asks about the new write separately."""
+        self._tolerate_broken_config()
+        judge_call(Review(call, self._project, self._session))
+        return bool(call.rewrites)
 
     def after(self, call: Call, output: object) -> Verdict | None:
         """Mask every string in `output`, any JSON value, that `call` produced."""

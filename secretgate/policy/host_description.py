@@ -39,8 +39,21 @@ class HostDescription:
     # `foreign_keys` is not this host's, and goes to the host whose `sent` recognizes it.
     foreign_keys: Sequence[str] = ()
 
+    # For masks that are written back. Whether the repairing hook runs is for `Setup` to say.
+    conversation_keys: Sequence[str] = ("session_id", "agent_id")  # the session's comes first
+    prompt_events: Sequence[str] = ("UserPromptSubmit",)  # no tool is under way at these
+    # Nor at these, which we hook only to finish repairs. They never reach the adapter.
+    turn_end_events: Sequence[str] = ()
+    session_end_events: Sequence[str] = ()
+    rewrites_edits = False  # whether the adapter carries out `Call.rewrites`
+    notice_key = "systemMessage"  # where a reply has a message for the user alone; "" if nowhere
+
     def sent(self, payload: dict[str, Any]) -> bool:
         return False
+
+    @property
+    def closing_events(self) -> tuple[str, ...]:
+        return (*self.turn_end_events, *self.session_end_events)
 
     def user_folder(self, locations: Locations) -> str:
         variable, rest = self.home_variable

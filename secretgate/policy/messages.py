@@ -6,26 +6,24 @@ from secretgate.engine.finding import DENIED
 from secretgate.policy.verdict import Hit, Objection, Verdict
 
 _MOST_NAMED, _MOST_IDS = 5, 100
-_MOVE = "`secretgate move FILE TAG --name NAME --expression CODE`"
+MOVE = "`secretgate move FILE TAG --name NAME --expression CODE`"
 _USE_A_VARIABLE = (
     "Do not split, encode or otherwise disguise it. Read the value from an environment variable "
     "instead, and ask the user to set that in a git-ignored .env file; in a command, use $NAME. "
-    f"For a secret that is already in a file, {_MOVE} moves it to .env unseen."
+    f"For a secret that is already in a file, {MOVE} moves it to .env unseen."
 )
 _MASK_NOTE = (
     "secretgate put [REDACTED:<rule>:<tag>] in place of each secret in this output; the real "
-    "values are untouched. Never write a mask to a file or pass it to a tool: "
-    "edit the text around it, with old text that does not span it. "
-    f"{_MOVE} moves a hard-coded secret to .env unseen. "
+    "values are untouched. To change such a file, keep its masks exactly as they are in your new "
+    "text, never a placeholder: the values are put back in that same file. If an edit fails "
+    "because its old text holds a mask, write the whole file with its masks instead, or delete "
+    "a line with sed -i '/^NAME=/d' FILE. A mask works in no other file, command or tool. "
+    f"{MOVE} moves a hard-coded secret to .env unseen. "
     'To use a secret, keep it out of the output: T=$(command); tool --token "$T".'
 )
 _ASK = "Do not try another way to the same end. If it is needed, ask the user to do it."
 _ADVICE = {
-    "mask-written": (
-        "A mask is not the real value. Do not rewrite the whole file; edit around the value: "
-        "replace only text before or after it, and keep the mask out of both the old and the "
-        f"new text. {_MOVE} moves the secret to .env; in a command, use $NAME or $(...)."
-    ),
+    "mask-written": "A mask is not the value. Write the masked copy to a file of its own.",
     "own-pragma": f"Only the user may excuse a value. Leave the comment out. {_USE_A_VARIABLE}",
 }
 
@@ -63,7 +61,7 @@ def blocked_secrets(hits: list[Hit], action: str) -> Verdict:
 
 def blocked_commit(hits: list[Hit], verb: str) -> Verdict:
     first = "Unstage or git-ignore the file" if verb == "commit" else "Ask the user how to go on"
-    advice = f"{first}. To take a secret out of a file, read it for the mask's tag and run {_MOVE}."
+    advice = f"{first}. To take a secret out of a file, read it for the mask's tag and run {MOVE}."
     return _blocked(f"git {verb} would carry a new secret", advice, hits)
 
 
@@ -77,7 +75,8 @@ def stopped(objection: Objection, hit: Hit) -> Verdict:
     action = objection.action.replace("{path}", hit.path)
     text = f"secretgate blocked this call ({hit.rule}): it would {action}."
     message = f"{text} To let this very call through once, run: {_allow([hit])}"
-    return Verdict(objection.kind, f"{text} {_ADVICE.get(hit.rule, _ASK)}", message, [hit])
+    advice = objection.advice or _ADVICE.get(hit.rule, _ASK)
+    return Verdict(objection.kind, f"{text} {advice}", message, [hit])
 
 
 def masked(hits: list[Hit], output: object) -> Verdict:

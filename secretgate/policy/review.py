@@ -8,8 +8,10 @@ from secretgate.engine.finding import Finding
 from secretgate.policy import messages
 from secretgate.policy.call import Call
 from secretgate.policy.project import Project
+from secretgate.policy.session import Session
 from secretgate.policy.verdict import Hit, Objection, Verdict
-from secretgate.policy.written_masks import adds_mask
+from secretgate.policy.write_back.pending import Repair
+from secretgate.policy.write_back.stray_masks import stray_mask
 
 _ENOUGH = 50
 
@@ -17,9 +19,12 @@ _ENOUGH = 50
 class Review:
     """What the checks have against one call: the secrets that it holds, and other objections."""
 
-    def __init__(self, call: Call, project: Project) -> None:
+    def __init__(self, call: Call, project: Project, session: Session) -> None:
         self.call = call
         self.project = project
+        self.session = session
+        self.changed: list[str] = []  # the files that it would write or remove
+        self.repairs: list[Repair] = []  # those that it would leave with masks in them
         self.secrets: Verdict | None = None
         self.objections: list[Objection] = []
 
@@ -28,9 +33,10 @@ class Review:
             self.secrets = messages.blocked_secrets(hits, action)
 
     def check_masks(self, text: str, before: str = "", path: str | None = None) -> None:
-        if "[REDACTED:" in text and adds_mask(text, before, path, self.project):
-            action = "put a mask in {path}" if path else "pass on a mask in place of a secret"
-            self.objections.append(Objection("mask-written", action, path or ""))
+        if "[REDACTED:" in text and (
+            objection := stray_mask(text, before, path, self.call, self.project)
+        ):
+            self.objections.append(objection)
 
 
 def select(found: list[Finding], text: str, wanted: Callable[[str], bool]) -> list[Finding]:

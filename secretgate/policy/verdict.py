@@ -61,6 +61,7 @@ class Verdict:
     GUARD = "guard"  # a block that a host may put to the user as a question
     MASK = "mask"
     WARN = "warn"
+    NOTICE = "notice"  # for the user alone, beside whatever else is answered
     FAILURE = "failure"
 
     def __init__(
@@ -76,11 +77,15 @@ class Verdict:
 class Objection:
     """Why a call is refused for what it does, whatever secrets it holds.
 
-    `action` completes "it would ...", and may name the absolute `path` as {path}.
+    `action` completes "it would ...", and may name the absolute `path` as {path}. `advice` tells
+    the model how to go on, where that depends on more than the rule.
     """
 
-    def __init__(self, rule: str, action: str, path: str = "", kind: str = Verdict.BLOCK) -> None:
+    def __init__(
+        self, rule: str, action: str, path: str = "", kind: str = Verdict.BLOCK, advice: str = ""
+    ) -> None:
         self.rule = rule
         self.action = action
         self.path = path
         self.kind = kind
+        self.advice = advice

@@ -11,6 +11,7 @@ from secretgate.policy.project import Project
 from secretgate.policy.protected_paths import location_objections
 from secretgate.policy.review import Review, select
 from secretgate.policy.verdict import Objection
+from secretgate.policy.write_back.plan import as_whole_file, plan_repair
 from secretgate.system import paths
 from secretgate.system.virtual_disk import Outcome, VirtualDisk
 
@@ -47,6 +48,9 @@ def _edited(review: Review, change: Change, disk: VirtualDisk) -> str:
     path = disk.resolve(change.source or change.path, review.call.cwd)
     earlier = disk.outcomes.get(path) or Outcome(path, path)
     text = (earlier.before if earlier.after is None else earlier.after).replace("\r\n", "\n")
+    quotes_masks = any("[REDACTED:" in old and old not in text for old, _, _ in change.edits)
+    if quotes_masks and (whole := as_whole_file(review, change, path, text)) is not None:
+        return whole
     for old, new, everywhere in change.edits:
         old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
         if old and old in text:
@@ -59,6 +63,7 @@ def _edited(review: Review, change: Change, disk: VirtualDisk) -> str:
 
 
 def judge_disk(review: Review, disk: VirtualDisk) -> None:
+    review.changed += disk.outcomes
     for outcome in disk.outcomes.values():
         review.objections += location_objections(outcome, review.project)
         if outcome.after:
@@ -81,6 +86,7 @@ def _judge_text(review: Review, outcome: Outcome, after: str, disk: VirtualDisk)
     if not review.secrets and (joined := _joined_lines(after)):
         _judge_joined(review, outcome, joined, {finding.value(after) for finding in found})
     if "[REDACTED:" in after:
+        after = plan_repair(review, outcome, after)
         review.check_masks(after, "\n".join([outcome.before, *disk.sources.values()]), path)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from typing import BinaryIO
@@ -94,12 +95,19 @@ def make_folders(folder: str, mode: int = 0o700) -> None:
 
 
 def write_atomic(
-    path: str, data: bytes, mode: int = 0o600, *, overwrite: bool = True, durable: bool = True
+    path: str,
+    data: bytes,
+    mode: int = 0o600,
+    *,
+    overwrite: bool = True,
+    durable: bool = True,
+    replacing: bytes | None = None,
 ) -> None:
     """Write all of `data` or nothing. An existing file keeps its mode, owner and symlinks.
 
     Without `overwrite`, the first of several racing writers wins and the others get
-    FileExistsError. Without `durable`, a power cut may lose the data.
+    FileExistsError. So does a writer who finds that the file no longer holds `replacing`.
+    Without `durable`, a power cut may lose the data.
     """
     path = paths.absolute(path)
     make_folders(paths.parent(path), 0o755 if mode & 0o044 else 0o700)
@@ -114,6 +122,8 @@ def write_atomic(
         if old and not paths.WINDOWS and os.geteuid() == 0:
             os.chown(draft, old.st_uid, old.st_gid)
         os.chmod(draft, old.st_mode & 0o7777 if old else mode)
+        if replacing is not None and read_bytes(path) != replacing:
+            raise FileExistsError(errno.EEXIST, "changed by another program")
         (os.replace if overwrite else os.link)(draft, path)
     except OSError as error:  # the draft's name would mean nothing to the user
         raise OSError(error.errno, error.strerror, path) from None

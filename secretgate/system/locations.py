@@ -32,6 +32,7 @@ class Locations:
         self.system_config = SYSTEM_CONFIG
         self.user_config = f"{self.config}/config.toml"
         self.key = f"{self.state}/key"
+        self.pending = f"{self.state}/pending"  # exists only while a file waits for its repair
         self.audit_logs = f"{self.state}/audit.1.jsonl", f"{self.state}/audit.jsonl"  # old, current
 
     def resolved(self, place: str) -> str:

@@ -82,12 +82,12 @@ def test_later_changes_and_comments_stay(gemini, box):
 def test_a_new_command_takes_the_old_ones_place(setup, box):
     old = {"type": "command", "command": f"/old/secretgate/hook/launch.py /old {setup.name}"}
     shared = {"hooks": [old, *THEIRS["hooks"]]}
-    hooks = {setup.before: [{"hooks": [old]}, THEIRS], "Stop": [shared, {"hooks": [old]}]}
+    hooks = {setup.before: [{"hooks": [old]}, THEIRS], "Notification": [shared, {"hooks": [old]}]}
     path = box.write(setup.path("project"), json.dumps({"hooks": hooks}))
     setup.install("project")
     hooks = json.loads(path.read_text())["hooks"]
     assert hooks[setup.before] == [setup.groups("project")[setup.before], THEIRS]
-    assert hooks["Stop"] == [{"hooks": THEIRS["hooks"]}]
+    assert hooks["Notification"] == [{"hooks": THEIRS["hooks"]}]
 
 
 def test_a_link_and_its_mode_stay(setup, box):

@@ -20,7 +20,7 @@ def test_equal_secrets_look_equal_and_the_rest_is_untouched():
 
 def test_the_note_says_what_to_do():
     note = after(TOKEN).reason
-    assert all(words in note for words in ("edit the text around", "secretgate move", "T=$("))
+    assert all(words in note for words in ("write the whole file", "secretgate move", "T=$("))
 
 
 def test_structured_output_keeps_its_shape():

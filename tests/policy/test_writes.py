@@ -110,24 +110,6 @@ def test_only_a_pragma_already_on_disk_excuses(box):
     assert rule(write("a.py", moved)) == "own-pragma"
 
 
-def test_a_mask_never_reaches_a_file_or_a_tool(box):
-    text = f"T = '{TOKEN}'\n"
-    box.write("app.py", text)
-    masked = after(text).output
-    for verdict in (
-        write("app.py", masked),
-        write("copy.py", masked),
-        write("app.py", "T = '[REDACTED:github-token]'\n"),
-        edit("app.py", masked, "T = 1\n"),
-        shell(f"cat > app.py <<'END'\n{masked}END"),
-        shell(f'curl -H "X: {masked[5:-2]}" localhost'),
-        before("mcp_x", {"token": masked[5:-2]}),
-    ):
-        assert rule(verdict) == "mask-written"
-        assert "edit around" in verdict.reason
-    assert not shell(f"secretgate move app.py '{masked[5:-2]}' --name T --expression x")
-
-
 def test_talk_about_masks_passes():
     example = "[REDACTED:github-token:0a1b2c3d]"
     assert not write("README.md", f"A mask: {example}, or [REDACTED:<rule>:<tag>].")

@@ -20,6 +20,7 @@ _QUIET = (
 class Claude(Host):
     name, program = "claude", ".bin/claude"
     instructions = "CLAUDE.md"
+    checks_edits_first = True
 
     def launch(self, url, prompt, resume, allowed=_TOOLS, flags=(), env=None):
         servers = json.dumps({"mcpServers": {"demo": MCP_SERVER}})

@@ -17,6 +17,7 @@ _SETTINGS = {
 class Gemini(Host):
     name, program = "gemini", ".bin/gemini"
     instructions = "GEMINI.md"
+    guards_dotenv = True
 
     def __init__(self, box):
         super().__init__(box)

@@ -37,6 +37,7 @@ class ClaudeCode(HostDescription):
     off_when_false = ("enabledPlugins.secretgate*",)
     object_settings = ("permissions", "env", "enabledPlugins", "sandbox", "statusLine")
     disabling_commands = ("plugin disable --all",)
+    turn_end_events, session_end_events = ("Stop", "SubagentStop"), ("SessionEnd",)
     foreign_keys = ("timestamp", "tool_result")
 
 

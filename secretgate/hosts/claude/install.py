@@ -9,7 +9,6 @@ from pathlib import Path
 
 from secretgate.hosts import Json
 from secretgate.hosts.claude import DESCRIPTION
-from secretgate.hosts.claude.calls import SILENT_TOOLS
 from secretgate.hosts.claude.failure import withheld
 from secretgate.hosts.claude.plugin import PLUGIN_FLAG
 from secretgate.hosts.instructions import lineage
@@ -53,11 +52,6 @@ class ClaudeSetup(HookEntrySetup):
         folder = self.folder if scope == USER else self.project_folder
         return folder / ("settings.local.json" if scope == LOCAL else "settings.json")
 
-    def groups(self, scope: str) -> dict[str, Json]:
-        groups = super().groups(scope)
-        groups[self.after] = {"matcher": f"^(?!({'|'.join(SILENT_TOOLS)})$)", **groups[self.after]}
-        return groups
-
     def handler(self, scope: str, event: str) -> Json:
         if paths.WINDOWS and scope != PROJECT:  # the shell there may be either, so use none
             program, *arguments = self.words(scope)
@@ -65,6 +59,13 @@ class ClaudeSetup(HookEntrySetup):
         else:
             start = {"command": self._posix(scope, event)}
         return {"type": "command", **start, "timeout": TIMEOUT_SECONDS, "onFailure": "block"}
+
+    def closing_handler(self, scope: str) -> Json:
+        program, *arguments = words = self.words(scope)
+        start: Json = {"command": commands.posix_unwatched(words)}
+        if paths.WINDOWS and scope != PROJECT:
+            start = {"command": program, "args": arguments}
+        return {"type": "command", **start, "timeout": TIMEOUT_SECONDS}
 
     def _posix(self, scope: str, event: str) -> str:
         words = self.words(scope)

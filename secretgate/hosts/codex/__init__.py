@@ -19,6 +19,8 @@ class Codex(HostDescription):
     off_when_false = ("features.hooks", "features.codex_hooks", "hooks.state.*.enabled")
     needed_settings = ("hooks.state.*.trusted_hash",)
     disabling_commands = ("features disable hooks", "features disable codex_hooks")
+    turn_end_events, session_end_events = ("Stop", "SubagentStop"), ("SessionEnd",)
+    rewrites_edits = True
 
 
 DESCRIPTION = Codex()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from secretgate.hosts import Json, field
 from secretgate.hosts.codex import DESCRIPTION
-from secretgate.hosts.codex.patch import changes_of
+from secretgate.hosts.codex.patch import changes_of, without_quoted_masks
 from secretgate.hosts.codex.results import mask_result
 from secretgate.hosts.instructions import lineage
 from secretgate.policy.call import Call
@@ -35,7 +35,7 @@ def answer(payload: Json, gate: Gate) -> Json:
     if event == "PreToolUse":
         call = _call(payload)
         verdict = gate.before(call) or gate.record(_open_shell(call))
-        return _deny(verdict) if verdict else {}
+        return _deny(verdict) if verdict else _rewritten(call)
     if event == "PostToolUse":
         return _after(payload, gate)
     if event == "UserPromptSubmit":
@@ -64,6 +64,15 @@ def _deny(verdict: Verdict) -> Json:
         "hookSpecificOutput": {"hookEventName": "PreToolUse", **specific},
         "systemMessage": verdict.message,
     }
+
+
+def _rewritten(call: Call) -> Json:
+    """Here "allow" only accepts the new input: approvals and rules still apply."""
+    if not call.rewrites:
+        return {}
+    patch = without_quoted_masks(call.arguments["command"], call.cwd, call.rewrites)
+    specific = {"permissionDecision": "allow", "updatedInput": {"command": patch}}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **specific}}
 
 
 def _block(reason: str, verdict: Verdict) -> Json:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import re
 import tomllib
 from collections.abc import Iterator
@@ -39,6 +41,27 @@ class CodexSetup(HookEntrySetup):
         else:
             start = {"command": commands.posix_replaced(words, complaint)}
         return {"type": "command", **start, "timeout": TIMEOUT_SECONDS, "onFailure": "block"}
+
+    def closing_handler(self, scope: str) -> Json:
+        words = self.words(scope)
+        posix, powershell = commands.posix_unwatched(words), commands.powershell_unwatched(words)
+        start = {"command": powershell if paths.WINDOWS else posix}
+        if scope == PROJECT:
+            start = {"command": posix, "commandWindows": powershell}
+        return {"type": "command", **start}
+
+    def is_trusted(self, scope: str, entry: Entry) -> bool:
+        """The hook that asks is running. If it needed no approval, then neither does this one."""
+        states = lookup(_config(self.folder / "config.toml"), "hooks", "state")
+
+        def approval(hook: Entry) -> tuple[bool, bool]:
+            approved = lookup(states, _trust_key(self.path(scope), hook), "trusted_hash")
+            return approved is not None, approved == _trust_hash(hook)
+
+        if lookup(states, _trust_key(self.path(scope), entry), "enabled") is False:
+            return False
+        before = [approval(hook) for hook in self.our_entries(scope) if hook.event == self.before]
+        return approval(entry) in [(True, True), *before]
 
     def argv(self, handler: Json) -> list[str]:
         if paths.WINDOWS:
@@ -105,8 +128,20 @@ class CodexSetup(HookEntrySetup):
 
 
 def _trust_key(path: Path, entry: Entry) -> str:
-    event = re.sub(r"\B[A-Z]", r"_\g<0>", entry.event).lower()
-    return "{}:{}:{}:{}".format(path, event, *entry.position)
+    return "{}:{}:{}:{}".format(path, _snake_case(entry.event), *entry.position)
+
+
+def _trust_hash(entry: Entry) -> str:
+    """What Codex records of an entry that the user approves."""
+    handler = {"async": False, **entry.handler}
+    handler.pop("commandWindows", None)
+    identity = {**entry.group, "event_name": _snake_case(entry.event), "hooks": [handler]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+
+
+def _snake_case(event: str) -> str:
+    return re.sub(r"\B[A-Z]", r"_\g<0>", event).lower()
 
 
 def _config(path: Path) -> Json:

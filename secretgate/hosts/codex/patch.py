@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from secretgate.policy.call import Change
+from secretgate.engine.masks import MASK_START
+from secretgate.policy.call import Change, Rewrite
 from secretgate.system import files, paths
 
 _ADD, _DELETE, _UPDATE = _HEADERS = ("*** Add File:", "*** Delete File:", "*** Update File:")
-_MOVE, _END_OF_FILE, _END = "*** Move to:", "*** End of File", "*** End Patch"
+_BEGIN, _END = "*** Begin Patch", "*** End Patch"
+_MOVE, _END_OF_FILE = "*** Move to:", "*** End of File"
 # Codex finds a hunk's lines as they are, or else by ever looser comparisons.
 _COMPARISONS = (str, str.rstrip, str.strip)
 
@@ -36,6 +38,37 @@ def changes_of(patch: str, cwd: str) -> list[Change]:
     return changes
 
 
+def without_quoted_masks(patch: str, cwd: str, rewrites: dict[str, Rewrite]) -> str:
+    """The patch, with each update that quotes a mask in a form that Codex can apply."""
+    sections = _sections(patch)
+    targets = [paths.absolute(name, cwd) for _, name, _ in sections]
+    lines = [_BEGIN]
+    for index, (header, name, body) in enumerate(sections):
+        path = targets[index]
+        if path not in rewrites:
+            lines += f"{header} {name}", *body
+        elif path not in targets[index + 1 :]:  # the rewrite has all the updates of its file
+            lines += _rewritten(name, body, files.read_text(path) or "", rewrites[path])
+    return "\n".join([*lines, _END, ""])
+
+
+def _rewritten(name: str, body: list[str], before: str, rewrite: Rewrite) -> list[str]:
+    """Where masks are only context, the patch may do as well without those lines."""
+    shorter = ["@@" if line[:1] in " @" and MASK_START in line else line for line in body]
+    shorter = _without_empty_hunks(shorter)
+    if _applied(_hunks(shorter), before) == rewrite.restored:
+        return [f"{_UPDATE} {name}", *shorter]
+    content = rewrite.masked.removesuffix("\n").split("\n") if rewrite.masked else []
+    return [f"{_ADD} {name}", *(f"+{line}" for line in content)]  # it overwrites the file
+
+
+def _without_empty_hunks(body: list[str]) -> list[str]:
+    """Codex rejects a hunk with no lines."""
+    following = [*body[1:], "@@"]
+    ends = ("@@", _END_OF_FILE)
+    return [a for a, b in zip(body, following, strict=True) if a != "@@" or not b.startswith(ends)]
+
+
 def _sections(patch: str) -> list[tuple[str, str, list[str]]]:
     sections: list[tuple[str, str, list[str]]] = []
     for line in patch.replace("\r\n", "\n").split("\n"):
@@ -62,7 +95,7 @@ def _update(name: str, body: list[str], before: str) -> Change:
         return Change(name, content, source=source)
     # Codex may still find a place that we did not, so judge the new lines all the same.
     edits = [("\n".join(hunk.old), "\n".join(hunk.new), False) for hunk in hunks]
-    return Change(name, edits=edits, source=source)
+    return Change(name, edits=edits, source=source, apply=lambda text: _applied(hunks, text))
 
 
 def _hunks(body: list[str]) -> list[_Hunk]:

@@ -29,6 +29,9 @@ class GeminiCli(HostDescription):
     off_when_listed = ("hooksConfig.disabled", "hooks.disabled", "extensions.disabled")
     object_settings = ("hooksConfig",)
     disabling_commands = ("hooks disable-all",)
+    prompt_events = ("BeforeAgent",)
+    turn_end_events, session_end_events = ("AfterAgent",), ("SessionEnd",)
+    rewrites_edits = True
 
 
 DESCRIPTION = GeminiCli()

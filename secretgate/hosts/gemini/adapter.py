@@ -6,6 +6,7 @@ from secretgate.hosts import Json, field
 from secretgate.hosts.framing import mask_bodies
 from secretgate.hosts.gemini.framing import framed
 from secretgate.hosts.gemini.instructions import judge
+from secretgate.hosts.gemini.masked_edits import SET_ASIDE, made_to_fail, tail_write
 from secretgate.hosts.gemini.output import discard_relay, discard_stale_relays, masked_reply
 from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
@@ -23,7 +24,8 @@ def start_folder(payload: Json) -> str:
 def answer(payload: Json, gate: Gate) -> Json:
     event = field(payload, "hook_event_name", str)
     if event == "BeforeTool":
-        return _deny(gate.before(_call(payload)))
+        call = _call(payload)
+        return _deny(gate.before(call)) or (made_to_fail(payload) if call.rewrites else {})
     if event == "AfterTool":
         return _after_tool(payload, gate)
     if event == "BeforeAgent":
@@ -61,7 +63,7 @@ def _call(payload: Json) -> Call:
         call.changes = [Change(field(args, "file_path", str), field(args, "content", str))]
     elif tool == "replace":
         old, new = field(args, "old_string", str), field(args, "new_string", str)
-        edit = old, new, bool(args.get("allow_multiple"))
+        edit = old or args.get(SET_ASIDE) or "", new, bool(args.get("allow_multiple"))
         call.changes = [Change(field(args, "file_path", str), edits=[edit])]
     elif tool == "run_shell_command":
         call.command = field(args, "command", str)
@@ -73,6 +75,8 @@ def _call(payload: Json) -> Call:
 
 def _after_tool(payload: Json, gate: Gate) -> Json:
     call, response = _call(payload), field(payload, "tool_response", dict)
+    if call.tool == "replace" and SET_ASIDE in call.arguments and gate.rewrites(call):
+        return tail_write(call)
     if "original_request_name" in payload:
         discard_relay(payload)
     # `returnDisplay` stays on the user's screen, and an error's message replaces the content.

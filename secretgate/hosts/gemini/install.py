@@ -57,6 +57,16 @@ class GeminiSetup(HookEntrySetup):
                 commands.posix_if_on_path(posix, warn=warn),
                 commands.powershell_if_on_path(powershell, warn=warn),
             )
+        return self._entry(command)
+
+    def closing_handler(self, scope: str) -> Json:
+        words = self.words(scope)
+        posix, powershell = commands.posix_unwatched(words), commands.powershell_unwatched(words)
+        if scope == PROJECT:
+            return self._entry(commands.either_shell(posix, powershell))
+        return self._entry(powershell if paths.WINDOWS else posix)
+
+    def _entry(self, command: str) -> Json:
         return {
             "type": "command",
             "name": NAME,

@@ -113,6 +113,11 @@ class Setup(ABC):
             return commands.portable_words(self.name)
         return commands.launch_words(self.name)
 
+    def runs_after(self, tool: str) -> bool:
+        """Whether the host is sure to run our hook after this tool. Only then may a mask be
+        written to a file, since that hook puts the value back."""
+        return False
+
     def check_scope(self, scope: str) -> None:
         if scope not in self.scopes:
             choices = " or ".join(self.scopes)

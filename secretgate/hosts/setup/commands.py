@@ -78,6 +78,15 @@ def posix_backed(words: list[str], reply: object) -> str:
     return f"{' '.join(map(posix_word, words))} || printf %s {posix_word(json.dumps(reply))}"
 
 
+def posix_unwatched(words: list[str]) -> str:
+    """Run a program, and keep quiet if it fails or is missing."""
+    return f"{' '.join(map(posix_word, words))} 2>/dev/null || true"
+
+
+def powershell_unwatched(words: list[str]) -> str:
+    return f"try {{ & {' '.join(map(powershell_word, words))} }} catch {{}}; exit 0"
+
+
 def posix_replaced(words: list[str], complaint: str) -> str:
     """Become the launcher, which saves a process where the host itself refuses after a failure."""
     python, _, _, launcher, *_ = quoted = [posix_word(word) for word in words]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 from abc import abstractmethod
 from typing import ClassVar
 
 from secretgate.hosts import Json
 from secretgate.hosts.setup.base import USER, Sample, Setup
 from secretgate.hosts.setup.settings import Entry, SettingsFile, entries_of
+from secretgate.system import SecretgateError
 
 _START = ("command", "args")
 _REFUSALS = ("deny", "block")
@@ -24,6 +26,10 @@ class HookEntrySetup(Setup):
     @abstractmethod
     def handler(self, scope: str, event: str) -> Json:
         """Our entry for one event."""
+
+    @abstractmethod
+    def closing_handler(self, scope: str) -> Json:
+        """Our entry for the end of a turn. It must never fail: the agent would be sent on."""
 
     @abstractmethod
     def argv(self, handler: Json) -> list[str]:
@@ -78,9 +84,23 @@ class HookEntrySetup(Setup):
         specific = reply.get("hookSpecificOutput", {})
         return reply.get("decision", specific.get("permissionDecision")) in _REFUSALS
 
+    def runs_after(self, tool: str) -> bool:
+        for scope in filter(self.applies, self.scopes):
+            with contextlib.suppress(SecretgateError):  # the host cannot read that file either
+                after = [entry for entry in self.our_entries(scope) if entry.event == self.after]
+                if any(entry.matches(tool) and self.is_trusted(scope, entry) for entry in after):
+                    return True
+        return False
+
+    def is_trusted(self, scope: str, entry: Entry) -> bool:
+        """For a host that asks the user about each entry."""
+        return True
+
     def groups(self, scope: str) -> dict[str, Json]:
         events = (self.before, self.after, *self.other_events)
-        return {event: {"hooks": [self.handler(scope, event)]} for event in events}
+        handlers = {event: self.handler(scope, event) for event in events}
+        handlers |= {event: self.closing_handler(scope) for event in self.host.closing_events}
+        return {event: {"hooks": [handler]} for event, handler in handlers.items()}
 
     def our_entries(self, scope: str) -> list[Entry]:
         return [entry for entry in entries_of(self.settings(scope).load()) if entry.is_ours]

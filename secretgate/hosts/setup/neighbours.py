@@ -42,13 +42,7 @@ def rivals(
 
 
 def _matches(entry: Entry, tools: tuple[str, ...]) -> bool:
-    matcher = str(entry.group.get("matcher") or "*")
-    if matcher == "*" or "mcp_" in matcher:
-        return True
-    try:
-        return any(re.search(matcher.replace(",", "|"), tool) for tool in tools)
-    except re.error:
-        return False
+    return "mcp_" in str(entry.group.get("matcher")) or any(map(entry.matches, tools))
 
 
 def _scripts(entry: Entry, setup: Setup) -> str:

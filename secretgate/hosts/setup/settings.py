@@ -35,6 +35,13 @@ class Entry(NamedTuple):
     def is_ours(self) -> bool:
         return bool(_OUR_COMMAND.search(self.command))
 
+    def matches(self, tool: str) -> bool:
+        matcher = str(self.group.get("matcher") or "*")
+        try:
+            return matcher == "*" or bool(re.search(matcher.replace(",", "|"), tool))
+        except re.error:
+            return False
+
 
 def entries_of(settings: Json) -> Iterator[Entry]:
     for event, groups in _as(dict, settings.get("hooks")).items():

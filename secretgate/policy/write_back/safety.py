@@ -1,0 +1,95 @@
+"""The changes to a value that its mask must not make possible."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from secretgate.policy.pragmas import has_pragma
+from secretgate.policy.project import Project
+from secretgate.policy.verdict import Objection, variable_before
+from secretgate.policy.write_back.original import Original, Place, Restored
+from secretgate.policy.write_back.stray_masks import MASK_WRITTEN
+from secretgate.rules.pattern import lazy
+
+# Bundlers copy variables with these prefixes into the code that they serve.
+_PUBLIC_NAME = lazy(
+    r"(?<![A-Za-z0-9_])(?:(?:NEXT_|NUXT_|EXPO_|PLASMO_)?PUBLIC_|VITE_|REACT_APP_|VUE_APP_|GATSBY_"
+    r"|NG_APP_|STORYBOOK_|REDWOOD_ENV_|WXT_)\w*"
+)
+_URL_START = lazy(r"""(?r)://[^\s"'`<>]*\Z""")
+_URL_HOST = lazy(r"[^\s@]*@([\w.-]*)")
+_KEY_LINE_BREAK = lazy(r"""(?:\s|\\[nr]|["'`+,\\])+""")
+_LINE_REACH = 500
+
+
+def restore_objections(
+    original: Original, restored: Restored, unmasked: dict[str, list[Place]], project: Project
+) -> Iterator[Objection]:
+    """`unmasked` are the values that the new text holds as they are, beside the masks."""
+    path, text = original.path, restored.text
+    hidden = bytearray(len(text))
+    for finding in project.find(text, path, masking=True):
+        if not has_pragma(text, finding):
+            hidden[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
+    for tag, places in restored.places.items():
+        old_places = original.places[tag]
+        start = old_places[0][0][0]
+        name = variable_before(original.text, 0, start)
+        value = f"the value of {name}" if name else f"the secret {tag}"
+        if not all(_is_whole(text, place, len(old_places[0])) for place in places):
+            yield _refusal(f"leave only part of {value}", "Keep one mask for each line.", path)
+        elif len(places) + len(unmasked.get(tag, ())) > len(old_places):
+            advice = "Keep it in one place, and refer to that variable in the others."
+            yield _refusal(f"make another copy of {value}", advice, path)
+        elif tag in restored.misquoted:
+            advice = "Other quotes would change it. Keep this value's quotes as they were."
+            yield _refusal(f"change how {value} is read", advice, path)
+        elif _has_public_name(text, places) and not _has_public_name(original.text, old_places):
+            advice = "Use it on the server only. If it is meant to be public, ask the user."
+            yield _refusal(f"give {value} a name that is sent to browsers", advice, path)
+        elif any(_enters_url(text, place, original.text, old_places) for place in places):
+            advice = "Keep it in a variable of its own, and refer to that."
+            yield _refusal(f"put {value} into a URL", advice, path)
+        elif any(hidden.find(0, *span) >= 0 for place in places for span in place):
+            advice = "Give it a name that marks a secret, ending in KEY, TOKEN, SECRET or PASSWORD."
+            yield _refusal(f"leave {value} where it is no longer masked", advice, path)
+
+
+def _refusal(action: str, advice: str, path: str) -> Objection:
+    return Objection(MASK_WRITTEN, f"{action}, in {{path}}", path, advice=advice)
+
+
+def _is_whole(text: str, place: Place, lines: int) -> bool:
+    gaps = [(end, start) for (_, end), (start, _) in pairwise(place)]
+    return len(place) == lines and all(_KEY_LINE_BREAK.fullmatch(text, *gap) for gap in gaps)
+
+
+def _line_up_to(text: str, place: Place) -> str:
+    start = place[0][0]
+    return text[max(0, start - _LINE_REACH) : start].rpartition("\n")[2]
+
+
+def _has_public_name(text: str, places: list[Place]) -> bool:
+    return any(_PUBLIC_NAME.search(_line_up_to(text, place)) for place in places)
+
+
+def _enters_url(text: str, place: Place, old_text: str, old_places: list[Place]) -> bool:
+    """A URL that held the value may be renamed, or point elsewhere, but not both at once."""
+    url = _url_around(text, place)
+    if not url:
+        return False
+    before = filter(None, [_url_around(old_text, old) for old in old_places])
+    return not any(url[1] == old[1] and (url[0] == old[0] or url[2] == old[2]) for old in before)
+
+
+def _url_around(text: str, place: Place) -> tuple[str, str, str] | None:
+    """The URL's variable; the host that stands before the value; the host that stands after it."""
+    lead = _line_up_to(text, place)
+    if not (url := _URL_START.search(lead)):
+        return None
+    name = lead[: url.start()].rstrip("abcdefghijklmnopqrstuvwxyz0123456789+:")
+    authority, slash, _ = url[0][3:].replace("?", "/").partition("/")
+    later = None if slash else _URL_HOST.match(text, place[-1][1], place[-1][1] + _LINE_REACH)
+    name = "".join(filter(str.isalnum, name.removeprefix("export ")))
+    return name, "" if later else authority, later[1] if later else ""

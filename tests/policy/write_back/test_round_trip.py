@@ -1,0 +1,190 @@
+import os
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+from secretgate.policy.call import Change
+from tests.policy.agent import before, rule
+from tests.policy.write_back.host import Host, saved_copies
+from tests.support import fake, github_token
+
+TOKEN, PASSWORD, OTHER = github_token(), fake("{alnum:20}", 1), fake("{alnum:24}", 2)
+DOTENV = f"PORT=1\nGITHUB_TOKEN={TOKEN}\nDB_PASSWORD={PASSWORD}\n"
+URL = f"DATABASE_URL=postgres://shop:{OTHER}@localhost/shop\n"
+KEY_LINES = [fake("MIIE{b64:60}", 3), fake("{b64:64}", 4), fake("{b64:64}", 5)]
+KEY = "\n".join(["-----BEGIN " + "PRIVATE KEY-----", *KEY_LINES, "-----END PRIVATE KEY-----\n"])
+
+
+@pytest.fixture
+def host():
+    return Host()
+
+
+@pytest.fixture
+def seen(box, host):
+    box.write(".env", DOTENV)
+    return host.read(".env")
+
+
+def masks(text):
+    return re.findall(r"\[REDACTED:.*?\]", text)
+
+
+def disk(name=".env"):
+    return Path(name).read_bytes().decode()
+
+
+def test_a_write_ends_with_the_values_and_the_files_mode(host, seen):
+    os.chmod(".env", 0o640)
+    assert not host.write(".env", "# new\n" + seen)
+    assert disk() == "# new\n" + DOTENV
+    assert os.stat(".env").st_mode & 0o777 == 0o640
+    assert host.notices == ["secretgate put the real values back in .env."]
+    assert [path.stat().st_mode & 0o777 for path in saved_copies()] == [0o600]
+    host.end_turn()
+    assert not saved_copies() and sorted(os.listdir()) == [".env"]
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_edit_that_quotes_masks_keeps_the_files_form(box, host, codec, newline):
+    box.write(".env", DOTENV.replace("\n", newline).encode(codec))
+    token = masks(host.read(".env"))[0]
+    assert not host.edit(".env", f"GITHUB_TOKEN={token}\n", f'GH_TOKEN="{token}"\n')
+    assert PASSWORD not in host.call.rewrites[str(box.project / ".env")].masked
+    wanted = DOTENV.replace(f"GITHUB_TOKEN={TOKEN}", f'GH_TOKEN="{TOKEN}"')
+    assert Path(".env").read_bytes() == wanted.replace("\n", newline).encode(codec)
+
+
+def test_a_private_key_comes_back_only_whole(box, host):
+    box.write("key.pem", KEY)
+    seen = host.read("key.pem")
+    assert "only part" in host.write("key.pem", seen.replace(masks(seen)[0] + "\n", "", 1)).reason
+    assert not host.write("key.pem", "# staging\n" + seen)
+    assert disk("key.pem") == "# staging\n" + KEY
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("DB_PASSWORD={0}\nCOPY_PASSWORD={0}", "another copy"),
+        ("NEXT_PUBLIC_DB_PASSWORD={0}", "sent to browsers"),
+        ('export VITE_DB_PASSWORD="{0}"', "sent to browsers"),
+        ("HOOK_SECRET=https://example.com/hook?key={0}", "into a URL"),
+        ("DB_SECRET=postgres://shop:{0}@example.com/shop", "into a URL"),
+    ],
+)
+def test_a_mask_cannot_expose_its_value(host, seen, line, cause):
+    mask = masks(seen)[1]
+    verdict = host.write(".env", seen.replace(f"DB_PASSWORD={mask}", line.format(mask)))
+    assert rule(verdict) == "mask-written" and cause in verdict.reason
+    assert "the value of DB_PASSWORD" in verdict.reason
+    assert disk() == DOTENV and not saved_copies()
+
+
+@pytest.mark.parametrize(
+    ("change", "passes"),
+    [
+        ({"localhost": "db"}, True),
+        ({"DATABASE_URL": "DB_URL", "/shop\n": "/test\n"}, True),
+        ({"DATABASE_URL": "HOOK", "localhost": "example.com"}, False),
+    ],
+)
+def test_a_url_that_held_the_value_may_change(box, host, change, passes):
+    box.write(".env", URL)
+    seen, wanted = host.read(".env"), URL
+    for old, new in change.items():
+        seen, wanted = seen.replace(old, new), wanted.replace(old, new)
+    assert bool(host.write(".env", seen)) != passes
+    assert disk() == (wanted if passes else URL)
+
+
+def test_quotes_that_would_change_the_value_are_refused(box, host):
+    box.write(".env", text := f"DB_PASSWORD='{PASSWORD}$x'\n")
+    assert "quotes as they were" in host.write(".env", host.read(".env").replace("'", '"')).reason
+    assert disk() == text
+
+
+def test_advice_fits_where_the_mask_was_bound(host, seen):
+    mask = masks(seen)[0]
+    curl = host.shell(f'curl -H "Authorization: Bearer {mask}" localhost').reason
+    assert ". ./.env" in curl and "$GITHUB_TOKEN" in curl and "whole file" not in curl
+    assert "GITHUB_TOKEN in .env" in host.write("copy.py", f"T = '{mask}'\n").reason
+    assert "give the tool" in before("mcp_x", {"token": mask}).reason
+    assert "Read the file again" in host.edit(".env", f"GONE={mask}", "X=1").reason
+    assert rule(host.write(".env", "GITHUB_TOKEN=[REDACTED:github-token]\n")) == "mask-written"
+    assert rule(host.ask(changes=[Change("moved.env", seen, source=".env")])) == "mask-written"
+    assert not host.shell(f"secretgate move .env '{mask}' --name T --expression x")
+    assert disk() == DOTENV
+
+
+def test_a_command_may_write_masks_back_if_it_runs_nothing_else(host, seen):
+    write = f"cat > .env <<'END'\n{seen}END\n"
+    assert "of its own" in host.shell(write + "npm start").reason
+    assert rule(host.shell(write + "cp .env other.env")) == "mask-written"
+    assert not saved_copies()
+    assert not host.shell("cp .env .env.bak; " + write + "cat .env")
+    assert saved_copies()
+
+
+def test_nothing_is_let_through_without_the_repairing_hook(seen):
+    verdict = Host(can_repair=False).write(".env", seen)
+    assert "would not run" in verdict.reason and "around" in verdict.reason
+    assert "whole file" in Host(name="claude").edit(".env", seen, "# new\n" + seen).reason
+
+
+def test_a_declined_write_leaves_no_copy(host, seen):
+    assert not host.ask_write(".env", "# new\n" + seen)
+    host.event("UserPromptSubmit")
+    assert disk() == DOTENV and not saved_copies()
+
+
+def test_a_copy_outlives_other_conversations_turns(host, seen):
+    assert not host.ask_write(".env", "# new\n" + seen, agent_id="background")
+    for other in (Host("two"), host):
+        other.end_turn()
+    Path(".env").write_text("# new\n" + seen)
+    host.event("SessionEnd")
+    assert disk() == "# new\n" + DOTENV and not saved_copies()
+
+
+def test_a_late_repair_keeps_a_newer_edit(host, seen):
+    assert not host.ask_write(".env", seen)
+    Path(".env").write_text(seen.replace(masks(seen)[1], "rotated") + "NEW=1\n")
+    Host("two").event()
+    assert disk() == DOTENV.replace(PASSWORD, "rotated") + "NEW=1\n"
+
+
+def test_the_agents_next_edit_is_not_taken_for_a_write_cut_short(host, seen):
+    assert not host.ask_write(".env", seen + "NEW=1\n")  # declined
+    assert not host.shell("sed -i '/^DB_PASSWORD=/d; /^GITHUB_TOKEN=/d' .env")
+    Path(".env").write_text("PORT=1\n")
+    host.end_turn()
+    assert disk() == "PORT=1\n"
+
+
+def test_a_file_that_was_moved_away_is_repaired_once_it_is_back(host, seen):
+    assert not host.ask_write(".env", seen)
+    os.unlink(".env")
+    host.end_turn()
+    Path(".env").write_text(seen)
+    host.end_turn()
+    assert disk() == DOTENV and not saved_copies()
+
+
+def test_an_abandoned_copy_expires(host, seen, monkeypatch):
+    assert not host.ask_write(".env", seen)
+    later = time.time() + 8 * 24 * 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+    Host("two").event()
+    assert not saved_copies()
+
+
+def test_links_stay_links(box, host):
+    box.write("real.env", DOTENV)
+    os.symlink("real.env", ".env")
+    os.link("real.env", "twin.env")
+    assert not host.write(".env", "# new\n" + host.read(".env"))
+    assert os.path.islink(".env") and disk("twin.env") == "# new\n" + DOTENV
