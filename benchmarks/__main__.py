@@ -8,10 +8,15 @@ The peers are optional. Install them in an environment of their own, and name it
 import argparse
 from pathlib import Path
 
-from benchmarks import chart, hooks, scan, stress
+from benchmarks import chart, hooks, installs, scan, stress
 from benchmarks.timing import Row
 
-PARTS = {"hooks": hooks.measure, "scan": scan.measure, "stress": stress.measure}
+PARTS = {
+    "hooks": hooks.measure,
+    "installs": installs.measure,
+    "scan": scan.measure,
+    "stress": stress.measure,
+}
 
 
 def main() -> int:

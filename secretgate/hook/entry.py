@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import _thread
 import gc
 import os
 import sys
+import threading
 import time
 from typing import NoReturn
 
@@ -34,7 +34,7 @@ class _Exchange:
         self.head = b""
         self.payload: Json = {}
         self.gate: Gate | None = None
-        self._replying = _thread.allocate_lock()
+        self._replying = threading.Lock()
 
     def answer(self) -> NoReturn:
         try:

@@ -10,7 +10,7 @@ from tests.conftest import ORIGINAL_ENV
 from tests.support import REPOSITORY
 
 _SOURCES = ("secretgate", "patterns", "pyproject.toml", "README.md", "LICENSE")
-_FOR_PIP = ("PIP_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
+FOR_PIP = ("PIP_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git URL"])
@@ -26,7 +26,7 @@ def test_hooks_run_from_a_fresh_environment(box, origin):
     shutil.copy(REPOSITORY / ".gitignore", box.project)
     venv = box.home / "my tools" / "it's here"
     run(sys.executable, "-m", "venv", "--without-pip", venv)
-    index = {name: text for name, text in ORIGINAL_ENV.items() if name.upper().startswith(_FOR_PIP)}
+    index = {name: text for name, text in ORIGINAL_ENV.items() if name.upper().startswith(FOR_PIP)}
     pip, env = [sys.executable, "-m", "pip", "--disable-pip-version-check"], box.env | index
     if origin == "wheel":
         run(*pip, "wheel", "--no-deps", "--wheel-dir", box.home, box.project, env=env)
