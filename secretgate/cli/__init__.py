@@ -23,6 +23,8 @@ COMMANDS = {
     "redact": "copy stdin to stdout with each secret masked",
     "baseline": "accept today's findings, so that scans report only new ones",
     "allow": "let a value or a guarded command through",
+    "pause": "stop blocking and masking for a while",
+    "resume": "end a pause",
     "move": "move a hard-coded secret to a dotenv file without showing it",
     "rules": "list rules, check your own, or explain a line",
     "log": "show what the hooks blocked and masked",

@@ -17,6 +17,8 @@ from secretgate.cli import CLEAN
 from secretgate.policy import audit
 from secretgate.policy.allows import ONCE, Allow, Allows, allow_id
 from secretgate.policy.confidence import REPORT, SHOW
+from secretgate.rules.config import system_forbids
+from secretgate.rules.enforcement import ALLOW
 from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.run import scan
 from secretgate.scan.scan_results import ScanResults
@@ -52,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
     if args.list == bool(args.ids):
         raise SecretgateError("give either one or more ids, or --list")
     locations, ids = Locations(), list(dict.fromkeys(map(parse_tag, args.ids)))
+    if system_forbids(locations, ALLOW):
+        raise SecretgateError(f"{locations.system_config} forbids allow, and no earlier one counts")
     if args.list:
         _list(locations)
     elif args.revoke:

@@ -31,12 +31,18 @@ def run(args: argparse.Namespace) -> int:
     elif not records:
         print("Nothing has been logged" + ("." if args.all else " in this project."))
     else:
+        trial = [record for record in records if not record.get("enforced", True)]
+        for record in trial:
+            record["verdict"] = f"would {record.get('verdict')}"
         shown = [{"id": r.get("tag"), **r} for r in records[max(0, len(records) - args.n) :]]
         rows = [[printable(str(record.get(name, ""))) for name in _COLUMNS] for record in shown]
         _print_table([[name.upper() for name in _COLUMNS], *rows])
         print(f"\n{len(records)} records since {printable(str(records[0].get('time')))}")
         counts = Counter((str(r.get("verdict")), str(r.get("rule"))) for r in records)
         _print_table([[f"{n:>6}", *map(printable, kind)] for kind, n in counts.most_common()])
+        if trial:
+            values = len({record.get("tag") for record in trial} - {""})
+            print(f"\nAudit mode or a pause let {len(trial)} through. Distinct values: {values}.")
     return CLEAN
 
 

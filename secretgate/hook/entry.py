@@ -21,6 +21,7 @@ from secretgate.system.locations import Locations
 
 MAX_PAYLOAD_BYTES = 64 << 20
 _USUAL_BYTES = 64 << 10
+_LONGEST_WORD = 16
 DEADLINE_SECONDS = 20  # the installed entries give the host's own time-out as 60
 
 
@@ -105,10 +106,16 @@ class _Exchange:
                 locations = self.gate.locations if self.gate else Locations()
                 key = hosts.description(self.host_name).tool_key
                 tool = self.payload.get(key) or self.payload.get("hook_event_name")
-                name = tool if isinstance(tool, str) else ""
+                name = self._safe_name(tool[:4096]) if isinstance(tool, str) else ""
                 record(locations, self.host_name, name, verdicts, self.started)
         finally:
             os._exit(status)  # a clean shutdown would cost as much as the whole check
+
+    def _safe_name(self, tool: str) -> str:
+        """The model chooses a tool's name, so even that can hold a secret."""
+        if all(len(word) <= _LONGEST_WORD and word.isalpha() for word in tool.split("_") if word):
+            return tool
+        return self.gate.shown(tool) if self.gate and self.gate.verdicts else ""  # not if it failed
 
 
 def _salvage(head: bytes) -> Json:

@@ -11,6 +11,8 @@ import time
 from typing import Any, TypeAlias
 
 from secretgate.policy.confidence import REPORT, SHOW
+from secretgate.rules.config import system_forbids
+from secretgate.rules.enforcement import ALLOW
 from secretgate.startup import fast_json
 from secretgate.system import files, paths
 from secretgate.system.hashing import digest
@@ -37,16 +39,17 @@ class Allows:
         self._state = locations.state
         self._root = locations.root
         self._paths: dict[str, str] = {}  # by file name
-        if paths.exists(f"{self._state}/allowed"):
+        self._waived: set[str] = set()
+        if paths.exists(f"{self._state}/allowed") and not system_forbids(locations, ALLOW):
             for folder in {self._folder(self._root), self._folder(main_checkout(self._root))}:
                 names = os.listdir(folder) if paths.exists(folder) else ()
                 self._paths |= {name: f"{folder}/{name}" for name in names}
 
     def __bool__(self) -> bool:
-        return bool(self._paths)
+        return bool(self._paths or self._waived)
 
     def permits(self, permission: str, tag: str, path: str = "") -> bool:
-        if tag in self._paths:
+        if tag in self._paths or tag in self._waived:
             return True
         name = allow_id(permission, tag, path) + _SUFFIX
         return name in self._paths and self._read(name) is not None
@@ -56,6 +59,10 @@ class Allows:
         return {
             id for id, allow in self.standing().items() if allow.get("permission", SHOW) == SHOW
         }
+
+    def waive(self, tags: set[str]) -> None:
+        """Permit these values for the rest of this process."""
+        self._waived |= tags
 
     def spend(self, tag: str) -> bool:
         """Use up the one-time allow of a call. Of two racing calls, only one can unlink it."""

@@ -23,7 +23,7 @@ def record(
     """Append the verdicts of a call that began at `time.monotonic()` = `started`. Never raises."""
     duration = round((time.monotonic() - started) * 1000, 1)
     hits = ((verdict, hit) for verdict in verdicts for hit in verdict.hits[:MOST_DESCRIBED])
-    distinct = {(v.kind, hit.rule, hit.path, hit.tag): (v, hit) for v, hit in hits}
+    distinct = {(v.kind, hit.rule, hit.path, hit.tag, hit.id): (v, hit) for v, hit in hits}
     records = [
         {
             "host": host,
@@ -35,6 +35,7 @@ def record(
             "name": hit.name,
             "permission": hit.permission,
             "id": hit.id,
+            "enforced": verdict.is_enforced,
             "duration_ms": duration,
         }
         for verdict, hit in list(distinct.values())[:MOST_DESCRIBED]

@@ -14,7 +14,8 @@ from secretgate.system import paths
 def forbidden_objections(steps: list[Step], project: Project) -> Iterator[Objection]:
     for step in steps:
         if any(_is_command(entry, step) for entry in project.config.deny_commands):
-            yield Objection("denied-command", "run a command that deny_commands forbids")
+            action = "run a command that deny_commands forbids"
+            yield Objection("denied-command", action, is_configured=True)
         if step.program in project.hosts.names and _switches_hooks_off(step, project):
             yield Objection("own-files", "change what secretgate lets through, which is the user's")
         if _reads_key(step, project):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from secretgate.policy import masked_history, messages
 from secretgate.policy.block import judge_call
 from secretgate.policy.call import Call
 from secretgate.policy.config_repair import is_repair
@@ -37,14 +38,16 @@ class Gate:
 
     @property
     def notices(self) -> list[str]:
-        return [verdict.message for verdict in self.verdicts if verdict.kind == Verdict.NOTICE]
+        return list(dict.fromkeys(v.message for v in self.verdicts if v.kind == Verdict.NOTICE))
 
     def before(self, call: Call) -> Verdict | None:
         """May this call run?"""
         if self._repairs_config(call):
-            self._project.use_builtin_rules()
+            self._project.use_sound_configs()
         review = Review(call, self._project, self._session)
         verdict = judge_call(review)
+        for waived in review.waived:
+            self._let_through(waived)
         may_run = not verdict or verdict.kind == Verdict.GUARD
         if may_run and (review.repairs or (self._has_pending and review.changed)):
             self.record(events.prepare_for(review))
@@ -59,23 +62,40 @@ class Gate:
     def after(self, call: Call, output: object) -> Verdict | None:
         """Mask every string in `output`, any JSON value, that `call` produced."""
         if self._repairs_config(call):
-            self._project.use_builtin_rules()
-        return self.record(mask_output(call, output, self._project))
+            self._project.use_sound_configs()
+        return self._enforce(mask_output(call, output, self._project))
 
     def prompt(self, text: str, attached: Iterable[str] = ()) -> Verdict | None:
         """May this prompt be sent, with the files at these absolute paths?"""
         self._tolerate_broken_config()
-        return self.record(judge_prompt(text, attached, self._project))
+        self._remind()
+        return self._enforce(judge_prompt(text, attached, self._project))
 
     def instructions(self, paths: Iterable[str]) -> Verdict | None:
         """Do these files, which the host sends with no hook to mask them, hold a secret?"""
         self._tolerate_broken_config()
-        return self.record(judge_instructions(paths, self._project))
+        self._remind()
+        return self._enforce(judge_instructions(paths, self._project))
 
     def mask(self, output: object) -> Verdict | None:
-        """Mask text on its way to the model that came from no tool."""
+        """Mask text on its way to the model that came from no tool, such as the history."""
         self._tolerate_broken_config()
-        return self.record(mask_output(Call("", {}, self.locations.root), output, self._project))
+        project, call = self._project, Call("", {}, self.locations.root)
+        verdict = mask_output(call, output, project)
+        if verdict and project.why_relaxed:
+            new = {hit.tag for hit in verdict.hits} - masked_history.masked_before(self.locations)
+            verdict.hits, verdict.is_enforced = [h for h in verdict.hits if h.tag in new], False
+            self.record(verdict)
+            project.allows.waive(new)
+            verdict = mask_output(call, output, project)
+        elif verdict:
+            masked_history.remember(self.locations, verdict)
+        return self.record(verdict)
+
+    def shown(self, name: str) -> str:
+        """A tool's name as the log may give it."""
+        self._tolerate_broken_config()
+        return self._project.shown(name)
 
     def permits(self, tool: str) -> bool:
         return not self._project.denies_tool(tool)
@@ -84,6 +104,23 @@ class Gate:
         if verdict:
             self.verdicts.append(verdict)
         return verdict
+
+    def _enforce(self, verdict: Verdict | None) -> Verdict | None:
+        if verdict and self._project.why_relaxed:
+            self._let_through(verdict)
+            return None
+        return self.record(verdict)
+
+    def _let_through(self, verdict: Verdict) -> None:
+        verdict.is_enforced = False
+        self.verdicts += verdict, messages.let_through(self._project.why_relaxed, verdict)
+
+    def _remind(self) -> None:
+        """At each prompt, so that nobody takes the hooks for stricter or laxer than they are."""
+        project, ignored = self._project, self._project.config.ignored_mode
+        relaxed = project.why_relaxed and f"{project.why_relaxed}: it blocks and masks nothing."
+        if text := relaxed or (ignored and f"secretgate: {ignored}"):
+            self.record(Verdict(Verdict.NOTICE, text, text))
 
     def _repairs_config(self, call: Call) -> bool:
         """False while the config is sound. While it is broken, any other call fails."""
@@ -100,4 +137,4 @@ class Gate:
         try:
             self._project.load_config()
         except SecretgateError:
-            self._project.use_builtin_rules()
+            self._project.use_sound_configs()

@@ -40,14 +40,15 @@ def _listed(hits: list[Hit]) -> str:
     return ", ".join(named[:_MOST_NAMED]) + more
 
 
-def _allow(hits: list[Hit]) -> str:
-    ids = list(dict.fromkeys(hit.id for hit in hits))
-    return "secretgate allow " + " ".join(ids[:_MOST_IDS])
+def _allow(purpose: str, hits: list[Hit]) -> str:
+    """A sentence to end a message with; none where the system's config forbids `allow`."""
+    ids = list(dict.fromkeys(hit.id for hit in hits if hit.id))
+    return f" {purpose}, run: secretgate allow {' '.join(ids[:_MOST_IDS])}" if ids else ""
 
 
 def _blocked(summary: str, advice: str, hits: list[Hit]) -> Verdict:
     text = f"secretgate blocked this call: {summary}: {_listed(hits)}."
-    message = f"{text} If that is wrong, allow just this with: {_allow(hits)}"
+    message = text + _allow("If that is wrong, and to allow just this", hits)
     return Verdict(Verdict.BLOCK, f"{text} {advice}", message, hits)
 
 
@@ -74,14 +75,14 @@ def stopped(objection: Objection, hit: Hit) -> Verdict:
     """The hit's tag names this very call, and lets it through once."""
     action = objection.action.replace("{path}", hit.path)
     text = f"secretgate blocked this call ({hit.rule}): it would {action}."
-    message = f"{text} To let this very call through once, run: {_allow([hit])}"
+    message = text + _allow("To let this very call through once", [hit])
     advice = objection.advice or _ADVICE.get(hit.rule, _ASK)
     return Verdict(objection.kind, f"{text} {advice}", message, [hit])
 
 
 def masked(hits: list[Hit], output: object) -> Verdict:
     brief = [hit.at(hit.path) for hit in hits]
-    message = f"secretgate masked {_listed(brief)}. To show it to the model, run: {_allow(hits)}"
+    message = f"secretgate masked {_listed(brief)}." + _allow("To show it to the model", hits)
     return Verdict(Verdict.MASK, _MASK_NOTE, message, hits, output)
 
 
@@ -89,15 +90,19 @@ def refused_prompt(hits: list[Hit]) -> Verdict:
     text = (
         f"secretgate did not send this prompt, which holds a secret: {_listed(hits)}. "
         "Put the value in .env and name its variable instead; for a file, ask the agent to read "
-        "it, which masks it; pipe text through `secretgate redact`. "
-        f"To send it as it is, run: {_allow(hits)}"
-    )
+        "it, which masks it; pipe text through `secretgate redact`."
+    ) + _allow("To send it as it is", hits)
     return Verdict(Verdict.BLOCK, text, text, hits)
 
 
 def exposed_instructions(hits: list[Hit]) -> Verdict:
     text = (
         f"secretgate found a secret in an instruction file: {_listed(hits)}. The host sends such "
-        f"files to the model by itself. Take the secret out or, if it is none, run: {_allow(hits)}"
-    )
+        "files to the model by itself, so take it out."
+    ) + _allow("If it is no secret", hits)
     return Verdict(Verdict.WARN, text, text, hits)
+
+
+def let_through(cause: str, verdict: Verdict) -> Verdict:
+    text = f"{cause}, so it let this through: {_listed(list(verdict.hits))}."
+    return Verdict(Verdict.NOTICE, text, text)

@@ -11,7 +11,7 @@ from secretgate.policy.literals.quoting import dotenv_spelling
 from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.project import Project
 from secretgate.policy.protected_paths import location_objections
-from secretgate.policy.replacement import Rewrite
+from secretgate.policy.replacement import Substitution
 from secretgate.system import SecretgateError, files, git, paths
 from secretgate.system.locations import work_tree
 from secretgate.system.lock import locked
@@ -65,7 +65,7 @@ def move_secret(
         found = [f for f in found if project.tags.tag(f.value(source.text)) == tag]
         if not found:
             raise SecretgateError(f"{project.shown(path)} holds no secret with the tag {tag}")
-        rewrite = Rewrite(source.text, path, expression, is_expanded=is_expanded)
+        rewrite = Substitution(source.text, path, expression, is_expanded=is_expanded)
         edits = list(dict.fromkeys(map(rewrite.edit, found)))
         values = {edit.value for edit in edits if edit.value is not None}
         if len(values) > 1:

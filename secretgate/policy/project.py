@@ -12,10 +12,12 @@ from secretgate.engine.masks import apply_masks
 from secretgate.policy.allows import Allows, allow_id
 from secretgate.policy.baseline import Baseline
 from secretgate.policy.confidence import CERTAIN, SHOW, Use
+from secretgate.policy.enforcement import why_relaxed
 from secretgate.policy.host_description import NO_HOSTS, HostCatalog
 from secretgate.policy.tags import Tags
 from secretgate.policy.verdict import MOST_DESCRIBED, Hit, variable_before
 from secretgate.rules.config import Config, config_texts
+from secretgate.rules.enforcement import ALLOW
 from secretgate.rules.globs import Globs
 from secretgate.rules.rule import HIGH, RANK
 from secretgate.system import SecretgateError, files, paths, printable
@@ -41,14 +43,34 @@ class Project:
         self._known: set[str] = set()
         self._tags: Tags | None = None
         self._allows: Allows | None = None
+        self._why_relaxed: str | None = None
         self._baseline: Baseline | None = None
         self.look_in(locations.root)
 
     def load_config(self) -> None:
         self.config = Config.of(self.locations, config_texts(self.locations))
 
-    def use_builtin_rules(self) -> None:
+    def use_sound_configs(self) -> None:
+        """Leave out a broken config and those below it: breaking one must loosen no other."""
+        try:
+            texts = config_texts(self.locations)
+        except (SecretgateError, OSError):
+            texts = {}
+        while texts:
+            texts.popitem()
+            try:
+                self.config = Config.of(self.locations, texts)
+                return
+            except SecretgateError:
+                continue
         self.config = Config.of(self.locations, {})
+
+    @property
+    def why_relaxed(self) -> str:
+        """Not empty in audit mode or a pause."""
+        if self._why_relaxed is None:
+            self._why_relaxed = why_relaxed(self.locations, self.config)
+        return self._why_relaxed
 
     def look_in(self, folder: str) -> None:
         """Also take known values from the dotenv files between `folder` and the project's root."""
@@ -212,12 +234,14 @@ class Project:
             return []
         shown, place = self.shown(path) if path else "", self.relative(path or "")
         hits: list[Hit] = []
+        may_allow = ALLOW not in self.config.forbid
         line, position, previous_end = 1, 0, 0
         for finding in findings:
             line += text.count("\n", position, finding.start)
             position = finding.start
             hit = Hit(finding.rule, self.tags.tag(finding.value(text)), shown, line, finding.kind)
-            hit.permission, hit.id = use.permission, allow_id(use.permission, hit.tag, place)
+            if may_allow:
+                hit.permission, hit.id = use.permission, allow_id(use.permission, hit.tag, place)
             if len(hits) < MOST_DESCRIBED:
                 hit.name = variable_before(text, previous_end, finding.start)
             previous_end = finding.end

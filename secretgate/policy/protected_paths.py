@@ -50,7 +50,7 @@ def location_objections(outcome: Outcome, project: Project) -> list[Objection]:
         return objections
     if project.config.protected_paths and _touches_protected(outcome, project):
         action = "change {path}, which protected_paths forbids"
-        objections.append(Objection("protected-path", action, outcome.path))
+        objections.append(Objection("protected-path", action, outcome.path, is_configured=True))
     if any(_holds_credentials(name, project.locations.home) for name in names):
         action = "change the user's credentials in {path}"
         objections.append(Objection("credential-files", action, outcome.path, Verdict.GUARD))

@@ -13,7 +13,7 @@ from secretgate.engine.masks import MASK_START
 from secretgate.policy.flattened import MAX_DEPTH, FlattenedJson
 from secretgate.system import SecretgateError
 
-Rewrite: TypeAlias = Callable[[str, str], str]  # given a string and the key that it stands under
+StringMap: TypeAlias = Callable[[str, str], str]  # given a string and the key that it stands under
 
 _SHORTEST_SECRET_KEY = 16  # a shorter key is a name, and only tells what its value is
 
@@ -42,7 +42,7 @@ def masked_copy(
     return _rebuilt(value, lambda string, key: next(strings), "", 0)
 
 
-def _rebuilt(value: Any, rewrite: Rewrite, key: str, depth: int) -> Any:
+def _rebuilt(value: Any, rewrite: StringMap, key: str, depth: int) -> Any:
     if isinstance(value, str):
         changed = rewrite(value, key)
         return value if changed == value else changed  # an enum's member stays one
@@ -74,7 +74,7 @@ def _rebuilt(value: Any, rewrite: Rewrite, key: str, depth: int) -> Any:
     return value
 
 
-def _key(name: object, rewrite: Rewrite, depth: int) -> object:
+def _key(name: object, rewrite: StringMap, depth: int) -> object:
     is_name = isinstance(name, str | bytes) and len(name) < _SHORTEST_SECRET_KEY
     return name if is_name else _rebuilt(name, rewrite, "", depth + 1)
 

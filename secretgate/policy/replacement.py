@@ -33,7 +33,7 @@ class Edit(NamedTuple):
     value: str | None  # what the program had there; None in a comment
 
 
-class Rewrite:
+class Substitution:
     """Puts one expression in the places of a file's secret."""
 
     def __init__(self, text: str, path: str, expression: str, *, is_expanded: bool) -> None:

@@ -27,10 +27,18 @@ class Review:
         self.repairs: list[Repair] = []  # those that it would leave with masks in them
         self.secrets: Verdict | None = None
         self.objections: list[Objection] = []
+        self.waived: list[Verdict] = []  # what audit mode or a pause lets through
 
     def add_secrets(self, hits: list[Hit], action: str) -> None:
         if hits and not self.secrets:
             self.secrets = messages.blocked_secrets(hits, action)
+            self.waive_secrets()
+
+    def waive_secrets(self) -> None:
+        """Where secrets stop no call, the checks that still do must go on."""
+        if self.secrets and self.project.why_relaxed:
+            self.waived.append(self.secrets)
+            self.secrets = None
 
     def check_masks(self, text: str, before: str = "", path: str | None = None) -> None:
         if "[REDACTED:" in text and (

@@ -35,6 +35,7 @@ def _private_folders(project: Project) -> list[str]:
         locations.cache,
         f"{locations.home}/.cache/secretgate",  # holds the bundle of a read-only install
         locations.state,
+        paths.parent(locations.system_config),
         *(path for host in project.hosts for path in host.paths(host.own_paths, locations)),
     ]
     if paths.parent(PACKAGE).endswith("-packages"):  # a checkout is there to be worked on

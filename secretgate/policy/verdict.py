@@ -64,6 +64,8 @@ class Verdict:
     NOTICE = "notice"  # for the user alone, beside whatever else is answered
     FAILURE = "failure"
 
+    is_enforced = True  # False if audit mode or a pause let the call through
+
     def __init__(
         self, kind: str, reason: str, message: str, hits: Sequence[Hit] = (), output: Any = None
     ) -> None:
@@ -82,10 +84,18 @@ class Objection:
     """
 
     def __init__(
-        self, rule: str, action: str, path: str = "", kind: str = Verdict.BLOCK, advice: str = ""
+        self,
+        rule: str,
+        action: str,
+        path: str = "",
+        kind: str = Verdict.BLOCK,
+        advice: str = "",
+        is_configured: bool = False,
     ) -> None:
         self.rule = rule
         self.action = action
         self.path = path
         self.kind = kind
         self.advice = advice
+        # A pause lifts the guards and the config's own lists. What protects us and files stays.
+        self.is_waivable = is_configured or kind == Verdict.GUARD

@@ -31,6 +31,7 @@ class Config:
         self.mode: str = compiled["mode"]
         self.forbid: list[str] = compiled["forbid"]
         self.ignored: list[str] = compiled["ignored"]  # a sentence for each setting not heeded
+        self.ignored_mode: str = compiled["ignored_mode"]  # the one of those that a hook warns of
         # The user's and the system's exemptions also stop masks; the project's never do.
         self.user_disabled_rules: list[str] = compiled["user_disabled_rules"]
         self.disabled_rules: list[str] = compiled["disabled_rules"]
@@ -92,3 +93,9 @@ def config_texts(locations: Locations) -> dict[str, str]:
         for path in (locations.system_config, locations.user_config, locations.project_config)
         if (text := files.read_text(path, MAX_CONFIG_BYTES))
     }
+
+
+def system_forbids(locations: Locations, what: str) -> bool:
+    """Whether the system's config forbids this, even while another config is broken."""
+    text = files.read_text(locations.system_config, MAX_CONFIG_BYTES)
+    return bool(text and what in Config.of(locations, {locations.system_config: text}).forbid)

@@ -11,11 +11,11 @@ from secretgate.system.locations import Locations
 
 def merged_settings(locations: Locations, tables: dict[str, Table]) -> dict[str, Any]:
     """`tables` are checked config files by path. `ignored` says what was left out of them."""
-    heeded, ignored = {}, []
+    heeded, ignored = {}, dict[tuple[str, str], str]()
     for path, table in tables.items():
         refused = _refused_keys(locations, path, tables)
         heeded[path] = {key: value for key, value in table.items() if key not in refused}
-        ignored += [f"{path}: {key} is ignored: {cause}" for key, cause in refused.items()]
+        ignored |= {(key, path): f"{path}: {key} is ignored: {why}" for key, why in refused.items()}
     every = list(heeded.values())
     system, user = (heeded.get(p, {}) for p in (locations.system_config, locations.user_config))
 
@@ -28,7 +28,8 @@ def merged_settings(locations: Locations, tables: dict[str, Table]) -> dict[str,
         "user_ignore_paths": _joined([system, user], "ignore_paths"),
         "mode": user.get("mode", system.get("mode", ENFORCE)),
         "forbid": system.get("forbid", []),
-        "ignored": ignored,
+        "ignored": list(ignored.values()),
+        "ignored_mode": "\n".join(text for (key, _), text in ignored.items() if key == "mode"),
     }
 
 
