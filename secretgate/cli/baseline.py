@@ -2,7 +2,7 @@
 
   secretgate baseline            add what a scan of the project finds
   secretgate baseline --prune    drop the entries whose value is gone, and add nothing
-  secretgate baseline --import   adopt detect-secrets' .secrets.baseline
+  secretgate baseline --import   adopt .secrets.baseline, .gitleaks.toml and .gitleaksignore
 
 Entries go into .secretgate.baseline at the project's root, which is meant to be committed.
 Each excuses one value in one file, wherever in the file it moves.
@@ -14,11 +14,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN, FAILED
-from secretgate.scan import baseline_writer, options, pruning
+from secretgate.scan import baseline_writer, gitleaks, options, pruning
 from secretgate.scan.baseline_writer import HISTORY, Entry
 from secretgate.scan.detect_secrets_import import DetectSecretsImport
 from secretgate.scan.file_scanner import DETECT_SECRETS_BASELINE, STDIN, FileScanner
 from secretgate.scan.git_sources import History
+from secretgate.scan.gitleaks.importer import GitleaksImport
 from secretgate.scan.report import print_problems, print_text
 from secretgate.scan.run import project_of, scan
 from secretgate.scan.scan_results import ScanResults
@@ -38,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
         nargs="?",
         const="",
         metavar="FILE",
-        help=f"adopt a detect-secrets baseline and its audit (default: {DETECT_SECRETS_BASELINE})",
+        help="adopt detect-secrets' baseline, or gitleaks' config or ignore file (default: all)",
     )
     add(HISTORY, action="store_true", help="also take the findings in git history")
     options.add_shared_options(parser)
@@ -53,9 +54,7 @@ def run(args: Namespace) -> int:
     )
     old, results = scanner.baseline.entries, ScanResults()
     if args.adopt is not None:
-        entries = _adopted(
-            args.adopt or f"{locations.root}/{DETECT_SECRETS_BASELINE}", scanner, results
-        )
+        entries = _imported(args, scanner, results)
     elif args.prune:
         entries = _pruned(args, scanner, results)
     else:
@@ -117,10 +116,42 @@ def _pruned(args: Namespace, scanner: FileScanner, problems: ScanResults) -> dic
     }
 
 
-def _adopted(file: str, scanner: FileScanner, problems: ScanResults) -> dict[str, Entry]:
+def _imported(args: Namespace, scanner: FileScanner, problems: ScanResults) -> dict[str, Entry]:
+    """Nothing is saved until every file has been read."""
+    locations = scanner.locations
+    config, ignore, theirs = _files_to_import(args.adopt, locations.root)
+    entries, from_gitleaks = scanner.baseline.entries, None
+    if config or ignore:
+        from_gitleaks = GitleaksImport(locations, config, ignore, problems, args.history)
+        entries = baseline_writer.merged(entries, from_gitleaks.entries)
+    if theirs:
+        entries = _adopted(theirs, entries, scanner, problems)
+    if from_gitleaks:
+        from_gitleaks.save_config()
+        print_text("\n".join(from_gitleaks.summary))
+    return entries
+
+
+def _files_to_import(named: str, root: str) -> list[str]:
+    """Gitleaks' config and ignore file, and detect-secrets' baseline; empty where there is none."""
+    if named.lower().endswith(".toml"):
+        return [named, "", ""]
+    if named:
+        return ["", named, ""] if "leaksignore" in paths.name(named).lower() else ["", "", named]
+    usual = gitleaks.CONFIG_FILE, gitleaks.IGNORE_FILE, DETECT_SECRETS_BASELINE
+    found = [f"{root}/{name}" * paths.exists(f"{root}/{name}") for name in usual]
+    if not any(found):
+        missing = f"{root}/{DETECT_SECRETS_BASELINE}: no such file, nor {' or '.join(usual[:2])}"
+        raise SecretgateError(printable(missing))
+    return found
+
+
+def _adopted(
+    file: str, old: dict[str, Entry], scanner: FileScanner, problems: ScanResults
+) -> dict[str, Entry]:
     imported = DetectSecretsImport(file, scanner, problems)
     lines = [f"  {count:,} {outcome}" for outcome, count in sorted(imported.tally.items())]
     heading = f"Entries in {printable(paths.name(file))}: {imported.tally.total():,}"
     print_text("\n".join([heading, *lines, *imported.notes]))
-    entries = imported.entries | scanner.baseline.entries
+    entries = imported.entries | old
     return {key: entry for key, entry in entries.items() if key not in imported.real}

@@ -3,6 +3,7 @@
   secretgate scan                       this folder, less what git ignores
   secretgate scan --staged              what the next commit would add or change
   secretgate scan --history main..HEAD  what a branch's commits brought in
+  secretgate scan --policy-from main    in CI: a pull request cannot excuse its own findings
   env | secretgate scan -               stdin
 
 A file that is named is always scanned. Pragmas, .secretgate.baseline, the config and
@@ -16,11 +17,13 @@ from __future__ import annotations
 import gc
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from secretgate.cli import CLEAN, FAILED, FOUND
 from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import LOW, RANK
-from secretgate.scan import options, report
+from secretgate.scan import gitleaks, options, report
+from secretgate.scan.checkout import Checkout
 from secretgate.scan.file_scanner import DETECT_SECRETS_BASELINE, STDIN, FileScanner
 from secretgate.scan.git_sources import History, StagedFiles
 from secretgate.scan.run import project_of, scan
@@ -28,6 +31,7 @@ from secretgate.scan.sarif import sarif_report
 from secretgate.scan.scan_results import ScanResults
 from secretgate.scan.scan_source import ScanSource
 from secretgate.scan.tree import Tree
+from secretgate.scan.trusted_ref import TrustedRef
 from secretgate.system import SecretgateError, files, paths
 
 
@@ -46,6 +50,11 @@ def configure(parser: ArgumentParser) -> None:
     add("--format", choices=("text", "json", "sarif"), default="text", help="(default: text)")
     add("--confidence", choices=RANK, default=LOW, help="the least to report (default: low)")
     add("--path", default=STDIN, metavar="NAME", help="the file name to assume for stdin")
+    add(
+        "--policy-from",
+        metavar="REF",
+        help="take the config, baseline, pragmas, ignore rules and plugins from commit REF",
+    )
     options.add_shared_options(parser)
     add(
         "--force-exclude",
@@ -58,6 +67,10 @@ def run(args: Namespace) -> int:
     if args.history and not args.paths and _is_plainly_a_folder(args.history):
         args.paths, args.history = [args.history], ""
     locations = project_of(args.paths)
+    ref = None
+    if args.policy_from is not None:
+        ref = TrustedRef(args.policy_from, locations, args.paths)
+        locations = ref.locations
     scanner = FileScanner(
         locations,
         confidence=args.confidence,
@@ -65,17 +78,15 @@ def run(args: Namespace) -> int:
         detect_secrets=args.detect_secrets,
         plugins=args.plugin,
         excerpts=args.format == "text",
+        ref=ref,
     )
-    results = scan(_source(args, scanner), scanner, args.jobs, sys.stderr.isatty())
+    results = scan(_source(args, scanner, ref), scanner, args.jobs, sys.stderr.isatty())
+    if ref:
+        ref.finish(results)
     scanner.mask_report(results)
-    if paths.exists(f"{locations.root}/{DETECT_SECRETS_BASELINE}") and not paths.exists(
-        locations.baseline
-    ):
-        results.notes.append(
-            f"Found {DETECT_SECRETS_BASELINE}: `secretgate baseline --import` adopts it."
-        )
+    results.notes += _import_notes(scanner)
 
-    catalog = Catalog(locations)
+    catalog = Catalog(locations, scanner.config_texts)
     if args.format == "sarif":
         print(sarif_report(results, locations, catalog))
     elif args.format == "json":
@@ -87,13 +98,22 @@ def run(args: Namespace) -> int:
     return FAILED if results.failures else FOUND if results.reported() else CLEAN
 
 
+def _import_notes(scanner: FileScanner) -> Iterator[str]:
+    root, config = scanner.locations.root, scanner.locations.project_config
+    has_baseline = paths.exists(scanner.locations.baseline)
+    if paths.exists(f"{root}/{DETECT_SECRETS_BASELINE}") and not has_baseline:
+        yield f"Found {DETECT_SECRETS_BASELINE}: `secretgate baseline --import` adopts it."
+    for name in gitleaks.unused_files(root, scanner.config_texts.get(config, "")):
+        yield f"{name} is not in use: `secretgate baseline --import` adopts it."
+
+
 def _is_plainly_a_folder(word: str) -> bool:
     """As in `--history .`: no revision is spelled like this, or holds a repository."""
     is_path = word.startswith((".", "/")) or word.endswith("/") or paths.exists(f"{word}/.git")
     return is_path and files.is_folder(word)
 
 
-def _source(args: Namespace, scanner: FileScanner) -> ScanSource:
+def _source(args: Namespace, scanner: FileScanner, ref: TrustedRef | None) -> ScanSource:
     locations, results, exclusions = (
         scanner.locations,
         ScanResults(),
@@ -103,10 +123,14 @@ def _source(args: Namespace, scanner: FileScanner) -> ScanSource:
         raise SecretgateError("stdin (-) cannot be combined with --staged or --history")
     if args.history is not None:
         baselined = {entry["path"] for entry in scanner.baseline.entries.values()}
-        return History(locations, results, exclusions, args.paths, args.history.split(), baselined)
+        revisions = args.history.split()
+        history = History(locations, results, exclusions, args.paths, revisions, baselined)
+        if ref:
+            ref.require_whole_range(revisions)
+        return history
     if args.staged:
         return StagedFiles(locations, results, exclusions, args.paths)
-    return Tree(
+    tree = Tree(
         locations,
         results,
         exclusions,
@@ -115,3 +139,4 @@ def _source(args: Namespace, scanner: FileScanner) -> ScanSource:
         exclude_named=args.force_exclude,
         stdin_name=paths.slashed(args.path),
     )
+    return Checkout(tree, ref, args.paths or ["."]) if ref else tree

@@ -23,10 +23,11 @@ def fingerprint(path: str, value: str) -> str:
 
 
 class Baseline:
-    """The project's accepted findings, by fingerprint."""
+    """The project's accepted findings, by fingerprint. A `text` is read in place of the file."""
 
-    def __init__(self, locations: Locations) -> None:
-        text = files.read_text(locations.baseline) or ""
+    def __init__(self, locations: Locations, text: str | None = None) -> None:
+        if text is None:
+            text = files.read_text(locations.baseline) or ""
         try:
             self.entries: dict[str, Entry] = _parse_baseline(text) if text.strip() else {}
         except ValueError as error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from secretgate.engine.detector import Detector
@@ -22,6 +22,7 @@ from secretgate.scan.chunks import Chunk, chunks
 from secretgate.scan.detect_secrets_plugins import DetectSecretsPlugins
 from secretgate.scan.excerpts import Excerpts, mask_repeats, value_hashes_of
 from secretgate.scan.scan_results import Leak, ScanResults
+from secretgate.scan.trusted_ref import TrustedRef
 from secretgate.system import paths
 from secretgate.system.locations import BASELINE, PROJECT_CONFIG, Locations
 from secretgate.system.text import as_utf8, is_binary
@@ -32,6 +33,8 @@ _HASH_FIELDS = ('"fingerprint": "', '"hashed_secret": "')
 
 
 class FileScanner:
+    """`texts` stand in for the config files on disk, and `ref` for all of the project's policy."""
+
     def __init__(
         self,
         locations: Locations,
@@ -41,11 +44,15 @@ class FileScanner:
         detect_secrets: bool = False,
         plugins: Sequence[str] = (),
         excerpts: bool = False,
+        texts: dict[str, str] | None = None,
+        ref: TrustedRef | None = None,
     ) -> None:
         self.locations = locations
-        self.config = config = Config.of(locations, config_texts(locations))
+        self.config_texts = ref.config_texts() if ref else texts or config_texts(locations)
+        self.config = config = Config.of(locations, self.config_texts)
         config.deny_words = _with_windows_1252(config.deny_words)
-        self.baseline = Baseline(locations)
+        self.baseline = Baseline(locations, ref.text(locations.baseline) if ref else None)
+        self._ref = ref
         engine = Detector(config, disabled=config.disabled_rules, deny_words=True, entropy=entropy)
         self.detector = ByteDetector(engine)
         self._least = RANK[confidence]
@@ -55,6 +62,7 @@ class FileScanner:
         self._every_rule = Detector(config) if excerpts and config.disabled_rules else None
         self._plugins = None
         if detect_secrets or plugins:
+            plugins = [ref.plugin(file) for file in plugins] if ref else plugins
             self._plugins = DetectSecretsPlugins(detect_secrets, plugins, config.disabled_rules)
 
     def scan(
@@ -125,12 +133,18 @@ class FileScanner:
             self._plugins.faults.clear()
         return text, findings
 
+    def _pragma_test(self, path: str, data: bytes, results: ScanResults) -> Callable[[str], bool]:
+        if self._ref is None:
+            return lambda value: True
+        return self._ref.pragma_test(path, data, lambda old: self.find(old, path, results))
+
     def _record(
         self, path: str, chunk: Chunk, text: str, findings: list[Finding], results: ScanResults
     ) -> None:
         owned, pragmas = chunk.owned(text), Pragmas(text)
         cursor = _LineCounter(text, chunk.line, chunk.column)
         shown = []
+        pragma_counts = self._pragma_test(path, chunk.data, results)
         for finding in findings:
             if finding.start not in owned or _is_our_own(path, text, finding):
                 continue
@@ -142,7 +156,8 @@ class FileScanner:
             leak.kind, leak.value_id = finding.kind, fingerprint("", value)
             leak.tag = self._tags.tag(value) if self._excerpts else ""
             results.leaks.append(leak)
-            if pragmas.excuse(finding):
+            leak.has_pragma = pragmas.excuse(finding)
+            if leak.has_pragma and pragma_counts(value):
                 leak.suppressed_by = reasons.PRAGMA
             elif leak.fingerprint in self.baseline.entries:
                 leak.suppressed_by = reasons.BASELINED
@@ -176,7 +191,8 @@ def _is_our_own(path: str, text: str, finding: Finding) -> bool:
     """A deny word in the config that lists it, or a hash in a baseline."""
     name = paths.name(path)
     if name in (BASELINE, DETECT_SECRETS_BASELINE):
-        return text.endswith(_HASH_FIELDS, 0, finding.start)
+        is_hash = not finding.value(text).lower().strip("0123456789abcdef")
+        return is_hash and text.endswith(_HASH_FIELDS, 0, finding.start)
     return name == PROJECT_CONFIG and finding.kind == DENIED
 
 

@@ -35,6 +35,7 @@ class Leak:
 
     kind = MATCH
     suppressed_by = ""  # why it is not reported
+    has_pragma = False  # whether or not it counts
     tag = ""  # as in its mask; only beside an excerpt
     excerpt = ""  # the line, with every secret on it masked
     value_id = ""  # like the fingerprint, but the same in every file
