@@ -14,11 +14,13 @@ from argparse import ArgumentParser, Namespace
 
 from secretgate.cli import CLEAN
 from secretgate.engine.detector import Detector
+from secretgate.engine.finding import Finding
 from secretgate.policy.allows import Allows
+from secretgate.policy.redactor import Redactor, redacted
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config, config_texts
 from secretgate.scan.byte_detector import ByteDetector
-from secretgate.scan.redactor import Redactor, redacted
+from secretgate.scan.excerpts import mask_of
 from secretgate.system import files, paths
 from secretgate.system.locations import Locations
 
@@ -36,7 +38,13 @@ def run(args: Namespace) -> int:
     locations = Locations()
     config, tags = Config.of(locations, config_texts(locations)), Tags(locations)
     detector = ByteDetector(Detector(config, disabled=config.user_disabled_rules, masking=True))
-    redactor = Redactor(detector, args.path, tags.tag, Allows(locations).shown())
+    allowed = Allows(locations).shown()
+
+    def mask(finding: Finding, text: str) -> str | None:
+        is_allowed = tags.tag(finding.value(text)) in allowed
+        return None if is_allowed else mask_of(finding, text, tags.tag)
+
+    redactor = Redactor(lambda text: detector.scan(files.encode(text), args.path)[1], mask)
     for data in redacted(files.stdin().fileno(), redactor):
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-MARGIN = 64 << 10  # context on each side of a cut: several times the longest private key
+from secretgate.policy.redactor import MARGIN
 
 
 class Chunk:

@@ -6,8 +6,7 @@ import pytest
 
 from secretgate import Config, Scanner
 from secretgate.engine.detector import Detector
-from secretgate.scan import redactor
-from secretgate.scan.byte_detector import ByteDetector
+from secretgate.policy import redactor
 from tests.scan.helpers import private_key, start
 from tests.support import fake, github_token
 
@@ -23,7 +22,9 @@ def untagged(text):
 
 
 def new_redactor():
-    return redactor.Redactor(ByteDetector(Detector(Config.default())), None, lambda _: "tag", ())
+    return redactor.Redactor(
+        Detector(Config.default()).scan, lambda f, _: f"[REDACTED:{f.rule}:tag]"
+    )
 
 
 def line_by_line(pieces):

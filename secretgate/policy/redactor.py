@@ -6,21 +6,22 @@ import codecs
 import os
 import select
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 
 from secretgate.engine.finding import Finding
-from secretgate.scan.byte_detector import ByteDetector
-from secretgate.scan.chunks import MARGIN
-from secretgate.scan.excerpts import mask_of
+from secretgate.rules.pattern import quick
 from secretgate.system import files, paths
 
 BLOCK = 1 << 20
+MARGIN = 64 << 10  # context on each side of a cut: several times the longest private key
 # Seconds to wait for what a writer is about to send, since later lines can explain earlier ones.
 # An unfinished private key gets longer, so that all its lines carry the tag of the whole key.
-_GRACE, _KEY_GRACE = 0.02, 0.5
+GRACE, _KEY_GRACE = 0.02, 0.5
 _KEY_HEAD = 1024
 _KEY_END = "-----END PRIVATE KEY-----\n"
 _BASE64 = "".join(filter(str.isalnum, map(chr, range(128)))) + "+/="
+# Space, a terminal's control sequence, or a short last word that asks for input.
+_WORD_END = quick(r"[\s\a\x08]+|\x1b\[[0-?]*[@-~]|(?<!\S)\S{0,11}[]:?>)]\Z")
 _BOMS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 
@@ -31,16 +32,11 @@ class Redactor:
     """
 
     def __init__(
-        self,
-        detector: ByteDetector,
-        path: str | None,
-        tag: Callable[[str], str],
-        allowed: Collection[str],
+        self, find: Callable[[str], list[Finding]], mask: Callable[[Finding, str], str | None]
     ) -> None:
-        self._detector = detector
-        self._path = path
-        self._tag = tag
-        self._allowed = allowed
+        """`mask` is given each finding with its text, and answers None for one to leave."""
+        self._find = find
+        self._mask = mask
         self._undecoded = b""
         self._codec = ""
         self._bom = ""
@@ -67,8 +63,10 @@ class Redactor:
     def _errors(self) -> str:
         return "surrogateescape" if self._codec == "utf-8" else "surrogatepass"
 
-    def is_inside_key(self) -> bool:
-        return _ends_inside_key("".join(self._pending))
+    @property
+    def grace(self) -> float:
+        """For how many seconds what is pending should wait for more."""
+        return _KEY_GRACE if _ends_inside_key("".join(self._pending)) else GRACE
 
     def lines(self) -> bytes:
         """Every finished line."""
@@ -79,6 +77,13 @@ class Redactor:
         if last_line and not last_line.strip(_BASE64) and _ends_inside_key(self._context + judged):
             judged += _KEY_END  # only the footer, yet to come, marks a short last line as the key's
         return self._release(pending, end, judged)
+
+    def prompt(self) -> bytes:
+        """An unfinished line too, up to its last word, which could be the start of a secret."""
+        pending = "".join(self._pending)
+        start = max(0, len(pending) - MARGIN)
+        ends = [match.end() for match in _WORD_END.finditer(pending, start)]
+        return self._release(pending, ends[-1] if ends else 0, pending)
 
     def block(self) -> bytes:
         """All but the last stretch, which may need what follows it."""
@@ -94,16 +99,17 @@ class Redactor:
         """Mask and give up the first `count` characters, which are those of `judged` too."""
         text, start = self._context + judged, len(self._context)
         end = start + count
-        findings = self._find(text) if count else []
+        # Half a surrogate pair in UTF-16 becomes one "?", which keeps every offset.
+        whole = text if self._codec == "utf-8" else text.encode(errors="replace").decode()
+        findings = self._find(whole) if count else []
         pieces, position, head = [self._bom], start, ""
         for finding in findings:
             if finding.start < end - MARGIN < end <= finding.end + 2 and len(finding.parts) > 1:
                 # A key longer than the context: its header stays, to explain the lines to come.
                 head = text[max(0, finding.start - _KEY_HEAD) : finding.parts[1][0]]
             parts = [(low, high) for low, high in finding.parts if high > start and low < end]
-            if not parts or self._tag(finding.value(text)) in self._allowed:
+            if not parts or not (mask := self._mask(finding, text)):
                 continue
-            mask = mask_of(finding, text, self._tag)
             for low, high in parts:
                 # A part that began in an earlier release has its mask already.
                 pieces += (text[position:low], mask) if low >= start else ()
@@ -114,11 +120,6 @@ class Redactor:
         self._context, self._bom = head[-MARGIN:] + text[kept:end], ""
         self._pending, self.size = [pending[count:]], len(pending) - count
         return "".join(pieces).encode(self._codec or "utf-8", self._errors)
-
-    def _find(self, text: str) -> list[Finding]:
-        # Half a surrogate pair in UTF-16 becomes one "?", which keeps every offset.
-        data = text.encode("utf-8", self._errors if self._codec == "utf-8" else "replace")
-        return self._detector.scan(data, self._path)[1]
 
 
 def _ends_inside_key(text: str) -> bool:
@@ -135,11 +136,9 @@ def redacted(descriptor: int, redactor: Redactor) -> Iterator[bytes]:
         if redactor.size >= BLOCK:
             yield redactor.block()
             since = time.monotonic()
-        if _more_within(descriptor, since + _GRACE - time.monotonic()):
+        if _more_within(descriptor, since + GRACE - time.monotonic()):
             continue
-        if redactor.is_inside_key() and _more_within(
-            descriptor, since + _KEY_GRACE - time.monotonic()
-        ):
+        if _more_within(descriptor, since + redactor.grace - time.monotonic()):
             continue
         yield redactor.lines()
         since = None
