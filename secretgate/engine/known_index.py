@@ -1,0 +1,79 @@
+"""The quick search that says where a text may hold one of the user's own secrets."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import compress, count
+
+from secretgate.engine.finding import Finding
+from secretgate.engine.known_matches import known_findings, own_entries, verbatim
+from secretgate.engine.known_spellings import encoded_spellings
+from secretgate.engine.known_value import ENTRY, SEED, KnownValue, squeeze
+
+_SHORTEST_DECODED = 18  # the engine decodes no base64 or hex that stands for fewer characters
+_GRAM = 4  # bytes that are looked up as one integer
+
+
+class KnownIndex:
+    """Values to find wherever they stand, except in the files `exempt`. Threads may share one."""
+
+    def __init__(self, values: Iterable[KnownValue | str], exempt: Collection[str] = ()) -> None:
+        self.exempt = exempt
+        self.entries: list[KnownValue] = []
+        by_text: dict[str, KnownValue] = {}
+        for given in values:
+            value = KnownValue(given) if isinstance(given, str) else given
+            if value.hunt == ENTRY:
+                self.entries.append(value)
+            elif value.text.strip() and value.text not in by_text:
+                by_text[value.text] = value
+                if len(value.text) < _SHORTEST_DECODED:
+                    by_text |= {other.text: other for other in encoded_spellings(value)}
+        self.values = list(by_text.values())
+        self.squeezed = [squeeze(value.text[value.prefix :]) for value in self.values]
+        self.joined = b"\0".join(self.squeezed)
+        pairs = zip(self.values, self.squeezed, strict=True)
+        self.seedless = [value for value, own in pairs if len(own) < SEED]
+        self._grams: set[int] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self.values or self.entries)
+
+    def find(self, text: str) -> list[Finding]:
+        """Each value and piece in `text`. They may overlap."""
+        found = own_entries(self.entries, text) if self.entries else []
+        data = squeeze(text)
+        # Indexing costs more than looking up, so a short text is first tried the other way round.
+        is_short = len(data) < len(self.joined) and not self._grams
+        if not self.joined or (is_short and not any(_seeds(self.joined, data, _grams(data)))):
+            seeds = []
+        else:
+            self._grams = self._grams or _grams(self.joined)
+            seeds = list(_seeds(data, self.joined, self._grams))
+        for value in self.seedless:
+            found += verbatim(value, text) if value.text in text else ()
+        if seeds:
+            found += known_findings(self.values, self.squeezed, text, seeds)
+        return found
+
+
+def _integers(data: bytes, start: int) -> memoryview:
+    return memoryview(data)[start : len(data) - (len(data) - start) % _GRAM].cast("I")
+
+
+def _grams(data: bytes) -> set[int]:
+    """Every four bytes in a row."""
+    shifts = range(_GRAM if len(data) >= SEED else 0)
+    return set().union(*[_integers(data, start) for start in shifts])
+
+
+def _seeds(data: bytes, other: bytes, other_grams: set[int]) -> Iterator[tuple[int, bytes]]:
+    """The stretches of SEED bytes that `data` shares with `other`, and where each starts.
+
+    Any such stretch covers four bytes at a multiple of four, so only those are looked up.
+    """
+    for aligned in compress(count(0, _GRAM), map(other_grams.__contains__, _integers(data, 0))):
+        for start in range(max(0, aligned + _GRAM - SEED), min(aligned, len(data) - SEED) + 1):
+            if data[start : start + SEED] in other:
+                yield start, data[start : start + SEED]
+                break

@@ -1,0 +1,196 @@
+"""Finds the secrets in a source's text, and decides how widely each can be hunted."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable
+
+from secretgate.engine.detector import Detector
+from secretgate.engine.finding import PRIVATE_KEY
+from secretgate.engine.known_pieces import SHORTEST_PIECE
+from secretgate.engine.known_value import ENTRY, KEY, PIECES, WHOLE
+from secretgate.engine.unpredictable import predictable_prefix
+from secretgate.engine.variables import is_distinctive, secret_in
+from secretgate.inventory import dotenv
+from secretgate.inventory.decodings import BASE64, LATIN_1, PERCENT, REPLACED, decoded
+from secretgate.inventory.kinds import CONFIGURATION, CREDENTIALS, DECLARED, DOTENV
+from secretgate.inventory.public_names import comparable
+from secretgate.inventory.source import Place, Spans, Steps, follow
+from secretgate.rules.entropy import is_random, is_scrambled, surprise
+from secretgate.rules.pattern import quick
+
+MOST_PLACES = 5000  # in one file
+_SHORTEST_HUNTED, _SHORTEST_HUNTED_BITS = 8, 8
+_SHORTEST_UNNAMED = 16  # of a random value in a file of secrets, whose name says nothing
+_LONGEST_VALUE = 1 << 14
+_LONGEST_ENCODED = 200  # longer base64 of text is a document, and mostly predictable
+_ANY_PASSWORD = "password"  # a name for asking about a value that has none
+_SETTING = quick(
+    r"""(?<![\w.-])(?P<name>[\w.-]{1,80}+)["']?\]?[ \t]*+(?:=>?|:(?!//))[ \t]*+"""
+    r"""(?P<value>"(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'|[^\s"'{\[]\S*+)"""
+)
+_LONE_LINE = quick(r"(?m)^[ \t]*+(?P<value>[^\s#=][^\s=]*+=*+)[ \t\r]*+$")
+_BASE64 = quick(r"[A-Za-z0-9+/\n]{12,}={0,2}")
+_ALIAS = quick(r"\$\{?(\w+)\}?")
+# What makes a value with symbols a template, an address, a path or a list, and no password.
+_STRUCTURE = quick(r"\s|\$[{(]\w+[-:})]|\{\{|://|^[~.]*/\w+/|^\$[A-Z_\d]+$|^[{\[]\"|^[\w.:/+=,@-]*$")
+
+
+class Extraction:
+    """The places of the secrets in one text. `public` gives the project's `public_names`."""
+
+    def __init__(self, detector: Detector, public: Callable[[], str], is_tracked: bool) -> None:
+        self._detector = detector
+        self._public = public
+        self._is_tracked = is_tracked
+        self._places: dict[tuple[str, str], Place] = {}  # by name and value
+
+    def in_file(self, text: str, path: str, kind: str) -> list[Place]:
+        """`path` hints at the syntax."""
+        if kind == DOTENV:
+            settings = dotenv.assignments(text)
+            self._add_assignments(text, settings)
+        else:
+            settings = [dotenv.Assignment(m["name"], *m.span("value")) for m in _SETTING.finditer(text)]
+            if kind != CONFIGURATION:
+                self._add_settings(text, settings, kind)
+        self._add_findings(text, path, (), settings)
+        is_opaque = kind == DECLARED or (kind == CREDENTIALS and len(text.split()) == 1)
+        if is_opaque and "-----BEGIN" not in text:
+            self._add_lone_lines(text)
+        return list(self._places.values())[:MOST_PLACES]
+
+    def in_variable(self, name: str, value: str) -> list[Place]:
+        self._add_if_secret(name, value, ())
+        self._add_findings(value, None, (), [dotenv.Assignment(name, 0, len(value))])
+        return list(self._places.values())
+
+    def _add_assignments(self, text: str, assignments: list[dotenv.Assignment]) -> None:
+        by_name = {assignment.name: assignment for assignment in assignments}
+        for assignment in assignments:
+            name = assignment.name
+            if alias := _ALIAS.fullmatch(text[assignment.start : assignment.end].strip('"')):
+                assignment = by_name.get(alias[1], assignment)
+            raw, place = text[assignment.start : assignment.end], _span(assignment)
+            written = dotenv.unquoted(raw)
+            if len(raw) > _LONGEST_VALUE or len(self._places) >= MOST_PLACES:
+                continue
+            is_secret = self._add_if_secret(name, written, _narrowed((place,), raw, written))
+            if any(map(written.__contains__, "\\$#'\"\r;")):
+                for loader, value in dotenv.readings(raw).items():
+                    steps = _narrowed((place,), raw, value) if value in raw else (place, loader)
+                    if not is_secret or is_distinctive(value):
+                        self._add_if_secret(name, value, steps)
+
+    def _add_settings(self, text: str, settings: list[dotenv.Assignment], kind: str) -> None:
+        for setting in settings[:MOST_PLACES]:
+            raw = text[setting.start : setting.end]
+            value = dotenv.unquoted(raw)
+            steps = _narrowed((_span(setting),), raw, value)
+            if not self._add_if_secret(setting.name, value, steps) and kind == DECLARED:
+                is_token = len(value) >= _SHORTEST_UNNAMED and is_random(value)
+                if is_token and secret_in(_ANY_PASSWORD, value):
+                    self._add(setting.name, value, steps)
+
+    def _add_lone_lines(self, text: str) -> None:
+        """A file of secrets may be a list of them, or one phrase."""
+        spans = [match.span("value") for match in _LONE_LINE.finditer(text)][:MOST_PLACES]
+        phrase = text.strip()
+        if not spans and not self._places and not self._is_tracked and "\n" not in phrase:
+            spans = [(text.index(phrase), text.index(phrase) + len(phrase))]
+        for start, end in spans:
+            if not text.endswith(":", 0, end):
+                self._add_if_secret("", text[start:end], (((start, end),),))
+
+    def _add_findings(
+        self, text: str, path: str | None, steps: Steps, settings: list[dotenv.Assignment]
+    ) -> None:
+        """What the rules find, under the name of the setting in which it stands."""
+        starts, taken = [setting.start for setting in settings], {v for _, v in self._places}
+        for finding in self._detector.scan(text, path)[:MOST_PLACES]:
+            value = follow((finding.parts,), text)
+            before = settings[: bisect_right(starts, finding.start)][-1:]
+            setting = before[0] if before and finding.start < before[0].end else None
+            name = setting.name if setting else ""
+            if setting and dotenv.unquoted(text[setting.start : setting.end]) in taken:
+                continue
+            if finding.kind == PRIVATE_KEY and not _decoded_text(value):
+                hunt = WHOLE if self._is_tracked else KEY
+                self._places[name, value] = _fit_to_store(name), hunt, 0, (*steps, finding.parts)
+            elif value not in taken:
+                self._add(name, value, (*steps, finding.parts))
+
+    def _add_if_secret(self, name: str, value: str, steps: Steps) -> bool:
+        span = secret_in(name or _ANY_PASSWORD, value)
+        # A generated password can look like a reference or like code, until its symbols are gone.
+        if not span and len(value) >= _SHORTEST_HUNTED and not _STRUCTURE.search(value):
+            letters = "".join(filter(str.isalnum, value))
+            if surprise(letters) > 0 and secret_in(name or _ANY_PASSWORD, letters):
+                span = 0, len(value)
+        if span:
+            secret = value[span[0] : span[1]]
+            self._add(name, secret, steps if secret == value else (*steps, (span,)))
+        return span is not None
+
+    def _add(self, name: str, secret: str, steps: Steps) -> None:
+        if (name, secret) in self._places or len(secret) > _LONGEST_VALUE:
+            return
+        prefix = predictable_prefix(secret)
+        hunt = self._hunt(secret, prefix)
+        inner = _decoded_text(secret) if hunt != ENTRY else ""
+        if inner and len(secret) > _LONGEST_ENCODED:
+            hunt = WHOLE
+        self._places[name, secret] = _fit_to_store(name), hunt, prefix, steps
+        if hunt == ENTRY:
+            return
+        if inner:
+            self._add_decoded(name, inner, (*steps, BASE64))
+        respellings = [PERCENT] if "%" in secret else []
+        if any("\udc80" <= char <= "\udcff" for char in secret):
+            respellings += LATIN_1, REPLACED
+        for decoding in respellings:
+            self._add(name, decoded(decoding, secret), (*steps, decoding))
+
+    def _add_decoded(self, name: str, text: str, steps: Steps) -> None:
+        """A password, `user:password`, or a whole file such as a key."""
+        self._add_findings(text, None, steps, [dotenv.Assignment(name, 0, len(text))])
+        if len(text.split()) == 1 and not text.startswith("{"):
+            password = text.strip().partition(":")[2] or text.strip()
+            self._add(name, password, _narrowed(steps, text, password))
+
+    def _hunt(self, secret: str, prefix: int) -> str:
+        is_unusual = len(secret) >= _SHORTEST_HUNTED and surprise(secret) >= _SHORTEST_HUNTED_BITS
+        letters = "".join(filter(str.isalnum, secret))
+        is_generated = len(secret) >= _SHORTEST_HUNTED and not _STRUCTURE.search(secret)
+        if not (is_distinctive(secret) or is_unusual or (is_generated and surprise(letters) > 0)):
+            return ENTRY
+        public, own = self._public(), comparable(secret)
+        if own in public:
+            return ENTRY
+        pieces = [own[at : at + SHORTEST_PIECE] for at in range(prefix, len(own) - SHORTEST_PIECE + 1)]
+        return WHOLE if self._is_tracked or any(map(public.__contains__, pieces)) else PIECES
+
+
+def _span(assignment: dotenv.Assignment) -> Spans:
+    return ((assignment.start, assignment.end),)
+
+
+def _narrowed(steps: Steps, text: str, part: str) -> Steps:
+    """The steps to `part` of the `text` that `steps` lead to."""
+    start = text.index(part)
+    last = steps[-1]
+    if isinstance(last, str):
+        return (*steps, ((start, start + len(part)),))
+    start += last[0][0]
+    return (*steps[:-1], ((start, start + len(part)),))
+
+
+def _decoded_text(value: str) -> str:
+    """The text that `value` spells in base64, if it does."""
+    text = decoded(BASE64, value) if _BASE64.fullmatch(value) else ""
+    return text if text.isascii() and "".join(text.split()).isprintable() else ""
+
+
+def _fit_to_store(name: str) -> str:
+    """What precedes a secret may be another, as the user is in `token:x-oauth-basic`."""
+    return "" if is_scrambled(name) and not (name.isupper() and "_" in name) else name

@@ -1,0 +1,57 @@
+"""Which files can be sources, by their names."""
+
+from __future__ import annotations
+
+from secretgate.engine.file_kinds import is_code, is_dotenv, is_settings
+
+DOTENV = "dotenv file"  # or a shell's start-up file
+CREDENTIALS = "credential file"  # or a key
+DECLARED = "in secret_files"
+CONFIGURATION = "configuration"  # a source only if it is not tracked and rules find a secret in it
+
+_CREDENTIAL_NAMES = (
+    *(".netrc", "_netrc", ".pgpass", "pgpass.conf", ".npmrc", ".yarnrc.yml", ".pypirc", ".my.cnf"),
+    *(".git-credentials", ".dockercfg", ".s3cfg", ".boto", ".terraformrc", "kubeconfig"),
+    *("credentials", "credentials.json", "credentials.toml", "auth.json", ".vault-token"),
+    *(".vault_pass", ".vault-pass", ".vault_password", ".pem", ".key", ".p8", ".ppk"),
+)
+_SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_CONFIGURATION_ENDS = (".json", ".jsonc", ".tfvars", ".tfstate", ".xml", ".plist", ".xcconfig")
+_CONFIGURATION_WORDS = ("secret", "credential", "settings", "config", "local", "env")
+_DEPENDENCY_FOLDERS = (
+    *(".git", ".hg", ".svn", "node_modules", "bower_components", "site-packages", "vendor", "Pods"),
+    *("dist-packages", ".venv", ".tox", ".nox", "__pycache__", ".yarn", ".pnpm-store", ".next"),
+    *(".nuxt", ".turbo", ".terraform", ".gradle", ".m2", ".cargo", ".rustup", ".npm", ".nvm"),
+    *(".pyenv", ".cache", ".dart_tool", "_build", "third_party"),
+)
+_WORKSPACES = ("apps", "services", "packages")  # in these, `vendor` is a part of the product
+
+
+def kind_by_name(name: str, folder: str) -> str | None:
+    """`folder` is the name of the one that holds the file."""
+    name = name.lower()
+    if is_dotenv(name):
+        return DOTENV
+    if name.endswith(_CREDENTIAL_NAMES) or (name.startswith(_SSH_KEYS) and name[-4:] != ".pub"):
+        return CREDENTIALS
+    if folder in ("secrets", ".secrets") and (name.endswith(".txt") or "." not in name):
+        return CREDENTIALS
+    if is_code(name):
+        is_configuration = folder in ("settings", "config") or has_telling_name(name)
+    else:
+        is_configuration = name.endswith(_CONFIGURATION_ENDS) or is_settings(name)
+    return CONFIGURATION if is_configuration and "lock." not in name else None
+
+
+def has_telling_name(name: str) -> bool:
+    return any(map(name.__contains__, _CONFIGURATION_WORDS))
+
+
+def is_dependency_folder(name: str, parent: str) -> bool:
+    return name in _DEPENDENCY_FOLDERS and not (name == "vendor" and parent in _WORKSPACES)
+
+
+def is_in_dependency(path: str) -> bool:
+    """`path` is relative to the project, if it lies in it."""
+    folders = path.split("/")[:-1]
+    return any(map(is_dependency_folder, folders, ["", *folders]))
