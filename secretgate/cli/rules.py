@@ -17,7 +17,13 @@ from collections.abc import Iterator
 from secretgate.cli import CLEAN, FAILED, FOUND
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_illustrative
-from secretgate.engine.finding import DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, SECRET_OUTPUT
+from secretgate.engine.finding import (
+    DENY_WORD,
+    HIGH_ENTROPY,
+    KNOWN_PIECE,
+    KNOWN_VALUE,
+    SECRET_OUTPUT,
+)
 from secretgate.engine.search import Note
 from secretgate.rules import compiler, schema
 from secretgate.rules.config import MAX_CONFIG_BYTES, Config, config_texts
@@ -105,7 +111,7 @@ def _idle_settings(locations: Locations, tables: dict[str, Table]) -> Iterator[s
     own = [rule for path in texts for rule in _sound_rules(path, texts[path])]
     own += [rule for table in tables.values() for rule in table.get("rules", [])]
     known = [rule.id for rule in Config.of(locations, {}).rules()] + [rule["id"] for rule in own]
-    known += DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, SECRET_OUTPUT
+    known += DENY_WORD, HIGH_ENTROPY, KNOWN_PIECE, KNOWN_VALUE, SECRET_OUTPUT
     yield from merged_settings(locations, tables)["ignored"]
     for path, table in tables.items():
         problems = [

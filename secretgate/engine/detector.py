@@ -10,6 +10,7 @@ from secretgate.engine.bulk import BulkMatches, BulkPrefilter, bulk_prefilter
 from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
 from secretgate.engine.entropy import random_strings
 from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
+from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.masks import MASK, MASK_START, is_ours, outside_masks
 from secretgate.engine.prefilter import KeywordPrefilter, Prefilter, fold
 from secretgate.engine.remasking import with_repeats
@@ -37,23 +38,23 @@ _ESCAPE_END = quick(
 class Detector:
     """Finds secrets by the rules of `config`, less those in `disabled`. Threads may share one.
 
-    `known` values are found wherever they stand. Deny words are found only on request, and so,
-    with `entropy`, are random strings that nothing else marks as secrets. With `masking`, it
-    also finds a value's repeats, and what would show only beside the masks.
+    `known` values are found wherever they stand, whole or in pieces. Deny words are found only on
+    request, and so, with `entropy`, are random strings that nothing else marks as secrets. With
+    `masking`, it also finds a value's repeats, and what would show only beside the masks.
     """
 
     def __init__(
         self,
         config: Config,
         *,
-        known: Collection[str] = (),
+        known: KnownIndex | Collection[str] = (),
         disabled: Collection[str] = (),
         deny_words: bool = False,
         entropy: bool = False,
         masking: bool = False,
     ) -> None:
         self.config = config
-        self.known = () if KNOWN_VALUE in disabled else known
+        self.known = known if isinstance(known, KnownIndex) else KnownIndex(known)
         self.disabled = disabled
         self.deny_words = config.deny_words if deny_words and DENY_WORD not in disabled else []
         self.entropy = entropy
@@ -61,7 +62,6 @@ class Detector:
         self._bulk: dict[bool, BulkPrefilter | None] = {}
         self._exact = config.keywords and KeywordPrefilter(config.keywords)
         self._folded = config.folded_keywords and KeywordPrefilter(config.folded_keywords)
-        self._known = Prefilter(self.known)
         self._denied = Prefilter(self.deny_words)
 
     def scan(
@@ -93,7 +93,9 @@ class Detector:
         return self.config.file_triggers.get(path.rpartition("/")[2].lower(), ()) if path else ()
 
     def _search(self, text: str, path: str | None) -> Search:
-        return Search(text, path, self.config, self.disabled, self._run)
+        search = Search(text, path, self.config, self.disabled, self._run)
+        search.hunts_known = path not in self.known.exempt
+        return search
 
     def _run(self, search: Search) -> list[Finding]:
         is_bulk = len(search.text) >= _BULK_TEXT or search.in_code in self._bulk
@@ -120,7 +122,7 @@ class Detector:
     ) -> list[Finding]:
         """What the rules find at their `keywords`, and what the `runs` encode."""
         text, config = search.text, self.config
-        found = self._literals(text, may_hold_deny_word)
+        found = self._literals(search, may_hold_deny_word)
         for rule in map(config.rule_at, self.rules_for_file(search.path)):
             if rule.id not in self.disabled:
                 found += _matcher(rule)(search, rule, iter(()))
@@ -135,10 +137,10 @@ class Detector:
             found = outside_masks(found, text, config)
         return settle(found)
 
-    def _literals(self, text: str, may_hold_deny_word: bool) -> list[Finding]:
-        found = []
-        if known := list(self._known.hits(text)):
-            found += formats.known_findings(known)
+    def _literals(self, search: Search, may_hold_deny_word: bool) -> list[Finding]:
+        text, found = search.text, []
+        if self.known and KNOWN_VALUE not in self.disabled and search.hunts_known:
+            found = [f for f in self.known.find(text) if f.rule not in self.disabled]
         if may_hold_deny_word and self.deny_words and (words := [*self._denied.hits(fold(text))]):
             found += formats.deny_word_findings(words)
         return found

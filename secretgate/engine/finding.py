@@ -10,11 +10,13 @@ from secretgate.rules.rule import RANK
 MATCH = "match"  # a value that a rule recognised
 PRIVATE_KEY = "private key"  # the lines of one
 KNOWN = "known"  # one of the user's own secrets
+PIECE = "piece"  # part of one, or all of it in several places, so no value can be put back
 DENIED = "denied"  # a deny word, which is no secret
 
 # The ids of the rules that no pattern file holds.
 DENY_WORD = "deny-word"
 KNOWN_VALUE = "known-value"
+KNOWN_PIECE = "known-piece"
 SECRET_OUTPUT = "secret-output"
 HIGH_ENTROPY = "high-entropy"
 VENDOR = 100  # the least specificity of a format, which outranks every generic rule
@@ -25,9 +27,10 @@ class Finding:
 
     `parts` are the spans to mask, none of which crosses a line: a private key has one a line.
     Of two equally confident findings in one place, the one of greater `specificity` names it.
+    `origins` has the variable and the file of each of the user's own secrets that it shows.
     """
 
-    __slots__ = ("confidence", "end", "kind", "parts", "rule", "specificity", "start")
+    __slots__ = ("confidence", "end", "kind", "origins", "parts", "rule", "specificity", "start")
 
     def __init__(
         self,
@@ -36,6 +39,7 @@ class Finding:
         confidence: str,
         specificity: int = 0,
         kind: str = MATCH,
+        origins: tuple[tuple[str, str], ...] = (),
     ) -> None:
         self.parts = parts
         self.start = parts[0][0]
@@ -44,10 +48,13 @@ class Finding:
         self.confidence = confidence
         self.specificity = specificity
         self.kind = kind
+        self.origins = origins
 
     def at(self, parts: Iterable[tuple[int, int]]) -> Finding:
         """The same finding in other spans."""
-        return Finding(tuple(parts), self.rule, self.confidence, self.specificity, self.kind)
+        return Finding(
+            tuple(parts), self.rule, self.confidence, self.specificity, self.kind, self.origins
+        )
 
     def value(self, text: str) -> str:
         """The secret as `text` spells it, which is its identity for tags and baselines."""
@@ -84,9 +91,30 @@ def settle(findings: list[Finding]) -> list[Finding]:
 
 def _merge(group: list[Finding]) -> Finding:
     best = max(group, key=lambda f: (f.kind != DENIED, RANK[f.confidence], f.specificity))
+    kinds, end = {f.kind for f in group}, max([f.end for f in group])
+    if PIECE in kinds and KNOWN not in kinds and best.kind != PRIVATE_KEY:
+        # A token that was cut short can still have its format.
+        best = next((f for f in group if f.kind == PIECE and f.end == end), best)
+    elif best.kind == PIECE:
+        best = next(f for f in group if f.kind == KNOWN)
+    origins = [o for f in sorted(group, key=lambda f: f.kind == PIECE) for o in f.origins]
     confidence = max([finding.confidence for finding in group], key=RANK.__getitem__)
     parts = merge_spans(sorted([part for finding in group for part in finding.parts]))
-    return Finding(tuple(parts), best.rule, confidence, best.specificity, best.kind)
+    return Finding(
+        tuple(parts), best.rule, confidence, best.specificity, best.kind, (*dict.fromkeys(origins),)
+    )
+
+
+def line_parts(value: str, start: int) -> tuple[tuple[int, int], ...]:
+    """The spans of the lines of `value`, which stands at `start`."""
+    if value and value.isprintable():
+        return ((start, start + len(value)),)
+    parts = []
+    for line in value.replace("\r", "\n").split("\n"):
+        if line:
+            parts.append((start, start + len(line)))
+        start += len(line) + 1
+    return tuple(parts) or ((start - 1, start - 1),)
 
 
 def merge_spans(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -5,15 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from secretgate.engine.finding import (
-    DENIED,
-    DENY_WORD,
-    KNOWN,
-    KNOWN_VALUE,
-    VENDOR,
-    Finding,
-    merge_spans,
-)
+from secretgate.engine.finding import DENIED, DENY_WORD, VENDOR, Finding, line_parts, merge_spans
 from secretgate.engine.search import Search, Span
 from secretgate.rules.checks import CHECKS, CHECKSUMS, mixed_case
 from secretgate.rules.entropy import has_random_stretch
@@ -33,28 +25,12 @@ _TOKEN_TAIL = quick(r"[\w-]*")
 _BASE64_TAIL = quick(r"(?:[+/][\w-]*)+={0,2}")
 
 
-def known_findings(hits: list[tuple[int, str]]) -> list[Finding]:
-    return [Finding(parts, KNOWN_VALUE, HIGH, VENDOR - 1, KNOWN) for parts in _parts_of(hits)]
-
-
 def deny_word_findings(hits: list[tuple[int, str]]) -> list[Finding]:
     return [Finding(parts, DENY_WORD, HIGH, -1, DENIED) for parts in _parts_of(hits)]
 
 
 def _parts_of(hits: list[tuple[int, str]]) -> list[tuple[Span, ...]]:
     return [line_parts(word, last + 1 - len(word)) for last, word in hits]
-
-
-def line_parts(value: str, start: int) -> tuple[Span, ...]:
-    """The spans of the lines of `value`, which stands at `start`."""
-    if value and value.isprintable():
-        return ((start, start + len(value)),)
-    parts = []
-    for line in value.replace("\r", "\n").split("\n"):
-        if line:
-            parts.append((start, start + len(line)))
-        start += len(line) + 1
-    return tuple(parts) or ((start - 1, start - 1),)
 
 
 def at_prefixes(search: Search, rule: Rule, starts: list[int]) -> list[Finding]:

@@ -7,10 +7,12 @@ from itertools import compress, count
 
 from secretgate.engine.finding import Finding
 from secretgate.engine.known_matches import known_findings, own_entries, verbatim
-from secretgate.engine.known_spellings import encoded_spellings
+from secretgate.engine.known_spellings import encoded_spellings, escaped_spellings
 from secretgate.engine.known_value import ENTRY, SEED, KnownValue, squeeze
 
 _SHORTEST_DECODED = 18  # the engine decodes no base64 or hex that stands for fewer characters
+_LONGEST_PASSWORD = 64  # a longer value has seeds enough between its symbols
+_UNRESERVED = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _GRAM = 4  # bytes that are looked up as one integer
 
 
@@ -27,8 +29,8 @@ class KnownIndex:
                 self.entries.append(value)
             elif value.text.strip() and value.text not in by_text:
                 by_text[value.text] = value
-                if len(value.text) < _SHORTEST_DECODED:
-                    by_text |= {other.text: other for other in encoded_spellings(value)}
+                for other in _other_spellings(value):
+                    by_text.setdefault(other.text, other)
         self.values = list(by_text.values())
         self.squeezed = [squeeze(value.text[value.prefix :]) for value in self.values]
         self.joined = b"\0".join(self.squeezed)
@@ -55,6 +57,14 @@ class KnownIndex:
         if seeds:
             found += known_findings(self.values, self.squeezed, text, seeds)
         return found
+
+
+def _other_spellings(value: KnownValue) -> list[KnownValue]:
+    text = value.text
+    others = encoded_spellings(value) if len(text) < _SHORTEST_DECODED else []
+    if len(text) <= _LONGEST_PASSWORD and not text.isalnum() and text.strip(_UNRESERVED):
+        others += escaped_spellings(value)
+    return others
 
 
 def _integers(data: bytes, start: int) -> memoryview:

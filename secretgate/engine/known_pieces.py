@@ -98,8 +98,8 @@ def _resumption(text: str, blanked: str, end: int, secret: str, index: int) -> S
 
     def goes_on(start: int, at: int) -> bool:
         size = _common(text, start, secret, at)
-        is_word = size and not blanked[start + size : start + size + 1].isalnum()
-        return size >= _SURE_RUN or bool(is_word) or not secret[at : at + size].isalnum() and size > 0
+        is_word = not blanked[start + size : start + size + 1].isalnum()
+        return size >= _SURE_RUN or (size > 0 and (is_word or not text[start + size - 1].isalnum()))
 
     # Blanking also takes the second half of an entity whose `&` has matched.
     after_gap = _after_punctuation(blanked, end)
@@ -161,7 +161,7 @@ def _judged(text: str, value: KnownValue, runs: list[Run]) -> list[Finding]:
         if len(piece) < SHORTEST_PIECE or is_in_public_sibling(text, runs[-1][0], runs[-1][2]):
             return []
         if surprise(piece) <= 0:  # words, which other text may hold by chance
-            if piece.isalpha() and piece[1:].islower() or is_scrambled(secret):
+            if (piece.isalpha() and piece[1:].islower()) or is_scrambled(secret):
                 return []
             confidence = LOW
         cuts = [max(0, prefix - index) for _, index, _ in runs]
@@ -187,11 +187,11 @@ def _shows_private_part(text: str, key: str, runs: list[Run], shown: list[Span])
     ]
     if sum([size for size in overlaps if size > 0]) >= SHORTEST_PIECE:
         return True
-    start, index, size = runs[0]
+    start, index, _ = runs[0]
     marker = text.rfind("-----BEGIN ", max(0, start - _REACH), start)
     if marker >= 0 and "PRIVATE" not in text[marker : marker + 40]:
         return "-----END " in text[marker:start] and _is_line(text, key, start, index)
-    return any(_is_line(text, key, start, index) for start, index, size in runs)
+    return any(_is_line(text, key, start, index) for start, index, _ in runs)
 
 
 def _is_line(text: str, key: str, start: int, index: int) -> bool:

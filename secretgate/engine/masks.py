@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from secretgate.engine.finding import DENY_WORD, HIGH_ENTROPY, KNOWN_VALUE, SECRET_OUTPUT, Finding
+from secretgate.engine.finding import (
+    DENY_WORD,
+    HIGH_ENTROPY,
+    KNOWN_PIECE,
+    KNOWN_VALUE,
+    SECRET_OUTPUT,
+    Finding,
+)
 from secretgate.rules.config import Config
 from secretgate.rules.pattern import quick
 
 MASK_START = "[REDACTED:"
 MASK = quick(r"\[REDACTED:(?P<rule>[\w.-]{1,64}):(?P<tag>[0-9a-f]{8})\]")
-_OTHER_RULES = (KNOWN_VALUE, DENY_WORD, HIGH_ENTROPY, SECRET_OUTPUT)
+_OTHER_RULES = (KNOWN_VALUE, KNOWN_PIECE, DENY_WORD, HIGH_ENTROPY, SECRET_OUTPUT)
 
 
 def apply_masks(text: str, findings: Iterable[Finding], tag: Callable[[str], str]) -> str:

@@ -18,7 +18,7 @@ from secretgate.inventory.discovery import Discovery
 from secretgate.inventory.source import (
     Identity,
     Place,
-    Source,
+    SourceFile,
     identity_of,
     read_source,
     settled_identity,
@@ -43,7 +43,7 @@ class Inventory:
         self._config = config
         self._entry = "inventory/" + checksum(files.encode(f"{locations.home}:{locations.root}"))
         self._stamp = _FORMAT + config.version
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, SourceFile] = {}
         self._others: dict[str, Identity] = {}  # named files that turned out to be no source
         self._variables: dict[str, list[Place]] = {}
         self._searched = 0  # when; every file older than that has been considered
@@ -54,7 +54,7 @@ class Inventory:
         stored = cache.load(locations.cache, self._entry, self._stamp)
         if stored:
             sources, self._others, self._variables, self._searched = stored
-            self._sources = {path: Source(*fields) for path, fields in sources.items()}
+            self._sources = {path: SourceFile(*fields) for path, fields in sources.items()}
         self._is_known = bool(stored)
         self._is_saved = True
 
@@ -68,12 +68,13 @@ class Inventory:
         started, earlier = time.time_ns(), {} if afresh else self._sources
         found = self.discovery.all_sources(earlier, f"{self._entry}-folders", self._stamp)
         outside = {p: s for p, s in earlier.items() if not paths.within(p, self._locations.root)}
-        self._sources, self._others = found | outside | found, {}
+        self._sources, self._others = outside | found, {}
         self._variables = {} if afresh else self._variables
         self._searched = 0 if self.discovery.problems else started - _CLOCK_SLACK
         self._is_known, self._is_read = True, False
         self._changed()
-        self.known()
+        self.look_in(self._locations.root)
+        self.values()
 
     def consider(self, named: Iterable[str]) -> None:
         """Read these files now, if they are sources: a call names them."""
@@ -95,7 +96,7 @@ class Inventory:
             if path not in self.sources() and is_dotenv(path):
                 self._examine(path)
 
-    def sources(self) -> dict[str, Source]:
+    def sources(self) -> dict[str, SourceFile]:
         if not self._is_known:
             self.discover()
         if not self._is_read:
@@ -105,7 +106,7 @@ class Inventory:
                     self._put(path, self.discovery.read(path, source.kind, source.is_tracked))
         return self._sources
 
-    def source(self, path: str) -> Source | None:
+    def source(self, path: str) -> SourceFile | None:
         self.consider([path])
         return self.sources().get(path)
 
@@ -171,7 +172,7 @@ class Inventory:
         if kind and path not in self._sources:
             self._others[path], self._is_saved = settled_identity(status), False
 
-    def _put(self, path: str, source: Source | None) -> None:
+    def _put(self, path: str, source: SourceFile | None) -> None:
         if source:
             self._sources[path] = source
             for value in source.secrets:
@@ -184,7 +185,7 @@ class Inventory:
         self._indexes.clear()
 
     def _places_in(self, name: str, text: str) -> list[Place]:
-        """Of a value, the cache keeps its length and four bits, to tell one shell's from another's."""
+        """The cache keeps a value's length and four bits, to tell one shell's from another's."""
         key = f"{name} {len(text)}"
         if key not in self._variables:
             key += f" {sum(files.encode(text)) % 16}"
@@ -198,14 +199,15 @@ class Inventory:
     def _save(self) -> None:
         sources = {path: source.stored() for path, source in self._sources.items()}
         others, variables = (
-            dict(list(table.items())[-_MOST_REMEMBERED:]) for table in (self._others, self._variables)
+            dict(list(table.items())[-_MOST_REMEMBERED:])
+            for table in (self._others, self._variables)
         )
         stored = sources, others, variables, self._searched
         cache.store(self._locations.cache, self._entry, self._stamp, stored)
         self._is_saved = True
 
 
-def _read_again(path: str, source: Source) -> bool:
+def _read_again(path: str, source: SourceFile) -> bool:
     """Give the source its secrets, if the file is still as it was when its places were found."""
     try:
         status = os.stat(path)
@@ -213,6 +215,8 @@ def _read_again(path: str, source: Source) -> bool:
             return False
         if source.places:
             source.secrets = values_at(source.places, read_source(path, status.st_size) or "", path)
-    except OSError:
+    except FileNotFoundError:
         return False
+    except OSError:
+        return bool(source.problem)
     return True

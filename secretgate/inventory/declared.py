@@ -29,7 +29,9 @@ class Declared:
         """A project's own patterns reach nothing outside it, through a symlink either."""
         if self._system.match(path) or self._user.match(path):
             return True
-        return self._project.match(path) and paths.within(paths.absolute(path), self._locations.root)
+        return self._project.match(path) and paths.within(
+            paths.absolute(path), self._locations.root
+        )
 
     def excludes(self, path: str) -> bool:
         return self._excluded.match(path) and not self._system.match(path)

@@ -19,7 +19,7 @@ from secretgate.inventory.source import (
     UNSETTLED,
     Identity,
     Place,
-    Source,
+    SourceFile,
     identity_of,
     read_source,
     settled_identity,
@@ -44,12 +44,14 @@ class Discovery:
         self._public: dict[str, str] = {}
         self.problems: list[str] = []  # why some sources may have been missed
 
-    def all_sources(self, earlier: dict[str, Source], name: str, stamp: str) -> dict[str, Source]:
+    def all_sources(
+        self, earlier: dict[str, SourceFile], name: str, stamp: str
+    ) -> dict[str, SourceFile]:
         """Search the project and the home. The cache entry `name` spares what has not changed."""
         locations, declared = self._locations, self._declared
-        listings: dict[str, Listing]
-        clean: dict[str, Identity]  # configuration that holds no secret
-        listings, clean = cache.load(locations.cache, name, stamp) or ({}, {})
+        stored: tuple[dict[str, Listing], dict[str, Identity]] | None
+        stored = cache.load(locations.cache, name, stamp)
+        listings, clean = stored or ({}, {})  # `clean` is configuration that holds no secret
         walk = Walk(locations.root, listings, declared.includes if declared else None)
         if not walk.is_complete:
             self.problems.append(f"only the first {MOST_FOLDERS:,} folders were searched")
@@ -59,7 +61,9 @@ class Discovery:
         wanted: dict[str, tuple[str, int]] = {}
         for top, found in list(walk.found.items())[:_MOST_WORK_TREES]:
             found = self._without_tracked_configuration(top, found)
-            wanted |= {p: (found[p], standing) for p, standing in self._standings(top, found).items()}
+            wanted |= {
+                p: (found[p], standing) for p, standing in self._standings(top, found).items()
+            }
         outside = dict.fromkeys(declared.outside_files(), DECLARED) if declared else {}
         wanted |= {path: (kind, _OWN) for path, kind in (outside | home_files(locations)).items()}
 
@@ -69,7 +73,7 @@ class Discovery:
             real = paths.absolute(path)
             if real != path and real in wanted:
                 continue  # the file counts under its own name
-            old = earlier.get(real) or Source(clean.get(real, UNSETTLED), kind, False, "", [])
+            old = earlier.get(real) or SourceFile(clean.get(real, UNSETTLED), kind, False, "", [])
             source = self._current(old, path, real, kind, standing == _TRACKED)
             if source and kind == CONFIGURATION and not source.places:
                 still_clean[real] = source.identity
@@ -79,7 +83,7 @@ class Discovery:
             cache.store(locations.cache, name, stamp, (walk.listings, still_clean))
         return sources
 
-    def named_source(self, path: str, kind: str) -> Source | None:
+    def named_source(self, path: str, kind: str) -> SourceFile | None:
         """The source that one file is, if any. `kind` is what its name says."""
         source = self.read(path, kind, is_tracked=False)
         if not source or (kind == CONFIGURATION and not source.places):
@@ -109,9 +113,9 @@ class Discovery:
             return False
         return self.standing(path, DOTENV) == _OWN and not self._is_new_sample(path, DOTENV)
 
-    def read(self, path: str, kind: str, is_tracked: bool) -> Source | None:
+    def read(self, path: str, kind: str, is_tracked: bool) -> SourceFile | None:
         """None for a file that is gone. One that cannot be read is a source with a problem."""
-        source = Source(UNSETTLED, kind, is_tracked, "", [])
+        source = SourceFile(UNSETTLED, kind, is_tracked, "", [])
         try:
             status = os.stat(path)
             source.identity = settled_identity(status)
@@ -157,8 +161,8 @@ class Discovery:
         return Extraction(self._detector, public, is_tracked)
 
     def _current(
-        self, old: Source, path: str, real: str, kind: str, is_tracked: bool
-    ) -> Source | None:
+        self, old: SourceFile, path: str, real: str, kind: str, is_tracked: bool
+    ) -> SourceFile | None:
         try:
             if (old.identity, old.is_tracked) == (identity_of(os.stat(path)), is_tracked):
                 return old
@@ -214,7 +218,9 @@ class Discovery:
         """A template or fixture is on its way into the repository, unless git ignores it."""
         is_fixture = kind == CONFIGURATION and is_illustrative(self._hint(path))
         try:
-            return (is_fixture or is_dotenv_template(path) and kind == DOTENV) and not is_ignored(path)
+            return (is_fixture or (is_dotenv_template(path) and kind == DOTENV)) and not is_ignored(
+                path
+            )
         except GitError:
             return True
 

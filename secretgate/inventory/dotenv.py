@@ -7,7 +7,8 @@ from secretgate.rules.pattern import Match, quick
 PYTHON, NODE, COMPOSE, BASH = "python-dotenv", "dotenv for Node", "Docker Compose", "bash"
 
 _NAME = quick(
-    r"""(?m)(?:^|(?<=\r))[ \t\ufeff]*+(?:(?:export|readonly|set|setenv|declare|typeset)(?:[ ]-\w+)*[ \t]+)?"""
+    r"(?m)(?:^|(?<=\r))[ \t\ufeff]*+"
+    r"""(?:(?:export|readonly|set|setenv|declare|typeset)(?:[ ]-\w+)*[ \t]+)?"""
     r"""["']?(?P<name>[\w.-]++)["']?(?:[ \t]*+=|:(?=[ \t]))[ \t]*+"""
 )
 _DOUBLE = r'"(?:[^"\\]++|\\[\s\S])*+"'

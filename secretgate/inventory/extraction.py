@@ -33,7 +33,9 @@ _LONE_LINE = quick(r"(?m)^[ \t]*+(?P<value>[^\s#=][^\s=]*+=*+)[ \t\r]*+$")
 _BASE64 = quick(r"[A-Za-z0-9+/\n]{12,}={0,2}")
 _ALIAS = quick(r"\$\{?(\w+)\}?")
 # What makes a value with symbols a template, an address, a path or a list, and no password.
-_STRUCTURE = quick(r"\s|\$[{(]\w+[-:})]|\{\{|://|^[~.]*/\w+/|^\$[A-Z_\d]+$|^[{\[]\"|^[\w.:/+=,@-]*$")
+_STRUCTURE = quick(
+    r"\s|\$[{(]\w+[-:})]|\{\{|://|^[~.]*/\w+/|^\$[A-Z_\d]+$|^[{\[]\"|^[\w.:/+=,@-]*$"
+)
 
 
 class Extraction:
@@ -51,7 +53,9 @@ class Extraction:
             settings = dotenv.assignments(text)
             self._add_assignments(text, settings)
         else:
-            settings = [dotenv.Assignment(m["name"], *m.span("value")) for m in _SETTING.finditer(text)]
+            settings = [
+                dotenv.Assignment(m["name"], *m.span("value")) for m in _SETTING.finditer(text)
+            ]
             if kind != CONFIGURATION:
                 self._add_settings(text, settings, kind)
         self._add_findings(text, path, (), settings)
@@ -167,7 +171,9 @@ class Extraction:
         public, own = self._public(), comparable(secret)
         if own in public:
             return ENTRY
-        pieces = [own[at : at + SHORTEST_PIECE] for at in range(prefix, len(own) - SHORTEST_PIECE + 1)]
+        pieces = [
+            own[at : at + SHORTEST_PIECE] for at in range(prefix, len(own) - SHORTEST_PIECE + 1)
+        ]
         return WHOLE if self._is_tracked or any(map(public.__contains__, pieces)) else PIECES
 
 

@@ -13,9 +13,9 @@ _CREDENTIAL_FILES = """.aws/credentials .aws/config .netrc _netrc .pgpass .pg_se
 .terraformrc .terraform.d/credentials.tfrc.json .cargo/credentials .cargo/credentials.toml
 .gem/credentials .gradle/gradle.properties .m2/settings.xml .composer/auth.json .databrickscfg
 .cache/huggingface/token"""
-_UNDER_CONFIG = """gh/hosts.yml glab-cli/config.yml git/credentials containers/auth.json pip/pip.conf
+_UNDER_CONFIG = """gh/hosts.yml glab-cli/config.yml git/credentials containers/auth.json
 pypoetry/auth.toml gcloud/application_default_credentials.json rclone/rclone.conf
-fish/config.fish"""
+fish/config.fish pip/pip.conf"""
 _START_UP_FILES = """.profile .bashrc .bash_profile .bash_login .bash_aliases .zshenv .zprofile
 .zshrc .zshrc.local .bashrc.local .exports .secrets .env"""
 _NAMING_VARIABLES = """AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS KUBECONFIG NETRC

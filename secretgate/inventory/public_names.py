@@ -6,7 +6,14 @@ from secretgate.rules.pattern import quick
 from secretgate.system import files, paths
 from secretgate.system.locations import work_tree
 
-_MANIFESTS = ("package.json", "pyproject.toml", "setup.cfg", "Cargo.toml", "go.mod", "composer.json")
+_MANIFESTS = (
+    "package.json",
+    "pyproject.toml",
+    "setup.cfg",
+    "Cargo.toml",
+    "go.mod",
+    "composer.json",
+)
 _PACKAGE = quick(r"""(?m)(?:^name ?= ?["']?|"name" ?: ?"|^module )([\w@./-]+)""")
 _REMOTE = quick(r"(?m)^\s*url ?= ?(?:.*@)?(\S+)")  # without its user and password
 

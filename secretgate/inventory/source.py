@@ -13,7 +13,9 @@ from secretgate.system.text import searchable_text
 Spans: TypeAlias = tuple[tuple[int, int], ...]
 # From a file's text to a value: each step keeps some spans, or names a decoding.
 Steps: TypeAlias = tuple[Spans | str, ...]
-Place: TypeAlias = tuple[str, str, int, Steps]  # a KnownValue's name, hunt and prefix, and its steps
+Place: TypeAlias = tuple[
+    str, str, int, Steps
+]  # a KnownValue's name, hunt and prefix, and its steps
 Identity: TypeAlias = tuple[int, ...]  # changes when the file does
 
 MAX_BYTES = 16 << 20
@@ -21,7 +23,7 @@ UNSETTLED: Identity = (0,)  # equals no file's
 _TICK, _COARSE_TICK = 20_000_000, 2_000_000_000  # nanoseconds of a file system's clock
 
 
-class Source:
+class SourceFile:
     """`is_tracked` says that it came with the clone, and `problem` why it was not read in full."""
 
     def __init__(

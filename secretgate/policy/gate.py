@@ -68,12 +68,15 @@ class Gate:
     def prompt(self, text: str, attached: Iterable[str] = ()) -> Verdict | None:
         """May this prompt be sent, with the files at these absolute paths?"""
         self._tolerate_broken_config()
+        self._project.inventory.discover()
         self._remind()
         return self._enforce(judge_prompt(text, attached, self._project))
 
     def instructions(self, paths: Iterable[str]) -> Verdict | None:
         """Do these files, which the host sends with no hook to mask them, hold a secret?"""
         self._tolerate_broken_config()
+        if self._session.is_starting:
+            self._project.inventory.discover(afresh=True)
         self._remind()
         return self._enforce(judge_instructions(paths, self._project))
 

@@ -41,6 +41,7 @@ class HostDescription:
 
     # For masks that are written back. Whether the repairing hook runs is for `Setup` to say.
     conversation_keys: Sequence[str] = ("session_id", "agent_id")  # the session's comes first
+    start_events: tuple[str, ...] = ("SessionStart",)  # its adapter then asks `gate.instructions`
     prompt_events: Sequence[str] = ("UserPromptSubmit",)  # no tool is under way at these
     # Nor at these, which we hook only to finish repairs. They never reach the adapter.
     turn_end_events: Sequence[str] = ()

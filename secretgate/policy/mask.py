@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from secretgate.engine.finding import KNOWN, Finding, settle
+from secretgate.engine.finding import KNOWN, PIECE, Finding, settle
 from secretgate.engine.masks import MASK_START
 from secretgate.policy import messages
 from secretgate.policy.call import Call
@@ -22,8 +22,8 @@ def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
     reading = Reading(call.command, call.cwd, project.locations.home) if call.command else None
     text, path = document.text, reading.quoted if reading else _file_read_by_name(call)
     project.look_in(call.cwd)
-    if path:
-        project.look_in(paths.parent(path))
+    named = reading.files if reading else [paths.absolute(name, call.cwd) for name in call.reads]
+    project.inventory.consider(named)
     found = project.secrets(MASK, text, path)
     if found and path:
         found = _unexcused(text, found, path, project)
@@ -56,6 +56,6 @@ def _unexcused(text: str, found: list[Finding], path: str, project: Project) -> 
     return [
         finding
         for finding in found
-        if finding.kind == KNOWN
+        if finding.kind in (KNOWN, PIECE)
         or not (has_pragma(text, finding) or project.baseline_excuses(path, text, finding))
     ]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from secretgate.engine.finding import DENIED
+from secretgate.engine.finding import DENIED, PIECE
 from secretgate.policy.verdict import Hit, Objection, Verdict
 
-_MOST_NAMED, _MOST_IDS = 5, 100
+_MOST_NAMED, _MOST_IDS, _MOST_VARIABLES = 5, 100, 40
 MOVE = "`secretgate move FILE TAG --name NAME --expression CODE`"
 _USE_A_VARIABLE = (
     "Do not split, encode or otherwise disguise it. Read the value from an environment variable "
@@ -83,7 +83,21 @@ def stopped(objection: Objection, hit: Hit) -> Verdict:
 def masked(hits: list[Hit], output: object) -> Verdict:
     brief = [hit.at(hit.path) for hit in hits]
     message = f"secretgate masked {_listed(brief)}." + _allow("To show it to the model", hits)
-    return Verdict(Verdict.MASK, _MASK_NOTE, message, hits, output)
+    return Verdict(Verdict.MASK, _MASK_NOTE + _which_variables(hits), message, hits, output)
+
+
+def _which_variables(hits: list[Hit]) -> str:
+    """What the masks of the user's own secrets stand for, so that the agent can still debug."""
+    tags: dict[str, dict[str, None]] = {}
+    for hit in hits:
+        if hit.origins:
+            names = [
+                f"{name} in {file}" if name else f"a secret in {file}" for name, file in hit.origins
+            ]
+            what = "part of " * (hit.kind == PIECE) + " and ".join(names[:_MOST_NAMED])
+            tags.setdefault(what, {})[hit.tag] = None
+    told = [f"{', '.join([*own][:_MOST_NAMED])} is {what}" for what, own in tags.items()]
+    return f" Tag {'; '.join(told[:_MOST_VARIABLES])}." if told else ""
 
 
 def refused_prompt(hits: list[Hit]) -> Verdict:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from secretgate.engine.file_kinds import is_dotenv, is_illustrative
-from secretgate.engine.known import parse_dotenv
 from secretgate.engine.masks import MASK_START
+from secretgate.inventory.dotenv import values as dotenv_values
 from secretgate.policy.literals.quoting import dotenv_spelling
 from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.project import Project
@@ -110,7 +110,7 @@ def _with_variable(project: Project, dotenv: _TextFile, name: str, value: str) -
         raise SecretgateError(f"the environment gives {name} another value; choose another name")
     if dotenv.codec != "utf-8":
         raise SecretgateError(f"loaders cannot read {shown}, which is UTF-16; save it as UTF-8")
-    held = dict(parse_dotenv(dotenv.text.removeprefix("\ufeff"))).get(name)
+    held = dotenv_values(dotenv.text).get(name)
     if held == value:
         return dotenv.text
     if held:
@@ -123,7 +123,7 @@ def _with_variable(project: Project, dotenv: _TextFile, name: str, value: str) -
     blank = re.compile(rf"""(?m)(?<![^\n\ufeff])(export )?{name}=(?:""|'')?(?=\r?$)""")
     text, filled = blank.subn(lambda match: (match[1] or "") + line, dotenv.text)
     text = text if filled else dotenv.with_line(line)
-    if dict(parse_dotenv(text.removeprefix("\ufeff"))).get(name) != value:
+    if dotenv_values(text).get(name) != value:
         raise SecretgateError(f"{shown} cannot hold this value as it is; move it by hand")
     if not project.find(line, dotenv.path, masking=True):
         raise SecretgateError(f"under that name it would not be masked; try {name}_SECRET")

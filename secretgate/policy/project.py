@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_dotenv, is_illustrative
-from secretgate.engine.finding import DENIED, KNOWN, Finding
-from secretgate.engine.known import known_values, parse_dotenv
+from secretgate.engine.finding import DENIED, KNOWN, PIECE, Finding
 from secretgate.engine.masks import apply_masks
+from secretgate.inventory import Inventory
 from secretgate.policy.allows import Allows, allow_id
 from secretgate.policy.baseline import Baseline
 from secretgate.policy.confidence import CERTAIN, SHOW, Use
@@ -20,12 +18,9 @@ from secretgate.rules.config import Config, config_texts
 from secretgate.rules.enforcement import ALLOW
 from secretgate.rules.globs import Globs
 from secretgate.rules.rule import HIGH, RANK
-from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system import SecretgateError, paths, printable
 from secretgate.system.git import is_ignored
 from secretgate.system.locations import Locations
-
-_MAX_DOTENV_BYTES = 4 << 20
-_MAX_PARTS = 100
 
 
 class Project:
@@ -37,15 +32,15 @@ class Project:
         self.locations = locations
         self.hosts = hosts
         self._folders: set[str] = set()
-        self._dotenvs: list[str] = []
+        self._inventory: Inventory | None = None
         self._engines: dict[tuple[bool, bool], Detector] = {}
         self._globs: dict[tuple[str, ...], Globs] = {}
-        self._known: set[str] = set()
+        self._illustrative: dict[str, bool] = {}
+        self._shown_sources: dict[str, str] = {}
         self._tags: Tags | None = None
         self._allows: Allows | None = None
         self._why_relaxed: str | None = None
         self._baseline: Baseline | None = None
-        self.look_in(locations.root)
 
     def load_config(self) -> None:
         self.config = Config.of(self.locations, config_texts(self.locations))
@@ -72,13 +67,17 @@ class Project:
             self._why_relaxed = why_relaxed(self.locations, self.config)
         return self._why_relaxed
 
+    @property
+    def inventory(self) -> Inventory:
+        if self._inventory is None:
+            self._inventory = Inventory(self.locations, self.config)
+        return self._inventory
+
     def look_in(self, folder: str) -> None:
-        """Also take known values from the dotenv files between `folder` and the project's root."""
+        """Take in the dotenv files that have appeared between `folder` and the project's root."""
         while paths.within(folder, self.locations.root) and folder not in self._folders:
             self._folders.add(folder)
-            if found := self._dotenv_files(folder):
-                self._dotenvs += found
-                self._engines.clear()
+            self.inventory.look_in(folder)
             folder = paths.parent(folder)
 
     def find(
@@ -86,16 +85,18 @@ class Project:
     ) -> list[Finding]:
         """Every finding in `text`. `path` is absolute."""
         key = masking, deny_words
-        if not self._engines:
-            self._known = known_values(self.variables())
+        self.look_in(self.locations.root)
+        self.inventory.consider([path] if path else ())
+        known = self.inventory.known(masking=masking)
         if key not in self._engines:
             self._engines[key] = Detector(
                 self.config,
-                known=self._known,
+                known=known,
                 disabled=self.config.user_disabled_rules if masking else self.config.disabled_rules,
                 deny_words=deny_words,
                 masking=masking,
             )
+        self._engines[key].known = known
         return self._engines[key].scan(text, path and self.relative(path))
 
     def secrets(
@@ -116,9 +117,19 @@ class Project:
     ) -> list[Finding]:
         if not found or not self.allows:
             return found
-        place, tag = self.relative(path or ""), self.tags.tag
+        place, values = self.relative(path or ""), self.inventory.values()
+
+        def is_allowed(value: str) -> bool:
+            return self.allows.permits(use.permission, self.tags.tag(value), place)
+
+        def is_allowed_whole(origin: tuple[str, str]) -> bool:
+            return any(is_allowed(v.text) for v in values if (v.name, v.path) == origin)
+
         return [
-            f for f in found if not self.allows.permits(use.permission, tag(f.value(text)), place)
+            finding
+            for finding in found
+            if not is_allowed(finding.value(text))
+            and not (finding.kind == PIECE and all(map(is_allowed_whole, finding.origins)))
         ]
 
     def _least_confidence(self, use: Use, path: str | None) -> str:
@@ -150,27 +161,9 @@ class Project:
         return bool(rule and rule.confidence == HIGH)
 
     def variables(self) -> list[tuple[str, str]]:
-        """The names and values in the environment and in the dotenv files."""
-        variables = list(self.locations.env.items())
-        for path in self._dotenvs:
-            try:
-                variables += parse_dotenv(files.read_text(path, _MAX_DOTENV_BYTES) or "")
-            except (OSError, SecretgateError):
-                continue  # what we cannot read, the agent's tools cannot print either
-        return variables
-
-    def _dotenv_files(self, folder: str) -> list[str]:
-        try:
-            names = os.listdir(folder)
-        except (OSError, ValueError):
-            return []
-        found = [f"{folder}/{n}" for n in names if ".env" in n.lower() or n == ".dev.vars"]
-        if folder == self.locations.root:  # a command may start in any part, such as backend/
-            parts = [f"{folder}/{name}/.env" for name in sorted(names) if "." not in name]
-            found += filter(paths.exists, parts[:_MAX_PARTS])
-        if found in ([], [f"{self.locations.root}/.env"]):
-            return found
-        return [path for path in found if is_dotenv(path) and not self.is_illustrative(path)]
+        """The names and values in the environment, and those of the user's secrets."""
+        secrets = [(value.name, value.text) for value in self.inventory.values() if value.name]
+        return [*reversed(secrets), *self.locations.env.items()]
 
     @property
     def tags(self) -> Tags:
@@ -185,7 +178,7 @@ class Project:
         return self._allows
 
     def baseline_excuses(self, path: str, text: str, finding: Finding) -> bool:
-        if finding.kind == KNOWN:
+        if finding.kind in (KNOWN, PIECE):
             return False
         if self._baseline is None:
             self._baseline = Baseline(self.locations)
@@ -212,8 +205,14 @@ class Project:
         return paths.relative(path, self.locations.root)
 
     def is_illustrative(self, path: str) -> bool:
+        """A dotenv file of the user's own is none, wherever it lies."""
         inside = paths.within(path, self.locations.root)
-        return is_illustrative(self.relative(path) if inside else paths.name(path))
+        if not is_illustrative(self.relative(path) if inside else paths.name(path)):
+            return False
+        if path not in self._illustrative:
+            is_own = is_dotenv(path) and self.inventory.discovery.is_own_dotenv(path)
+            self._illustrative[path] = not is_own
+        return self._illustrative[path]
 
     def is_source_file(self, path: str) -> bool:
         """Whether a secret would be hard-coded here: in the project, and no place for secrets."""
@@ -225,6 +224,15 @@ class Project:
         """A path as messages and the log give it. Even a name can hold a secret."""
         name = self.relative(path)
         return printable(apply_masks(name, self.find(name, masking=True), self.tags.tag))
+
+    def _shown_source(self, path: str) -> str:
+        if path not in self._shown_sources:
+            name = self.shown(path) if path else "the environment"
+            home = self.locations.home
+            self._shown_sources[path] = (
+                f"~{name[len(home) :]}" if paths.within(name, home) else name
+            )
+        return self._shown_sources[path]
 
     def hits(
         self, use: Use, text: str, findings: list[Finding], path: str | None = None
@@ -244,6 +252,8 @@ class Project:
                 hit.permission, hit.id = use.permission, allow_id(use.permission, hit.tag, place)
             if len(hits) < MOST_DESCRIBED:
                 hit.name = variable_before(text, previous_end, finding.start)
+                hit.origins = [(name, self._shown_source(file)) for name, file in finding.origins]
+                hit.name = hit.name or next((name for name, _ in hit.origins), "")
             previous_end = finding.end
             hits.append(hit)
         return hits

@@ -24,6 +24,10 @@ class Session:
         return "".join([f"{self._payload.get(key) or ''}/" for key in self.host.conversation_keys])
 
     @property
+    def is_starting(self) -> bool:
+        return self._payload.get("hook_event_name") in self.host.start_events
+
+    @property
     def ended(self) -> str | None:
         """How the names start of the conversations that now have no tool under way."""
         event = self._payload.get("hook_event_name")

@@ -16,6 +16,7 @@ class Hit:
     """What the user and the audit log may know of a finding or a failed check."""
 
     name = ""  # the variable that holds the value
+    origins: Sequence[tuple[str, str]] = ()  # for the user's own secrets: each variable and file
     permission = ""  # what was refused, if the user can allow it
     id = ""  # for `secretgate allow`
 

@@ -18,8 +18,9 @@ MAX_CONFIG_BYTES = 4 << 20
 class Config:
     """Rules and settings. Make one with `Config.load()` or `Config.default()`."""
 
-    def __init__(self, compiled: dict[str, Any], cache: str) -> None:
+    def __init__(self, compiled: dict[str, Any], cache: str, version: str = "") -> None:
         self.cache = cache
+        self.version = version  # text that changes when a rule or a setting does
         self.keywords: StoredAutomaton | None = compiled["keywords"]  # as written
         self.folded_keywords: StoredAutomaton | None = compiled["folded_keywords"]  # in any case
         self.file_triggers: dict[str, tuple[int, ...]] = compiled["file_triggers"]
@@ -27,6 +28,7 @@ class Config:
         self.deny_commands: list[str] = compiled["deny_commands"]
         self.deny_tools: list[str] = compiled["deny_tools"]
         self.protected_paths: list[list[str]] = compiled["protected_paths"]
+        self.secret_files: list[list[str]] = compiled["secret_files"]  # system, user, project
         self.disabled_guards: list[str] = compiled["disabled_guards"]
         self.mode: str = compiled["mode"]
         self.forbid: list[str] = compiled["forbid"]
@@ -82,9 +84,8 @@ class Config:
 
         keep_patterns_in(locations.cache)
         name = "config-" + checksum(files.encode(repr([PACKAGE, *texts])))
-        return cls(
-            cached(locations.cache, name, builtin_version() + repr(texts), build), locations.cache
-        )
+        version = builtin_version() + repr(texts)
+        return cls(cached(locations.cache, name, version, build), locations.cache, version)
 
 
 def config_texts(locations: Locations) -> dict[str, str]:

@@ -24,6 +24,7 @@ def merged_settings(locations: Locations, tables: dict[str, Table]) -> dict[str,
         "deny_words": [word.strip().lower() for word in settings["deny_words"]],
         # One list a file, so that a `!pattern` cannot lift another file's protection.
         "protected_paths": [t["protected_paths"] for t in every if t.get("protected_paths")],
+        "secret_files": _secret_files(locations, heeded),
         "user_disabled_rules": _joined([system, user], "disabled_rules"),
         "user_ignore_paths": _joined([system, user], "ignore_paths"),
         "mode": user.get("mode", system.get("mode", ENFORCE)),
@@ -47,6 +48,17 @@ def _refused_keys(locations: Locations, path: str, tables: dict[str, Table]) -> 
         elif system and (AUDIT in system.get("forbid", []) or system.get("mode") == ENFORCE):
             refused["mode"] = f"{locations.system_config} forbids audit mode"
     return refused
+
+
+def _secret_files(locations: Locations, tables: dict[str, Table]) -> list[list[str]]:
+    """The system's, the user's and the project's. A `!pattern` of the user's is an exemption."""
+    owners = locations.system_config, locations.user_config, locations.project_config
+    system, user, project = (tables.get(path, {}).get("secret_files", []) for path in owners)
+    if not tables.get(locations.system_config, {"permit_exemptions": True}).get(
+        "permit_exemptions"
+    ):
+        user = [pattern for pattern in user if not pattern.startswith("!")]
+    return [system, user, project]
 
 
 def _joined(tables: list[Table], key: str) -> list[str]:

@@ -20,7 +20,7 @@ from secretgate.system import SecretgateError, printable
 Table = dict[str, Any]
 
 SYSTEM, USER, PROJECT = "system", "user", "project"  # whose config a file is
-PROTECTIONS = ("deny_words", "deny_commands", "deny_tools", "protected_paths")
+PROTECTIONS = ("deny_words", "deny_commands", "deny_tools", "protected_paths", "secret_files")
 EXEMPTIONS = ("disabled_rules", "ignore_paths", "disabled_guards")
 SETTINGS = PROTECTIONS + EXEMPTIONS  # lists, which add up over the files
 SYSTEM_SETTINGS = ("forbid", "permit_exemptions")
@@ -44,7 +44,7 @@ _PASTED = (
     ("(?m)^```", "a Markdown fence"),
     ("\r(?!\n)", "lines that end in CR alone"),
 )
-GLOB_SETTINGS = ("protected_paths", "ignore_paths")
+GLOB_SETTINGS = ("protected_paths", "ignore_paths", "secret_files")
 _FEW_CHOICES = 50
 _WORD = re.compile(r"[\w+/=-]+")
 _RANDOM = re.compile(r"[^\W_]{16}|\d[A-Za-z]+\d")

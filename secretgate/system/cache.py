@@ -6,13 +6,14 @@ import marshal
 import os
 import sys
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from secretgate.startup.process import checksum
 from secretgate.system import files
 
 T = TypeVar("T")
 
+_FORMAT = "2"  # of every entry
 _CHECKSUM_SIZE = 16
 if sys.platform == "win32":
     _READ_FLAGS = os.O_BINARY
@@ -22,24 +23,36 @@ else:
 
 def cached(folder: str, name: str, inputs: str, build: Callable[[], T]) -> T:
     """What `build` returns, built anew whenever `inputs` differ from those of the stored copy."""
-    path = f"{folder}/{sys.implementation.cache_tag}/{name}"
-    stamp = checksum(files.encode(inputs))
+    stored: tuple[T] | None = load(folder, name, inputs)
+    if stored is None:
+        store(folder, name, inputs, stored := (build(),))
+    return stored[0]
+
+
+def load(folder: str, name: str, inputs: str) -> Any:
+    """What was stored for these `inputs`, or None."""
     try:
-        data = _read(path)
+        data = _read(f"{folder}/{sys.implementation.cache_tag}/{name}")
         view = memoryview(data)[_CHECKSUM_SIZE:]
         if data[:_CHECKSUM_SIZE] == checksum(view).encode():
-            stored: tuple[str, T] = marshal.loads(view)
-            if stored[0] == stamp:
-                return stored[1]
+            stamp, value = marshal.loads(view)
+            return value if stamp == _stamp(inputs) else None
     except Exception:
         pass
-    value = build()
-    body = marshal.dumps((stamp, value))  # type: ignore[arg-type]
+    return None
+
+
+def store(folder: str, name: str, inputs: str, value: Any) -> None:
+    body = marshal.dumps((_stamp(inputs), value))
+    path = f"{folder}/{sys.implementation.cache_tag}/{name}"
     try:
-        files.write_atomic(path, checksum(body).encode() + body)
+        files.write_atomic(path, checksum(body).encode() + body, durable=False)
     except OSError:
         pass  # a read-only or full disk
-    return value
+
+
+def _stamp(inputs: str) -> str:
+    return checksum(files.encode(_FORMAT + inputs))
 
 
 def _read(path: str) -> bytes:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from secretgate.engine.known import parse_dotenv
+from secretgate.inventory import dotenv
 from tests.policy.agent import after
 from tests.support import fake, github_token
 
@@ -19,7 +19,7 @@ def move(box, name, expression="os.environ['API_TOKEN']", variable="API_TOKEN", 
 
 
 def stored(box):
-    return dict(parse_dotenv((box.project / ".env").read_text()))
+    return dotenv.values((box.project / ".env").read_text())
 
 
 def test_the_code_still_works_and_git_ignores_the_value(box):

@@ -105,5 +105,6 @@ def test_an_entry_of_the_first_format_permits_every_use(box):
 
 
 @pytest.mark.parametrize("lead", ["https://mira:", f"{github_token(1)}=", "q8Zk2LmW7x: "])
-def test_only_words_are_logged_as_a_variables_name(lead):
+def test_only_words_are_logged_as_a_variables_name(lead, monkeypatch):
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")  # it would hold the token
     assert {hit.name for hit in after(f"{lead}{TOKEN}@host\n").hits} == {""}

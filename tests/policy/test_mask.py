@@ -58,14 +58,14 @@ def test_nesting_past_the_limit_is_refused():
         after(output)
 
 
-@pytest.mark.parametrize("how", [{"reads": ["tests/a.env"]}, {"command": "cat tests/a.env"}])
+@pytest.mark.parametrize("how", [{"reads": ["tests/a.ini"]}, {"command": "cat tests/a.ini"}])
 def test_a_test_file_read_by_name_keeps_its_made_up_values(box, how):
     bad_checksum = fake("ghp_{alnum:36}")
     text = f"DB_PASSWORD={PASSWORD}\nA={bad_checksum}\n"
-    box.write("tests/a.env", text)
+    box.write("tests/a.ini", text)
     assert PASSWORD in seen(text, **how)
     assert bad_checksum not in seen(text, **how)
-    assert PASSWORD not in seen(text, command="cat tests/a.env other.env | sort")
+    assert PASSWORD not in seen(text, command="cat tests/a.ini other.env | sort")
 
 
 def test_a_pragma_counts_only_in_a_file_read_by_name():

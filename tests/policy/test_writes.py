@@ -50,7 +50,7 @@ def test_medium_confidence_passes_where_made_up_values_live(box):
     line = f"DB_PASSWORD={PASSWORD}\n"
     assert write(".env", line)
     box.write(".gitignore", ".env\n")
-    for path in (".env", "tests/settings.env", "docs/setup.md", ".env.example"):
+    for path in (".env", "tests/settings.ini", "docs/setup.md", ".env.example"):
         assert not write(path, line)
         assert not shell(f"cat > {path} <<'END'\n{line}END")
         assert write(path, f"T={TOKEN}\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 
 from secretgate.engine.file_kinds import is_dotenv
-from secretgate.engine.finding import KNOWN_VALUE, SECRET_OUTPUT
+from secretgate.engine.finding import KNOWN_PIECE, KNOWN_VALUE, SECRET_OUTPUT
 from secretgate.engine.masks import MASK_START
 from secretgate.policy.call import Call
 from secretgate.policy.messages import MOVE
@@ -94,7 +94,7 @@ def _logged_tags(project: Project) -> set[str]:
 
 
 def _is_our_rule(rule: str, project: Project) -> bool:
-    return project.config.has_rule(rule) or rule in (KNOWN_VALUE, SECRET_OUTPUT)
+    return project.config.has_rule(rule) or rule in (KNOWN_VALUE, KNOWN_PIECE, SECRET_OUTPUT)
 
 
 def _is_value(text: str, start: int) -> bool:
