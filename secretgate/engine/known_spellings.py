@@ -28,6 +28,7 @@ def escaped_spellings(value: KnownValue) -> list[KnownValue]:
     in_json = {ord(char): f"\\u{ord(char):04x}" for char in text if not char.isascii()}
     spellings = {
         data.decode("latin-1").translate(in_url),
+        data.decode("latin-1").translate(in_url | {32: "+"}),
         data.decode("latin-1"),  # as decoded base64 and dumps have it
         text.translate(str.maketrans(_MARKUP)),
         text.translate({ord(char): f"\\u{ord(char):04x}" for char in "&<>"}),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from stat import S_ISDIR, S_ISREG
+from typing import TypeAlias
 
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_dotenv, is_dotenv_template, is_illustrative
@@ -31,6 +32,10 @@ from secretgate.system import cache, describe, paths
 from secretgate.system.git import GitError, is_ignored
 from secretgate.system.locations import Locations, work_tree
 
+# The folders' listings, and the configuration files that hold no secret.
+_Stored: TypeAlias = tuple[dict[str, Listing], dict[str, Identity]]
+
+_NOTHING_STORED: _Stored = {}, {}
 _MOST_CONFIGURATION, _MAX_CONFIGURATION_BYTES = 500, 1 << 20  # files, and the size of each
 _MOST_WORK_TREES = 50  # in those beyond, only what a call names is read
 _OWN, _TRACKED, _NO_SOURCE = range(3)
@@ -49,9 +54,8 @@ class Discovery:
     ) -> dict[str, SourceFile]:
         """Search the project and the home. The cache entry `name` spares what has not changed."""
         locations, declared = self._locations, self._declared
-        stored: tuple[dict[str, Listing], dict[str, Identity]] | None
-        stored = cache.load(locations.cache, name, stamp)
-        listings, clean = stored or ({}, {})  # `clean` is configuration that holds no secret
+        stored: _Stored | None = cache.load(locations.cache, name, stamp)
+        listings, clean = stored or _NOTHING_STORED
         walk = Walk(locations.root, listings, declared.includes if declared else None)
         if not walk.is_complete:
             self.problems.append(f"only the first {MOST_FOLDERS:,} folders were searched")
