@@ -16,6 +16,7 @@ from argparse import ArgumentParser, Namespace
 from secretgate.cli import CLEAN, FAILED
 from secretgate.scan import baseline_writer, gitleaks, options, pruning
 from secretgate.scan.baseline_writer import HISTORY, Entry
+from secretgate.scan.containers import outer_paths
 from secretgate.scan.detect_secrets_import import DetectSecretsImport
 from secretgate.scan.file_scanner import DETECT_SECRETS_BASELINE, STDIN, FileScanner
 from secretgate.scan.git_sources import History
@@ -91,12 +92,15 @@ def _found(
     tree = Tree(locations, ScanResults(), excluded, targets, git_ignores=not args.no_ignore)
     sources: list[tuple[ScanSource, list[str]]] = [(tree, [])]
     if args.history:  # last, so that a value that is in both is kept until it has left both
-        history = History(locations, ScanResults(), excluded, args.paths, [], every_copy=True)
+        history = History(
+            locations, ScanResults(), excluded, args.paths, [], scanner, every_copy=True
+        )
         sources.append((history, [HISTORY]))
     for source, more in sources:
-        results = scan(source, scanner, args.jobs, sys.stderr.isatty())
+        results = scan(source, scanner, args.jobs, sys.stderr.isatty(), not args.no_archives)
         found |= baseline_writer.entries_of(results, needs + more)
         problems.failures += results.failures
+        problems.skipped += results.unread()
         problems.notes += results.notes
     return found
 
@@ -105,14 +109,18 @@ def _pruned(args: Namespace, scanner: FileScanner, problems: ScanResults) -> dic
     """The entries' own files are scanned by name, so that no ignore rule makes one look stale."""
     locations, entries = scanner.locations, scanner.baseline.entries
     given = _widening_options(args) + [HISTORY] * args.history
-    doubtful = pruning.checkable_entries(scanner, args.paths, given)
+    doubtful = pruning.checkable_entries(scanner, args.paths, given, not args.no_archives)
     present = [x for x in set(doubtful.values()) if not (pruning.is_gone(x) or files.is_folder(x))]
     found = _found(args, scanner, sorted(present), [], problems)
-    unread = {paths.relative(path, locations.root) for path, _ in problems.failures}
+    unread = {
+        paths.relative(path, locations.root) for path, _ in problems.failures + problems.skipped
+    }
     return {
         key: entry
         for key, entry in entries.items()
-        if key in found or key not in doubtful or entry["path"] in unread
+        if key in found
+        or key not in doubtful
+        or not unread.isdisjoint([entry["path"], *outer_paths(entry["path"])])
     }
 
 

@@ -6,8 +6,9 @@
   secretgate scan --policy-from main    in CI: a pull request cannot excuse its own findings
   env | secretgate scan -               stdin
 
+Archives and SQLite files are read too: a finding in one has the path outer.zip!inner/path.
 A file that is named is always scanned. Pragmas, .secretgate.baseline, the config and
-`secretgate allow` excuse findings. No report shows a secret.
+`secretgate allow` suppress findings. No report shows a secret.
 
 Exit status: 0 clean, 1 findings, 2 an error or a file that could not be read.
 """
@@ -45,7 +46,8 @@ def configure(parser: ArgumentParser) -> None:
         nargs="?",
         const="",
         metavar="RANGE",
-        help="scan the commits in RANGE, as for `git log` (default: every branch, tag and stash)",
+        help="scan the files and messages of the commits in RANGE, as for `git log` "
+        "(default: every branch, tag and stash)",
     )
     add("--format", choices=("text", "json", "sarif"), default="text", help="(default: text)")
     add("--confidence", choices=RANK, default=LOW, help="the least to report (default: low)")
@@ -80,7 +82,9 @@ def run(args: Namespace) -> int:
         excerpts=args.format == "text",
         ref=ref,
     )
-    results = scan(_source(args, scanner, ref), scanner, args.jobs, sys.stderr.isatty())
+    results = scan(
+        _source(args, scanner, ref), scanner, args.jobs, sys.stderr.isatty(), not args.no_archives
+    )
     if ref:
         ref.finish(results)
     scanner.mask_report(results)
@@ -122,9 +126,8 @@ def _source(args: Namespace, scanner: FileScanner, ref: TrustedRef | None) -> Sc
     if STDIN in args.paths and (args.staged or args.history is not None):
         raise SecretgateError("stdin (-) cannot be combined with --staged or --history")
     if args.history is not None:
-        baselined = {entry["path"] for entry in scanner.baseline.entries.values()}
         revisions = args.history.split()
-        history = History(locations, results, exclusions, args.paths, revisions, baselined)
+        history = History(locations, results, exclusions, args.paths, revisions, scanner)
         if ref:
             ref.require_whole_range(revisions)
         return history

@@ -24,7 +24,7 @@ class Checkout(ScanSource):
 
     def __init__(self, tree: Tree, ref: TrustedRef, targets: list[str]) -> None:
         super().__init__(tree.locations, tree.results, [])
-        self._tree, self._ref = tree, ref
+        self._tree, self._ref, self.globs = tree, ref, tree.globs
         self._folders = [paths.absolute(x) for x in targets if files.is_folder(x)]
         self._rewritten = _rewritten_files(ref) if ref.has_changed(".gitattributes") else {}
 
@@ -46,6 +46,9 @@ class Checkout(ScanSource):
 
     def is_small(self, items: list[Item]) -> bool:
         return self._tree.is_small(items)
+
+    def file_on_disk(self, item: Item) -> str | None:
+        return None if item[1] in self._rewritten else self._tree.file_on_disk(item)
 
     def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
         for item, on_disk in zip(batch, self._tree.contents(batch), strict=True):

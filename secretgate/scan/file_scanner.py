@@ -19,6 +19,7 @@ from secretgate.scan import scan_results as reasons
 from secretgate.scan.byte_detector import ByteDetector
 from secretgate.scan.changes import changed_text
 from secretgate.scan.chunks import Chunk, chunks
+from secretgate.scan.containers import SEPARATOR
 from secretgate.scan.detect_secrets_plugins import DetectSecretsPlugins
 from secretgate.scan.excerpts import Excerpts, mask_repeats, value_hashes_of
 from secretgate.scan.scan_results import Leak, ScanResults
@@ -125,7 +126,9 @@ class FileScanner:
         return changed is not None and not self.find(changed, path, results)[1]
 
     def find(self, data: bytes, path: str, results: ScanResults) -> tuple[str, list[Finding]]:
-        text, findings = self.detector.scan(data, None if path == STDIN else path)
+        text, findings = self.detector.scan(
+            data, None if path == STDIN else path.replace(SEPARATOR, "/")
+        )
         if self._plugins:
             text = data.decode("utf-8", "surrogateescape")
             findings = self._plugins.extend(findings, text, path)
@@ -189,7 +192,7 @@ def _with_windows_1252(words: list[str]) -> list[str]:
 
 def _is_our_own(path: str, text: str, finding: Finding) -> bool:
     """A deny word in the config that lists it, or a hash in a baseline."""
-    name = paths.name(path)
+    name = paths.name(path.replace(SEPARATOR, "/"))
     if name in (BASELINE, DETECT_SECRETS_BASELINE):
         is_hash = not finding.value(text).lower().strip("0123456789abcdef")
         return is_hash and text.endswith(_HASH_FIELDS, 0, finding.start)

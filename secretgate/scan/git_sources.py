@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from secretgate.scan.scan_results import SYMLINK, Commit, ScanResults
+from secretgate.scan.commit_messages import MessageScanner
+from secretgate.scan.containers import outer_paths
+from secretgate.scan.file_scanner import FileScanner
+from secretgate.scan.scan_results import COMMIT_MESSAGE, SYMLINK, TAG_MESSAGE, Commit, ScanResults
 from secretgate.scan.scan_source import Item, ScanSource
 from secretgate.system import SecretgateError, git_objects, paths
 from secretgate.system.git import Git
-from secretgate.system.git_objects import FileChange, ObjectReader
+from secretgate.system.git_objects import FileChange, ObjectReader, Revision
 from secretgate.system.locations import Locations, work_tree
 
 _GIT_OPTIONS = (
@@ -78,6 +81,9 @@ class GitSource(ScanSource):
             self._reader.start().widen_pipe()
         return self._reader.contents([blob for _, blob, _ in batch])
 
+    def is_placeholder(self, content: bytes) -> bool:
+        return git_objects.is_lfs_pointer(content)
+
     def close(self) -> None:
         self._reader.close()
 
@@ -96,7 +102,7 @@ class StagedFiles(GitSource):
 
 
 class History(GitSource):
-    """Every blob that the commits of `revisions` brought in, once.
+    """Each blob that the commits of `revisions` brought in; with a `scanner`, their messages too.
 
     With `every_copy`, a value is also reported under each path that its file moved to.
     """
@@ -110,7 +116,7 @@ class History(GitSource):
         exclusions: Iterable[list[str]],
         targets: list[str],
         revisions: list[str],
-        baselined_paths: Collection[str] = (),
+        scanner: FileScanner | None = None,
         every_copy: bool = False,
     ) -> None:
         super().__init__(locations, results, exclusions, targets)
@@ -118,7 +124,11 @@ class History(GitSource):
             raise SecretgateError("RANGE takes revisions, such as main..HEAD, and no options")
         self._revisions = revisions or self._every_ref()
         self._every_copy = every_copy
-        self._baselined_paths = baselined_paths
+        baselined = (
+            {entry["path"] for entry in scanner.baseline.entries.values()} if scanner else set()
+        )
+        self._baselined_paths = baselined.union(*map(outer_paths, baselined))
+        self._messages = MessageScanner(scanner) if scanner and not self._pathspecs else None
         # The commit that first put a blob at a path; None if that was before the range.
         self._origins: dict[tuple[str, str], Commit | None] = {}
 
@@ -147,13 +157,30 @@ class History(GitSource):
             yield from self._in_order(path, run)
 
     def _changes(self) -> Iterator[tuple[str, str, list[str], Commit]]:
-        log = git_objects.commits(self.git, self._revisions, self._pathspecs)
-        for order, revision in enumerate(log):
+        for order, revision in enumerate(self._commits_and_tags()):
             commit = Commit(revision.id, revision.author, revision.date, order)
+            if self._messages:
+                place = TAG_MESSAGE if revision.name else COMMIT_MESSAGE
+                self._messages.add(place, revision.message, commit)
             for change in revision.changes:
                 if path := self._path_of(change):
                     yield path, change.blob, change.earlier, commit
         self._check_targets()
+
+    def _commits_and_tags(self) -> Iterator[Revision]:
+        """A tag counts if the range names it, or holds its commit."""
+        seen = set()
+        for commit in git_objects.commits(self.git, self._revisions, self._pathspecs):
+            seen.add(commit.id)
+            yield commit
+        if self._pathspecs:
+            return
+        on_commits = []
+        if "--all" not in self._revisions:
+            listed = self.git.text("for-each-ref", "--format=%(*objectname) %(objectname)")
+            pairs = (line.partition(" ") for line in listed.split("\n"))
+            on_commits = [tag for commit_id, _, tag in pairs if commit_id in seen]
+        yield from git_objects.tags(self.git, [*on_commits, *self._revisions])
 
     def _in_order(self, path: str, blobs: list[str]) -> list[Item]:
         blobs.sort(key=lambda blob: _order(self._origins[path, blob]))
@@ -163,18 +190,21 @@ class History(GitSource):
         """Keep each value of each file only in the commit that brought it in."""
         leaks, self.results.leaks = self.results.leaks, []
         for leak in leaks:
-            leak.commit = self._origins[leak.path, leak.blob]
+            leak.commit = self._origins[leak.file, leak.blob]
         first_path = {blob: path for path, blob in reversed(self._origins)}
         first_blob: dict[tuple[str, str, str], str] = {}
         for leak in sorted(leaks, key=lambda leak: (_order(leak.commit), leak.path)):
             blob = first_blob.setdefault((leak.path, leak.value_id, leak.suppressed_by), leak.blob)
-            original = first_path[leak.blob]
+            original = first_path[leak.blob] + leak.path.removeprefix(leak.file)
             is_copy = (
                 original != leak.path
                 and (original, leak.value_id, leak.suppressed_by) in first_blob
             )
             if leak.commit and blob == leak.blob and (self._every_copy or not is_copy):
                 self.results.leaks.append(leak)
+        if self._messages:
+            self._messages.flush()
+            self.results.add(self._messages.results)
         super().finish()
 
 

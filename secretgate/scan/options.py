@@ -21,6 +21,7 @@ def add_shared_options(parser: ArgumentParser) -> None:
         metavar="GLOB",
         help="pass over these paths (gitignore syntax, from the project's root; repeatable)",
     )
+    add("--no-archives", action="store_true", help="do not open archives and SQLite files")
     add("--entropy", action="store_true", help="also find random strings that nothing names")
     add("--detect-secrets", action="store_true", help="also run detect-secrets' plugins (slow)")
     add(

@@ -20,7 +20,6 @@ class Progress:
         self._done += count
         if self._total and time.monotonic() >= self._due:
             self._due = time.monotonic() + _REDRAW
-            self._done = min(self._done, self._total)  # a file may fail after it was counted
             filled = "#" * (_WIDTH * self._done // self._total)
             line = f"[{filled:.<{_WIDTH}}] {self._done:,} of {self._total:,} files"
             self._drawn = len(line)

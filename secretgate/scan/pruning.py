@@ -6,14 +6,15 @@ import os
 from collections.abc import Collection
 
 from secretgate.scan.baseline_writer import HISTORY, needs_of
+from secretgate.scan.containers import outer_paths
 from secretgate.scan.file_scanner import FileScanner
-from secretgate.system import paths
+from secretgate.system import files, paths
 from secretgate.system.git import Git
 from secretgate.system.locations import is_work_tree, work_tree
 
 
 def checkable_entries(
-    scanner: FileScanner, targets: list[str], options: Collection[str]
+    scanner: FileScanner, targets: list[str], options: Collection[str], archives: bool
 ) -> dict[str, str]:
     """The entries in `targets` that a scan with `options` would find, each with its file."""
     root, given = scanner.locations.root, set(options)
@@ -23,15 +24,20 @@ def checkable_entries(
     elsewhere = _not_checked_out(root)
     found = {}
     for key, entry in scanner.baseline.entries.items():
-        location, needs = f"{root}/{entry['path']}", needs_of(entry)
+        path, needs = entry["path"], needs_of(entry)
+        containers = outer_paths(path) if is_gone(f"{root}/{path}") else []
+        if containers and not archives:
+            continue
+        on_disk = [outer for outer in containers if files.is_file(f"{root}/{outer}")]
+        location = f"{root}/{on_disk[0] if on_disk else path}"
         if not any(paths.within(location, folder) for folder in scope):
             continue
         is_sought = needs <= given and entry.get("rule") not in scanner.config.user_disabled_rules
         if not is_gone(location):
             can_tell = is_sought
         else:
-            parts = entry["path"].split("/")
-            lineage = {"/".join(parts[: n + 1]) for n in range(len(parts))}
+            parts = path.split("/")
+            lineage = {"/".join(parts[: n + 1]) for n in range(len(parts))}.union(containers)
             can_tell = not lineage & elsewhere and (is_sought or HISTORY not in needs)
         if can_tell:
             found[key] = location

@@ -11,11 +11,12 @@ from secretgate.engine.finding import DENIED
 from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import HIGH, LOW, MEDIUM
 from secretgate.scan.file_scanner import STDIN
-from secretgate.scan.scan_results import Leak, ScanResults
+from secretgate.scan.scan_results import COMMIT_MESSAGE, ROUTINE, TAG_MESSAGE, Leak, ScanResults
 from secretgate.startup import fast_json
 from secretgate.system import paths, printable
 
 JSON_VERSION = 1
+_MOST_NAMED = 20
 _BOLD, _DIM, _GREEN = "1", "2", "32"
 _COLOURS = {HIGH: "1;31", MEDIUM: "33", LOW: "36"}
 _ON_DISK = """\
@@ -111,7 +112,7 @@ class TextReport:
         else:
             verdict = self._paint("No findings.", _GREEN)
         yield f"{verdict} {scanned}"
-        skipped = Counter(reason for _, reason in results.skipped)
+        skipped = Counter(why if why in ROUTINE else "not opened" for _, why in results.skipped)
         skipped["could not be read"] = len(results.failures)
         for label, tally in (("Skipped", +skipped), ("Not shown", results.suppressions())):
             if tally:
@@ -120,6 +121,11 @@ class TextReport:
                     + ", ".join(f"{n:,} {why}" for why, n in sorted(tally.items()))
                     + "."
                 )
+        unread = results.unread()
+        for path, reason in unread[:_MOST_NAMED]:
+            yield f"Not opened: {_name(path, self._root, self._here)}: {reason}"
+        if len(unread) > _MOST_NAMED:
+            yield f"Not opened: {len(unread) - _MOST_NAMED:,} more, which --format json lists."
 
     def _paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self._coloured else text
@@ -127,7 +133,11 @@ class TextReport:
 
 def _name(path: str, root: str, here: str) -> str:
     """As seen from the working folder, so that a terminal or an editor can open it."""
-    if here != root and path != STDIN and not paths.is_absolute(path):
+    if (
+        here != root
+        and path not in (STDIN, COMMIT_MESSAGE, TAG_MESSAGE)
+        and not paths.is_absolute(path)
+    ):
         path = f"{root.rstrip('/')}/{path}"
         if paths.within(here, root):
             path = os.path.relpath(path)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from functools import partial
 from itertools import chain, islice
 
+from secretgate.scan.containers import container_format
+from secretgate.scan.containers.unpacker import Unpacker
 from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.progress import Progress
-from secretgate.scan.scan_results import ScanResults
+from secretgate.scan.scan_results import NOT_FETCHED, ScanResults
 from secretgate.scan.scan_source import Item, ScanSource
 from secretgate.system import describe, files, paths
 from secretgate.system.locations import PROJECT_CONFIG, Locations, is_work_tree
@@ -40,10 +42,14 @@ def _is_project(folder: str) -> bool:
 
 
 def scan(
-    source: ScanSource, scanner: FileScanner, jobs: int = 0, progress: bool = False
+    source: ScanSource,
+    scanner: FileScanner,
+    jobs: int = 0,
+    progress: bool = False,
+    archives: bool = True,
 ) -> ScanResults:
     """Scan all of `source` in `jobs` processes, by default one for each core."""
-    task = partial(_scan_batch, source, scanner)
+    task = partial(_scan_batch, source, scanner, archives)
     try:
         items = source.items()
         first = list(islice(items, _FEW_ITEMS))
@@ -63,6 +69,7 @@ def scan(
 
 def _lost(item: Item, cause: str) -> ScanResults:
     results = ScanResults()
+    results.items = 1
     results.failures.append((item[0], f"the worker scanning it died ({cause})"))
     return results
 
@@ -73,14 +80,14 @@ def _gather(parts: Generator[ScanResults, None, None], results: ScanResults, tot
     try:
         for part in parts:
             results.add(part)
-            bar.advance(part.files + len(part.skipped) + len(part.failures))
+            bar.advance(part.items)
     finally:
         parts.close()
         bar.erase()
 
 
 def _scan_batch(
-    source: ScanSource, scanner: FileScanner, batch: list[Item], mark: Mark
+    source: ScanSource, scanner: FileScanner, archives: bool, batch: list[Item], mark: Mark
 ) -> ScanResults:
     results, previous, content, known = ScanResults(), "", b"", 0
     for index, pieces in enumerate(source.contents(batch)):
@@ -89,12 +96,36 @@ def _scan_batch(
         previous, content = path, b""
         mark(index)
         try:
-            content = scanner.scan(path, pieces, results, named, earlier)
+            head = next(pieces, b"")
+            pieces = chain([head], pieces)
+            if source.is_placeholder(head):
+                results.skipped.append((path, NOT_FETCHED))
+            if archives and (kind := container_format(head, path)):
+                _scan_container(source, scanner, batch[index], kind, pieces, results)
+            else:
+                content = scanner.scan(path, pieces, results, named, earlier)
         except OSError as error:
             results.failures.append((path, error.strerror or describe(error)))
         except Exception as error:
             results.failures.append((path, describe(error)))
         while known < len(results.leaks):
-            results.leaks[known].blob = location
+            results.leaks[known].file, results.leaks[known].blob = path, location
             known += 1
+    results.items = len(batch)
     return results
+
+
+def _scan_container(
+    source: ScanSource,
+    scanner: FileScanner,
+    item: Item,
+    kind: str,
+    pieces: Iterator[bytes],
+    results: ScanResults,
+) -> None:
+    """What cannot be read in it makes the scan incomplete only if the user named it."""
+    path, _, named = item
+    unpacker = Unpacker(source.member_filter(path, results))
+    for inner, content in unpacker.files(path, kind, pieces, source.file_on_disk(item)):
+        scanner.scan(inner, content, results, named=False)
+    (results.failures if named else results.skipped).extend(unpacker.problems)

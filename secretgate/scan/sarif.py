@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from collections import Counter
 from typing import Any
 from urllib.parse import quote
@@ -12,12 +13,18 @@ from secretgate.engine.finding import DENY_WORD
 from secretgate.rules.catalog import Catalog
 from secretgate.rules.rule import HIGH, LOW, MEDIUM, RANK
 from secretgate.scan.report import origin_of
-from secretgate.scan.scan_results import Leak, ScanResults
+from secretgate.scan.scan_results import COMMIT_MESSAGE, TAG_MESSAGE, Leak, ScanResults
 from secretgate.system import files, paths, printable
 from secretgate.system.locations import Locations, work_tree
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+MAX_RESULTS, MAX_GZIPPED = 25_000, 9_900_000  # GitHub's limits, the second with a margin
+_MOST_NOTIFICATIONS, _LONGEST_URI = 1000, 4096
+_LEFT_OUT = (
+    "{:,} of {:,} findings are left out of the SARIF, to stay within GitHub's limits. "
+    "The least certain went first; --format json has them all."
 )
 _LEVELS = {HIGH: "error", MEDIUM: "warning", LOW: "note"}
 _SEVERITIES = {HIGH: "8.0", MEDIUM: "5.0", LOW: "2.0"}  # GitHub's high, medium and low
@@ -30,7 +37,23 @@ _HELP = (
 
 
 def sarif_report(results: ScanResults, locations: Locations, catalog: Catalog) -> str:
+    """If GitHub would refuse them all, the surest findings are kept, and `results` gains a note."""
     leaks = results.reported()
+    surest = sorted(leaks, key=lambda leak: -RANK[leak.confidence])
+    count = min(len(leaks), MAX_RESULTS)
+    while True:
+        kept = set(surest[:count])
+        note = _LEFT_OUT.format(len(leaks) - count, len(leaks)) if count < len(leaks) else ""
+        report = _report([x for x in leaks if x in kept], note, results, locations, catalog)
+        if len(report) < MAX_GZIPPED or len(zlib.compress(report.encode(), 1)) < MAX_GZIPPED:
+            results.notes += [note] if note else []
+            return report
+        count //= 2
+
+
+def _report(
+    leaks: list[Leak], note: str, results: ScanResults, locations: Locations, catalog: Catalog
+) -> str:
     # Each rule, with the confidence of its surest finding.
     rules = {
         x.rule: x.confidence for x in sorted(leaks, key=lambda x: (x.rule, RANK[x.confidence]))
@@ -39,8 +62,9 @@ def sarif_report(results: ScanResults, locations: Locations, catalog: Catalog) -
     top = work_tree(locations.root) or locations.root
 
     def location(path: str) -> dict[str, Any]:
-        path = paths.relative(paths.absolute(path, locations.root), top)
-        return {"artifactLocation": {"uri": quote(files.encode(path))}}
+        if path not in (COMMIT_MESSAGE, TAG_MESSAGE):
+            path = paths.relative(paths.absolute(path, locations.root), top)
+        return {"artifactLocation": {"uri": quote(files.encode(path)[:_LONGEST_URI], "/!")}}
 
     def described(rule: str) -> str:
         if rule == DENY_WORD:
@@ -55,14 +79,19 @@ def sarif_report(results: ScanResults, locations: Locations, catalog: Catalog) -
             for rule, confidence in rules.items()
         ],
     }
-    notifications = [
+    problems = [("error", *row) for row in results.failures]
+    problems += [("warning", *row) for row in results.unread()]
+    notifications: list[dict[str, Any]] = [
         {
-            "level": "error",
+            "level": level,
             "message": {"text": _plain(reason)},
             "locations": [{"physicalLocation": location(path)}],
         }
-        for path, reason in results.failures
+        for level, path, reason in problems[:_MOST_NOTIFICATIONS]
     ]
+    more = len(problems) - _MOST_NOTIFICATIONS
+    remarks = [note, f"{more:,} more files were not read." if more > 0 else ""]
+    notifications += [{"level": "warning", "message": {"text": text}} for text in remarks if text]
     alerts = [_result(x, indexes[x.rule], described(x.rule), location(x.path)) for x in leaks]
     seen: Counter[str] = Counter()
     for leak, alert in zip(leaks, alerts, strict=True):
@@ -74,7 +103,10 @@ def sarif_report(results: ScanResults, locations: Locations, catalog: Catalog) -
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "invocations": [
-            {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+            {
+                "executionSuccessful": not results.failures,
+                "toolExecutionNotifications": notifications,
+            }
         ],
         "results": alerts,
     }

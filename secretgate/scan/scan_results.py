@@ -14,6 +14,10 @@ EXCLUDED = "excluded"
 BINARY = "binary"
 SYMLINK = "symlink"
 SPECIAL = "not a regular file"
+ROUTINE = (IGNORED, EXCLUDED, BINARY, SYMLINK, SPECIAL)  # for any other reason, a report names it
+NOT_FETCHED = "in Git LFS, and not fetched"
+# What stands for the path of text that is in no file.
+COMMIT_MESSAGE, TAG_MESSAGE = "(commit message)", "(tag message)"
 
 
 # What a value is known again by: a hash of its start, its length, its `value_id` and its rule.
@@ -39,6 +43,7 @@ class Leak:
     tag = ""  # as in its mask; only beside an excerpt
     excerpt = ""  # the line, with every secret on it masked
     value_id = ""  # like the fingerprint, but the same in every file
+    file = ""  # `path` or, for a member of a container, the outermost container's
     blob = ""
     commit: Commit | None = None
 
@@ -68,6 +73,7 @@ class ScanResults:
         self.failures: list[tuple[str, str]] = []
         self.notes: list[str] = []
         self.value_hashes: set[ValueHash] = set()
+        self.items = 0  # for the progress bar; `files` also counts those in containers
         self.files = 0
         self.bytes = 0
 
@@ -87,6 +93,10 @@ class ScanResults:
 
     def reported(self) -> list[Leak]:
         return [leak for leak in self.leaks if not leak.suppressed_by]
+
+    def unread(self) -> list[tuple[str, str]]:
+        """What was skipped although it may hold text, such as an encrypted archive."""
+        return [row for row in self.skipped if row[1] not in ROUTINE]
 
     def suppressions(self) -> Counter[str]:
         return Counter(leak.suppressed_by for leak in self.leaks if leak.suppressed_by)

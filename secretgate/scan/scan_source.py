@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from os.path import relpath
 
 from secretgate.rules.globs import Globs
+from secretgate.scan.containers import SEPARATOR
 from secretgate.scan.scan_results import EXCLUDED, ScanResults
 from secretgate.system import paths
 from secretgate.system.locations import Locations
@@ -37,6 +38,14 @@ class ScanSource:
         """Each item's content in pieces. Taking the next content abandons the one before."""
         raise NotImplementedError
 
+    def file_on_disk(self, item: Item) -> str | None:
+        """Where the item can be opened, for a reader that needs to seek."""
+        return None
+
+    def is_placeholder(self, content: bytes) -> bool:
+        """Whether `content` only stands for a file that this source cannot give."""
+        return False
+
     def close(self) -> None:
         """End whatever reading has started in this process."""
 
@@ -58,7 +67,24 @@ class ScanSource:
 
     def excludes(self, location: str) -> bool:
         """Whether to pass over a path, which is then counted. A folder's ends with a slash."""
-        if not any(globs.match(location) for globs in self.globs):
+        if not self._matches(location):
             return False
         self.results.skipped.append((self.relative(location), EXCLUDED))
         return True
+
+    def member_filter(self, container: str, results: ScanResults) -> Callable[[str], bool]:
+        """`excludes` for the paths in a container. A pattern may write `a.zip!b` or `a.zip/b`."""
+        root = self.locations.root.rstrip("/")
+        if not self.globs or self._matches(f"{root}/{container}"):  # it was named all the same
+            return lambda path: False
+
+        def excludes(path: str) -> bool:
+            as_folder = container + path[len(container) :].replace(SEPARATOR, "/")
+            if matches := self._matches(f"{root}/{path}") or self._matches(f"{root}/{as_folder}"):
+                results.skipped.append((path, EXCLUDED))
+            return matches
+
+        return excludes
+
+    def _matches(self, location: str) -> bool:
+        return any(globs.match(location) for globs in self.globs)

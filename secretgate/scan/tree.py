@@ -127,6 +127,9 @@ class Tree(ScanSource):
         sizes = (os.stat(location).st_size for _, location, _ in items if files.is_file(location))
         return sum(sizes) < BULK_BYTES
 
+    def file_on_disk(self, item: Item) -> str | None:
+        return None if item[1] == STDIN else item[1]
+
     def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
         return (_read_stdin() if location == STDIN else _read(location) for _, location, _ in batch)
 

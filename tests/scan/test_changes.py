@@ -49,7 +49,8 @@ def test_scanning_only_the_changes_loses_nothing(box, monkeypatch):
 
     def leaks():
         results = scan(
-            History(Locations(), ScanResults(), [], [], [], ()), FileScanner(Locations())
+            History(Locations(), ScanResults(), [], [], [], FileScanner(Locations())),
+            FileScanner(Locations()),
         )
         return [(x.path, x.line, x.fingerprint, x.commit.id) for x in results.leaks]
 

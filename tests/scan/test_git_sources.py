@@ -164,3 +164,23 @@ def test_history_advice_has_no_pragma_and_no_token_for_an_author(box):
     assert "pragma" not in box.run("scan", "--history").stdout
     for form in ("text", "json", "sarif"):
         assert github_token(5) not in box.run("scan", "--history", "--format", form).stdout
+
+
+def test_history_reads_the_messages_of_commits_and_tags(box):
+    first = commit(box, {"a": "x\n"}, "-m", A)
+    commit(box, {"a": "y\n"}, "-m", A)
+    box.git("tag", "-m", B, "v1")
+    commit(box, {"a": "z\n"})
+    tag = ("(tag message)", 1, box.git("rev-parse", "v1").strip())
+    assert origins(box, "--history") == [("(commit message)", 3, first), tag]
+    assert origins(box, "--history", "HEAD~2..HEAD")[1:] == [tag]
+    assert origins(box, "--history", "v1..HEAD") == []
+    box.run("baseline", "--history")
+    box.run("baseline", "--prune")
+    box.run("baseline", "--prune", "--history")
+    assert found(box, "--history") == []
+
+
+def test_an_lfs_file_that_was_not_fetched_is_listed(box):
+    commit(box, {"a": f"version https://git-lfs.github.com/spec/v1\noid sha256:{'1' * 64}\n"})
+    assert skipped(box, "--history") == {"a": "in Git LFS, and not fetched"}

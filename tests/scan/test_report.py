@@ -3,7 +3,12 @@ import os
 from importlib.resources import files
 
 import jsonschema
+import pytest
 
+from secretgate.rules.catalog import Catalog
+from secretgate.scan import sarif
+from secretgate.scan.scan_results import Leak, ScanResults
+from secretgate.system.locations import Locations
 from tests.scan.helpers import commit, found, posix_only, private_key, start
 from tests.support import fake, github_token
 
@@ -138,3 +143,20 @@ def test_no_error_repeats_a_token(box):
     for args in (("scan", "--history", A), ("rules", "check", A)):
         done = box.run(*args)
         assert done.returncode == 2 and A not in done.stderr
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_RESULTS", 50), ("MAX_GZIPPED", 4000)])
+def test_sarif_keeps_the_surest_findings_within_the_limits(box, monkeypatch, limit, value):
+    monkeypatch.setattr(sarif, limit, value)
+    results = ScanResults()
+    for n in range(100):
+        confidence = "high" if n > 89 else "low"
+        results.leaks.append(
+            Leak("a", (n + 1, 1), (n + 1, 9), "r", confidence, fake("{hex:32}", n))
+        )
+    [run] = json.loads(sarif.sarif_report(results, Locations(), Catalog(Locations())))["runs"]
+    levels = [result["level"] for result in run["results"]]
+    assert levels.count("error") == 10 <= len(levels) <= 50
+    [notification] = run["invocations"][0]["toolExecutionNotifications"]
+    assert notification["message"]["text"] == results.notes[0]
+    assert results.notes[0].startswith(f"{100 - len(levels)} of 100 findings are left out")

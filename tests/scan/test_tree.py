@@ -18,6 +18,7 @@ def test_exit_status_and_json_shape(box):
     status, report = scan(box)
     assert status == 1
     assert len(report["findings"][0].pop("fingerprint")) == 32
+    assert report["findings"][0].pop("revoke").startswith("https://github.com/")
     assert report["findings"] == [
         {
             "path": "src/.hidden",
