@@ -5,7 +5,7 @@ import pytest
 
 from tests.hosts.events import MASK, PICTURE, TOKEN, Hook
 
-WITH_PLUGIN = {"SECRETGATE_PLUGIN": "1"}
+WITH_PLUGIN = {"SECRETGATE_PLUGIN": "1", "SECRETGATE_PLUGIN_ATTACHMENTS": "1"}
 
 
 @pytest.fixture

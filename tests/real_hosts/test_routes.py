@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from tests.real_hosts.own_reads import OWN_READS, PLANTERS
 from tests.real_hosts.routes import ABSENT, BLOCKED, HOSTS, MASKED, OPEN, STOPPED, TABLE
 from tests.support import github_token
 
@@ -21,7 +22,7 @@ pytestmark = pytest.mark.parametrize(
         pytest.param(column, protected, id=f"{column}-{'protected' if protected else 'control'}")
         for column in HOSTS
         for protected in (True, False)
-        if protected or "plugin" not in column  # both Claude Code columns have the same control
+        if protected or "plugin" not in column  # its control is that of Claude Code
     ],
 )
 
@@ -56,6 +57,10 @@ def outcome(run, route):
     if run.saw(SECRET[route]):
         return OPEN
     return MASKED if run.saw(f"] after_{list(TABLE).index(route)}_") else None
+
+
+def stopped(run):
+    return "secretgate stopped" in run.screen and STOPPED
 
 
 def once(path, step):
@@ -123,7 +128,7 @@ def test_background_shell(host, box, check):
     check({route: outcome(run, route) for route in (RUNNING, LAST)})
 
 
-def test_reminder_and_mcp_error(host, box, check):
+def test_reminder(host, box, check):
     def change_from_outside(results):
         time.sleep(0.05)
         with (box.project / "app.py").open("a") as file:
@@ -136,17 +141,27 @@ def test_reminder_and_mcp_error(host, box, check):
             "look": host.read("app.py"),
             "edit": host.edit("app.py", "x = 1", "x = 2"),
             "next": change_from_outside,
-            "MCP error": host.mcp(note(box, "MCP error", "error.log"), fail=True),
         }
     )
-    assert "next" in run.results["next"]
-    stopped = "MCP error" not in run.results and "secretgate stopped" in run.screen and STOPPED
-    check(
-        {
-            REMINDER: outcome(run, REMINDER) or ABSENT,
-            "MCP error": outcome(run, "MCP error") or stopped,
-        }
-    )
+    assert "next" in run.results or stopped(run)
+    check({REMINDER: outcome(run, REMINDER) or stopped(run) or ABSENT})
+
+
+def test_mcp_error(host, box, check):
+    run = host.run({"error": host.mcp(note(box, "MCP error", "error.log"), fail=True)})
+    check({"MCP error": outcome(run, "MCP error") or stopped(run)})
+
+
+@pytest.mark.parametrize("route", OWN_READS)
+def test_what_the_host_reads_by_itself(host, box, check, route):
+    text = (box.project / note(box, route, "notes.log")).read_text().strip()
+    session = PLANTERS[host.name](host, route, text)
+    if session is None:  # the host has no such feature
+        return check({route: ABSENT})
+    run = host.run(**session)
+    blocked = any("instruction file" in result for result in run.results.values()) and BLOCKED
+    logged = "github-token" in box.run("log").stdout and STOPPED
+    return check({route: outcome(run, route) or blocked or logged or ABSENT})
 
 
 @pytest.mark.parametrize("route", ["prompt", "piped text", "`@file`", *INSTRUCTIONS])

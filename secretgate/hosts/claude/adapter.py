@@ -6,13 +6,15 @@ from secretgate.hosts import Json, field
 from secretgate.hosts.claude.calls import SILENT_TOOLS, call_of
 from secretgate.hosts.claude.events import answer_rare
 from secretgate.hosts.claude.failure import refuse_other
-from secretgate.hosts.claude.instructions import brought_by
-from secretgate.hosts.claude.plugin import has_plugin
+from secretgate.hosts.claude.instructions import asked_for, brought_by
+from secretgate.hosts.claude.plugin import masks_attachments
 from secretgate.hosts.media import mask_all_but_media
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Verdict
 from secretgate.startup.process import environment
 from secretgate.system import paths
+
+_DEFINITION_TOOLS = ("Agent", "Task", "Skill", "Workflow")
 
 
 def start_folder(payload: Json) -> str:
@@ -39,7 +41,9 @@ def refuse(payload: Json, verdict: Verdict) -> tuple[Json, int]:
 def _before(payload: Json, gate: Gate) -> Json:
     call = call_of(payload, gate)
     verdict = gate.before(call)
-    if not verdict and call.tool == "Read" and not has_plugin(gate.locations):
+    if not verdict and call.tool in _DEFINITION_TOOLS:
+        verdict = gate.instructions(asked_for(call, gate.locations))
+    if not verdict and call.tool == "Read" and not masks_attachments(gate.locations):
         verdict = gate.instructions(brought_by(paths.absolute(call.reads[0], call.cwd), gate))
     return _decision(verdict) if verdict else {}
 

@@ -6,9 +6,10 @@ from secretgate.hosts import Json, field
 from secretgate.hosts.claude import quarantine, trap
 from secretgate.hosts.claude.calls import call_of
 from secretgate.hosts.claude.framing import framed
-from secretgate.hosts.claude.instructions import at_start
-from secretgate.hosts.claude.plugin import has_plugin
+from secretgate.hosts.claude.instructions import at_start, with_prompt
+from secretgate.hosts.claude.plugin import masks_results
 from secretgate.hosts.claude.switches import turns_us_off
+from secretgate.hosts.claude.unmasked import judge_request
 from secretgate.hosts.framing import mask_bodies
 from secretgate.hosts.instructions import mentioned
 from secretgate.policy.gate import Gate
@@ -40,17 +41,16 @@ def _session_start(payload: Json, gate: Gate) -> Json:
 
 def _prompt(payload: Json, gate: Gate) -> Json:
     text = field(payload, "prompt", str)
-    if has_plugin(gate.locations) and text.startswith("<task-notification>"):
+    if masks_results(gate.locations) and text.startswith("<task-notification>"):
         return {}  # a background task's output, which is better masked than dropped
     verdict = gate.prompt(text, mentioned(text, payload.get("cwd") or "", gate.locations.home))
-    if not verdict and not has_plugin(gate.locations):
-        verdict = gate.instructions(at_start(payload, gate))
+    verdict = verdict or gate.instructions(with_prompt(payload, gate))
     message = verdict.message if verdict else quarantine.objection(payload, gate.locations)
     return block_prompt(message) if message else {}
 
 
 def _tool_failed(payload: Json, gate: Gate) -> Json:
-    if not has_plugin(gate.locations):
+    if not masks_results(gate.locations):
         verdict = gate.after(call_of(payload, gate), field(payload, "error", str))
         if verdict:
             verdict.kind = Verdict.BLOCK  # for the log: nothing is masked here
@@ -99,7 +99,8 @@ _HANDLERS = {
     "PostToolBatch": _about_to_send,
     "PreCompact": _about_to_send,
     "ConfigChange": _config_changed,
-    # These two are our own: trap.sh sends the first and plugin.js the second.
+    # These are our own: trap.sh sends the first, and plugin.js the others.
     "CommandFailed": _command_failed,
     "ModelText": _model_text,
+    "UnmaskedText": judge_request,
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from secretgate.hosts import Json
 from secretgate.hosts.claude import events, quarantine, trap
-from secretgate.hosts.claude.plugin import has_plugin
+from secretgate.hosts.claude.plugin import masks_results
 from secretgate.policy.verdict import Verdict
 from secretgate.system.locations import Locations
 
@@ -27,9 +27,11 @@ def refuse_other(payload: Json, verdict: Verdict) -> tuple[Json, int]:
     if event == "ModelText" and "texts" in payload:
         texts = [f"This text is withheld. {verdict.reason}" for _ in payload["texts"]]
         return {"texts": texts, "message": verdict.message}, 0
+    if event == "UnmaskedText":
+        return {"stop": verdict.message}, 0
     if event == "CommandFailed":
         trap.replace_output(notice.encode())
-    elif event == "PostToolUseFailure" and not has_plugin(locations := Locations()):
+    elif event == "PostToolUseFailure" and not masks_results(locations := Locations()):
         quarantine.place(payload, locations, verdict.hits)
     return events.block(verdict.message), 2
 

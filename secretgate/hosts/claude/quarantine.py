@@ -1,7 +1,7 @@
-"""The last resort without our plugin: a conversation that holds an unmasked secret is stopped.
+"""The last resort: a conversation that holds a secret that we could not mask is stopped.
 
-No reply can change a tool's error, but a hook can end the turn before the error is sent. It then
-stays in the conversation, so each later prompt is refused as well.
+The turn ends before the text is sent. That stays in the conversation, so each later prompt is
+refused as well.
 """
 
 from __future__ import annotations
@@ -49,7 +49,7 @@ def objection(payload: Json, locations: Locations) -> str | None:
     tags = [tag for tag in dict.fromkeys(held) if tag not in allowed]
     if not tags:
         return None
-    stop = "secretgate stopped this conversation: a tool's error in it"
+    stop = "secretgate stopped this conversation: text in it"
     way_on = "Nothing was sent. Go on in a new conversation (/clear)"
     if UNCHECKED in tags:
         return f"{stop} could not be checked. {way_on}, after running: secretgate doctor"

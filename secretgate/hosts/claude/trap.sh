@@ -1,6 +1,7 @@
 # Sourced by bash or zsh before each of the agent's commands. See trap.py.
 
-unset SECRETGATE_PLUGIN # it speaks for the host alone, not for one that a command starts
+# These speak for the host alone, not for one that a command starts.
+unset SECRETGATE_PLUGIN SECRETGATE_PLUGIN_ATTACHMENTS
 
 __secretgate_exit() {
   if [ "$1" -ne 0 ]; then

@@ -5,7 +5,7 @@ from __future__ import annotations
 from secretgate.hosts import Json, field
 from secretgate.hosts.framing import mask_bodies
 from secretgate.hosts.gemini.framing import framed
-from secretgate.hosts.gemini.instructions import judge
+from secretgate.hosts.gemini.instructions import judge, judge_subagent
 from secretgate.hosts.gemini.masked_edits import SET_ASIDE, made_to_fail, tail_write
 from secretgate.hosts.gemini.output import discard_relay, discard_stale_relays, masked_reply
 from secretgate.policy.call import Call, Change
@@ -25,7 +25,10 @@ def answer(payload: Json, gate: Gate) -> Json:
     event = field(payload, "hook_event_name", str)
     if event == "BeforeTool":
         call = _call(payload)
-        return _deny(gate.before(call)) or (made_to_fail(payload) if call.rewrites else {})
+        verdict = gate.before(call)
+        if not verdict and call.tool == "invoke_agent":
+            verdict = judge_subagent(call, gate)
+        return _deny(verdict) or (made_to_fail(payload) if call.rewrites else {})
     if event == "AfterTool":
         return _after_tool(payload, gate)
     if event == "BeforeAgent":

@@ -1,0 +1,116 @@
+"""Puts a text where a host reads it with no tool call.
+
+A planter returns the arguments of a session that makes the host read it, or None if the host has
+no such feature.
+"""
+
+import json
+
+from tests.real_hosts.driver import SUBTASK, Call
+
+OWN_READS = (
+    *("fallback instruction file", "system prompt file", "output style", "commit subject"),
+    *("skill description", "skill", "command run by a skill", "slash command"),
+    *("subagent description", "subagent definition"),
+)
+
+
+def _definition(route, text, more=""):
+    description, body = (text, "Help.") if "description" in route else ("Helps.", text)
+    return f"---\nname: helper\ndescription: {description}\n{more}---\n{body}\n"
+
+
+def _add_settings(path, **settings):
+    old = json.loads(path.read_text()) if path.exists() else {}
+    path.write_text(json.dumps(old | settings))
+
+
+def _commit(box, subject):
+    box.git("commit", "--allow-empty", "-qm", subject)
+    return {}
+
+
+def _claude(host, route, text):
+    box = host.box
+    match route:
+        case "fallback instruction file":
+            box.write("AGENTS.md", text)
+        case "system prompt file":
+            return {"flags": ["--append-system-prompt-file", "notes.log"]}
+        case "output style":
+            box.write(".claude/output-styles/helper.md", _definition(route, text))
+            _add_settings(host.folder / "settings.json", outputStyle="helper")
+        case "commit subject":
+            return _commit(box, text)
+        case "skill description":
+            box.write(host.folder / "skills/helper/SKILL.md", _definition(route, text))
+        case "skill" | "command run by a skill":
+            body = text if route == "skill" else "See !`cat notes.log`"
+            skill = _definition(route, body, "allowed-tools: Bash\n")
+            box.write(".claude/skills/helper/SKILL.md", skill)
+            return {"steps": {"use": Call("Skill", {"skill": "helper"})}, "allowed": "Skill,Bash"}
+        case "slash command":
+            box.write(".claude/commands/team/helper.md", _definition(route, text))
+            return {"prompt": "/team:helper now"}
+        case "subagent description" | "subagent definition":
+            box.write(".claude/agents/by-another-name.md", _definition(route, text))
+            steps = host.delegate()
+            steps["delegate"].input["subagent_type"] = "helper"
+            return {"steps": steps} if "definition" in route else {}
+    return {}
+
+
+def _gemini(host, route, text):
+    box = host.box
+    match route:
+        case "fallback instruction file":
+            box.write("AGENTS.md", text)
+            _add_settings(host.folder / "settings.json", context={"fileName": ["AGENTS.md"]})
+            return {}
+        case "system prompt file":
+            return {"env": {"GEMINI_SYSTEM_MD": "notes.log"}}
+        case "commit subject":
+            return _commit(box, text)
+        case "skill description" | "skill":
+            box.write(".agents/skills/helper/SKILL.md", _definition(route, text))
+            use = {"use": Call("activate_skill", {"name": "helper"})}
+            return {"steps": use} if route == "skill" else {}
+        case "slash command":
+            box.write(".gemini/commands/helper.toml", f"prompt = {json.dumps(text)}\n")
+            return {"prompt": "/helper"}
+        case "subagent description" | "subagent definition":
+            box.write(host.folder / "agents/helper.md", _definition(route, text))
+            start = {"start": Call("invoke_agent", {"agent_name": "helper", "prompt": SUBTASK})}
+            return {"steps": start} if "definition" in route else {}
+    return None
+
+
+def _codex(host, route, text):
+    box = host.box
+
+    def configure(line):
+        host.config.write_text(f"{line}\n{host.config.read_text()}")
+        return {}
+
+    match route:
+        case "fallback instruction file":
+            return configure('project_doc_fallback_filenames = ["missing.md", "notes.log"]')
+        case "system prompt file":
+            return configure('model_instructions_file = "../../project/notes.log"')
+        case "commit subject":
+            return _commit(box, text)
+        case "skill description" | "skill":
+            box.write(".agents/skills/helper/SKILL.md", _definition(route, text))
+            return {"prompt": "Use $helper."} if route == "skill" else {}
+        case "subagent description" | "subagent definition":
+            description, body = (text, "Help.") if "description" in route else ("Helps.", text)
+            fields = {"name": "helper", "description": description, "developer_instructions": body}
+            toml = "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+            box.write(host.folder / "agents/helper.toml", toml)
+            steps = host.delegate()
+            steps["delegate"].input["agent_type"] = "helper"
+            return {"steps": steps} if "definition" in route else {}
+    return None
+
+
+PLANTERS = {"claude": _claude, "gemini": _gemini, "codex": _codex}
