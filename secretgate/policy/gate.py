@@ -11,7 +11,7 @@ from secretgate.policy.config_repair import is_repair
 from secretgate.policy.host_description import NO_HOSTS, HostCatalog
 from secretgate.policy.mask import mask_output
 from secretgate.policy.project import Project
-from secretgate.policy.prompt import judge_instructions, judge_prompt
+from secretgate.policy.prompt import Sent, judge_instructions, judge_prompt
 from secretgate.policy.review import Review
 from secretgate.policy.session import NO_SESSION, Session
 from secretgate.policy.verdict import Verdict
@@ -72,13 +72,13 @@ class Gate:
         self._remind()
         return self._enforce(judge_prompt(text, attached, self._project))
 
-    def instructions(self, paths: Iterable[str]) -> Verdict | None:
+    def instructions(self, sent: Iterable[Sent]) -> Verdict | None:
         """Do these files, which the host sends with no hook to mask them, hold a secret?"""
         self._tolerate_broken_config()
         if self._session.is_starting:
             self._project.inventory.discover(afresh=True)
         self._remind()
-        return self._enforce(judge_instructions(paths, self._project))
+        return self._enforce(judge_instructions(sent, self._project))
 
     def mask(self, output: object) -> Verdict | None:
         """Mask text on its way to the model that came from no tool, such as the history."""
