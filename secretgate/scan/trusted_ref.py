@@ -19,6 +19,7 @@ from secretgate.rules.config import config_texts
 from secretgate.scan.scan_results import PRAGMA, ScanResults
 from secretgate.system import SecretgateError, files, paths, printable
 from secretgate.system.git import Git, GitError
+from secretgate.system.git_objects import ObjectReader
 from secretgate.system.locations import BASELINE, PROJECT_CONFIG, Locations, work_tree
 from secretgate.system.text import as_utf8
 
@@ -42,6 +43,7 @@ class TrustedRef:
         self.locations = moved = copy.copy(near)
         moved.root = root = self._project_root(near.root, targets)
         moved.project_config, moved.baseline = f"{root}/{PROJECT_CONFIG}", f"{root}/{BASELINE}"
+        self._readers: dict[int, ObjectReader] = {}  # one for each worker process
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._refuse_committed_user_files()
 
@@ -141,7 +143,7 @@ class TrustedRef:
             return set()
         if blob == _blob_id(data, len(blob)):
             return None
-        old = self.git.output("cat-file", "blob", blob)
+        old = self._readers.setdefault(os.getpid(), ObjectReader(self.git)).read(blob)
         text, findings = search(b"".join(as_utf8(iter([old]))))
         pragmas = Pragmas(text)
         return {finding.value(text) for finding in findings if pragmas.excuse(finding)}
@@ -167,6 +169,8 @@ class TrustedRef:
 
     def finish(self, results: ScanResults) -> None:
         """Honour the pragmas of commits that were merged already, and say what did not count."""
+        for reader in self._readers.values():
+            reader.close()
         refused = [leak for leak in results.reported() if leak.has_pragma]
         if any(leak.commit for leak in refused):
             merged = set(self.git.text("rev-list", self.commit, "--").split())

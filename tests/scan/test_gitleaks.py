@@ -78,10 +78,10 @@ def test_allowlists_excuse_todays_values_and_say_so(box):
         "[[allowlists]]\ntargetRules = ['slack-bot-token']\npaths = ['\\.py$']\n",
     )
     box.write("a.md", f"{line(1)}demo {line(2)}{line(3)}")
-    box.write("a.py", f"demo {line(2)}")
+    box.write("a.py", f"demo {line(2)}password = '{fake('{alnum:20}')}'\n")
     said = adopt(box)
-    assert "allowlist #1: stopwords" in said and stopword.lower() not in said.lower()
-    assert found(box) == [("a.md", 3), ("a.py", 1)]
+    assert "allowlist #1: no setting" in said and stopword.lower() not in said.lower()
+    assert found(box) == [("a.md", 3), ("a.py", 1), ("a.py", 2)]
 
 
 def test_ignored_lines_and_commits_are_bound_to_their_values(box):
@@ -119,6 +119,7 @@ def test_an_extended_file_is_read_and_overridden(box):
         "regex = 'abc+'\nsecretGroup = 2",
         "regex = 'abc+'\n[[rules.required]]\nid = 'x'",
         "entropy = 4.0",
+        "regexp = 'abc+'",
     ],
 )
 def test_a_rule_that_cannot_be_carried_over_is_named(box, rule):

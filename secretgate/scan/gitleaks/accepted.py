@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from secretgate.engine.finding import DENIED
+from secretgate.engine.finding import DENIED, PRIVATE_KEY
 from secretgate.policy.baseline import fingerprint
 from secretgate.policy.pragmas import key_header
 from secretgate.rules.rule import FORMATS
@@ -28,6 +28,10 @@ from secretgate.system.text import as_utf8
 _IGNORE_LINE = re.compile(r"(?:([0-9a-fA-F]{40,64}):)?(.+):([^:]+):(\d{1,9})")
 _NAME_BEFORE = re.compile(r"""[\w.-]*["']?[ \t]*[:=>]*[ \t]*["'`]?\Z""")
 _REACH, _NAME_REACH = 4096, 80
+_NAMED_VALUE_RULES = (
+    *(GENERIC_RULE, "curl-auth-header", "curl-auth-user", "kubernetes-secret-yaml"),
+    *("hashicorp-tf-password", "nuget-config-password"),
+)
 # The first word of a rule's id names the vendor. These are the ones that gitleaks spells otherwise.
 _VENDORS = {
     "gcp": "google",
@@ -48,6 +52,7 @@ class _Spotted:
     rule: str
     fingerprint: str
     line: int
+    is_named_value: bool  # known by its name or place, not by its format
     texts: dict[str, str]
 
 
@@ -74,7 +79,8 @@ class Accepted:
                 data = self._reader.read(blob) if blob else self._on_disk(path)
                 for found in self._findings(path, data):
                     if found.fingerprint in reported and any(
-                        self._is_for(x.rules, found.rule) and x.allows(path, commit, found.texts)
+                        (not x.rules or any(self._is_same_kind(id, found) for id in x.rules))
+                        and x.allows(path, commit, found.texts)
                         for x in allowlists
                     ):
                         self._add(path, found, in_history=bool(commit))
@@ -115,7 +121,8 @@ class Accepted:
         for found in self._findings(path, data):
             on_line[found.line].append(found)
         for number, rule, line in wanted:
-            meant = [found for found in on_line[line] if self._is_for([rule], found.rule)]
+            # Many of their vendors' rules go by a name, as our rules for named values do.
+            meant = [x for x in on_line[line] if x.is_named_value or self._is_same_kind(rule, x)]
             for found in meant:
                 self._add(path, found, in_history=bool(commit))
             if not on_line[line]:
@@ -123,22 +130,15 @@ class Accepted:
             elif not meant:
                 yield number, "another kind of secret stands there, which scans will report"
 
-    def _is_for(self, their_rules: list[str], rule: str) -> bool:
-        """Whether one of gitleaks' rules would find what `rule` of ours found."""
-        if not their_rules or rule in their_rules:
+    def _is_same_kind(self, theirs: str, found: _Spotted) -> bool:
+        """Whether gitleaks' rule `theirs` is for the kind of secret that we found."""
+        if found.rule == self._imported.get(theirs, theirs):
             return True
-        for theirs in their_rules:
-            vendor = theirs.partition("-")[0]
-            if theirs in self._imported:
-                if self._imported[theirs] == rule:
-                    return True
-            elif (
-                rule not in self._formats
-                or rule.partition("-")[0] == _VENDORS.get(vendor, vendor)
-                or (theirs != GENERIC_RULE and vendor in rule.split("-"))
-            ):
-                return True
-        return False
+        if theirs in _NAMED_VALUE_RULES:
+            return found.is_named_value
+        vendor = theirs.partition("-")[0]
+        is_our_format = not found.is_named_value and found.rule not in self._imported.values()
+        return is_our_format and _VENDORS.get(vendor, vendor) == found.rule.partition("-")[0]
 
     def _on_disk(self, path: str) -> bytes:
         location = paths.lexical(path, self._root)
@@ -165,4 +165,5 @@ class Accepted:
                 "match": (name[0] if name else "") + text[start : min(finding.end + 1, high)],
                 "line": (before + text[start:high]).rstrip("\r"),
             }
-            yield _Spotted(finding.rule, fingerprint(path, value), line, texts)
+            is_named = finding.rule not in self._formats and finding.kind != PRIVATE_KEY
+            yield _Spotted(finding.rule, fingerprint(path, value), line, is_named, texts)

@@ -156,6 +156,8 @@ class GitleaksConfig:
         if not theirs.get("regex"):
             if theirs.get("keywords") or theirs.keys() & {"entropy", "secretgroup"}:
                 raise ValueError("it only adjusts a rule of gitleaks' own")
+            if not theirs.keys() & _ALLOWLISTS.keys():
+                raise ValueError("it has no regex")
             return
         if id == GENERIC_RULE:
             raise ValueError("the built-in rules for named values take its place")
@@ -210,7 +212,7 @@ class GitleaksConfig:
             kinds["paths"] = [source for source, found in globs.items() if not found]
         if left := [kind for kind, items in kinds.items() if items and kind != "commits"]:
             self.caveats.append(
-                f"{name}: {' and '.join(left)} that no setting of ours can hold: what they excuse "
+                f"{name}: no setting can hold some of its {', '.join(left)}: what they excuse "
                 "today is in the baseline, and new values will be reported"
             )
         if any(kinds.values()):
