@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from secretgate import scan_text
+from secretgate.engine.detector import Detector
 from secretgate.rules.catalog import Catalog
 from secretgate.rules.config import Config
 from secretgate.system.locations import Locations
-from tests.rules.test_patterns import RULES, SYNTAXES, vendor_findings
+from tests.rules.test_patterns import RULES, SYNTAXES, samples, vendor_findings
 from tests.scan.helpers import scan
 from tests.support import fake, github_token
 
@@ -82,3 +83,14 @@ def test_reports_say_where_to_revoke(box):
         shown = box.run(*command).stdout
         assert "https://github.com/settings/tokens" in shown and "https://acme.test/keys" in shown
         assert "\x1b" not in shown
+
+
+def test_the_bulk_prefilter_misses_no_format():
+    plain, bulk = Detector(Config.default()), Detector(Config.default())
+    if bulk.bulk_prefilter(False) is None:
+        pytest.skip("needs hyperscan")
+    for rule in RULES:
+        for sample in samples(rule, "positives", 3):
+            text = f"\u00fc {sample}\n"
+            expected, found = ([(f.rule, f.parts) for f in x.scan(text)] for x in (plain, bulk))
+            assert found == expected != [], sample
