@@ -177,7 +177,9 @@ class TrustedRef:
             for leak in refused:
                 leak.suppressed_by = PRAGMA if leak.commit and leak.commit.id in merged else ""
         if count := sum(not leak.suppressed_by for leak in refused):
-            results.notes.append(f"Pragmas that {self.name} lacks did not count: {count:,}.")
+            results.notes.append(
+                f"New pragmas count only once {self.name} has them; {count:,} did not."
+            )
         for location in (self.locations.project_config, self.locations.baseline):
             if (files.read_text(location) or "").split() != self.text(location).split():
                 name = paths.name(location)

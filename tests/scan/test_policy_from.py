@@ -1,5 +1,7 @@
 """Each way in which a pull request could excuse its own secret."""
 
+import zipfile
+
 import pytest
 
 from tests.scan.helpers import commit, found, posix_only, scan
@@ -160,3 +162,13 @@ def test_a_shallow_clone_must_hold_the_ref_and_the_range(box):
     box.git("fetch", "-q", "--depth=1", "origin", "base:base")
     assert scan(box, *AT_BASE)[0] == 0
     assert box.run("scan", "--history", "base..HEAD", *AT_BASE).returncode == 2
+
+
+def test_archives_and_commit_messages_cannot_excuse_themselves(box):
+    start(box, {".secretgate.toml": 'ignore_paths = ["old.py"]\n'})
+    with zipfile.ZipFile(box.project / "a.zip", "w") as archive:
+        archive.writestr("new.py", line(0, PRAGMA))
+        archive.writestr("lib/old.py", line(1))
+    commit(box, {}, "-m", line(2, PRAGMA))
+    assert found(box, *AT_BASE) == [("a.zip!new.py", 1)]
+    assert len(found(box, "--history", "base..HEAD", *AT_BASE)) == 2
