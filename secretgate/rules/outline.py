@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from secretgate.rules.rule import FORMATS, PREFIX, USER_KEYWORD, Rule
+from secretgate.rules.rule import FORMATS, KEYWORD, PREFIX, USER_KEYWORD, Rule
 
 _GROUP_NAME = re.compile(r"\(\?P<\w+>")
 _LOOKAROUND = re.compile(r"\(\?<?[=!](?:\[[^\]]*\]|\\.|[^()\[\\])*\)")
@@ -65,7 +65,7 @@ def outlines(rule: Rule, in_code: bool) -> list[str]:
         source = loosened(((in_code and rule.in_code) or rule.pattern).pattern)
         source = _blurred(source) if rule.matcher == "named" else source
         return [f"{_one_of(rule.words)}(?:{source})"]
-    if rule.matcher == PREFIX:
+    if rule.matcher in (PREFIX, KEYWORD):
         source = _LOOKAROUND.sub("", rule.pattern.pattern)
         if not _UNSUPPORTED.search(_GROUP_NAME.sub("(", source)):
             return _one_for_each_prefix(loosened(source), rule.words)
