@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator
 
 from secretgate.policy.prompt import Excerpt
 from secretgate.rules.pattern import lazy
-from secretgate.system import files, paths
+from secretgate.system import paths
+from secretgate.system.text import read_searchable
 
 _LISTED_KEYS = ("name", "description", "when_to_use", "argument-hint")
 _SKILL = "SKILL.md"
@@ -94,6 +95,6 @@ def names_in(folder: str) -> list[str]:
 
 def readable_text(path: str) -> str:
     try:
-        return files.read_text(path) or ""
+        return read_searchable(path)
     except PermissionError:
         return ""  # the host runs as the same user

@@ -11,7 +11,7 @@ from secretgate.policy.confidence import PROMPT
 from secretgate.policy.mask import mask_output
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Hit, Verdict
-from secretgate.system import files
+from secretgate.system.text import read_searchable
 
 
 class Excerpt:
@@ -46,7 +46,7 @@ def judge_instructions(sent: Iterable[Sent], project: Project) -> Verdict | None
 def _file_hits(sent: Iterable[Sent], project: Project) -> list[Hit]:
     hits = []
     for item in sent:
-        excerpt = Excerpt(item, files.read_text(item) or "") if isinstance(item, str) else item
+        excerpt = Excerpt(item, read_searchable(item)) if isinstance(item, str) else item
         found = _hits(excerpt.text, excerpt.path, project)
         if found and excerpt.is_like_a_read:
             read = Call("", {}, project.locations.root, reads=[str(excerpt.path)])

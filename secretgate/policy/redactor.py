@@ -8,9 +8,11 @@ import select
 import time
 from collections.abc import Callable, Iterator
 
-from secretgate.engine.finding import Finding
+from secretgate.engine.finding import Finding, settle
+from secretgate.policy.earlier_values import EarlierValues
 from secretgate.rules.pattern import quick
 from secretgate.system import files, paths
+from secretgate.system.text import paragraph_head
 
 BLOCK = 1 << 20
 MARGIN = 64 << 10  # context on each side of a cut: several times the longest private key
@@ -43,6 +45,9 @@ class Redactor:
         self._context = ""
         self._pending: list[str] = []
         self.size = 0  # of what is pending
+        self._earlier: EarlierValues | None = None
+        # UTF-8 may be added to a UTF-16 stream, so what leaves as UTF-16 is searched as that too.
+        self._as_utf8: Redactor | None = None
 
     def add(self, data: bytes) -> None:
         data = self._undecoded + data
@@ -53,6 +58,9 @@ class Redactor:
             self._codec = files.encoding_of(data)
             self._bom = "\ufeff" * data.startswith(_BOMS)
             data = data[len(self._bom.encode(self._codec)) :]
+            if self._codec != "utf-8":
+                self._as_utf8 = Redactor(self._find, self._mask)
+                self._as_utf8._codec = "utf-8"
         decoder = codecs.getincrementaldecoder(self._codec)(self._errors)
         text = decoder.decode(data)
         self._undecoded = decoder.getstate()[0]
@@ -72,28 +80,39 @@ class Redactor:
         """Every finished line."""
         pending = "".join(self._pending)
         end = max(pending.rfind("\n"), pending.rfind("\r")) + 1
+        if end and pending.startswith("\0", end):  # the other half of a line break in UTF-16
+            end += 1
         judged = pending[:end]
         last_line = judged.rstrip("\r\n").rpartition("\n")[2].strip()
         if last_line and not last_line.strip(_BASE64) and _ends_inside_key(self._context + judged):
             judged += _KEY_END  # only the footer, yet to come, marks a short last line as the key's
-        return self._release(pending, end, judged)
+        return self._second_reading(self._release(pending, end, judged), Redactor.lines)
 
     def prompt(self) -> bytes:
         """An unfinished line too, up to its last word, which could be the start of a secret."""
         pending = "".join(self._pending)
         start = max(0, len(pending) - MARGIN)
         ends = [match.end() for match in _WORD_END.finditer(pending, start)]
-        return self._release(pending, ends[-1] if ends else 0, pending)
+        released = self._release(pending, ends[-1] if ends else 0, pending)
+        return self._second_reading(released, Redactor.prompt)
 
     def block(self) -> bytes:
         """All but the last stretch, which may need what follows it."""
         pending = "".join(self._pending)
         end = len(pending) - MARGIN
-        return self._release(pending, pending.rfind("\n", end - MARGIN, end) + 1 or end, pending)
+        end = pending.rfind("\n", max(0, end - MARGIN), end) + 1 or end if end > 0 else 0
+        return self._second_reading(self._release(pending, end, pending), Redactor.block)
 
     def rest(self) -> bytes:
         pending = "".join(self._pending)
-        return self._release(pending, len(pending), pending) + self._undecoded
+        released = self._release(pending, len(pending), pending) + self._undecoded
+        return self._second_reading(released, Redactor.rest)
+
+    def _second_reading(self, data: bytes, release: Callable[[Redactor], bytes]) -> bytes:
+        if not self._as_utf8:
+            return data
+        self._as_utf8.add(data)
+        return release(self._as_utf8)
 
     def _release(self, pending: str, count: int, judged: str) -> bytes:
         """Mask and give up the first `count` characters, which are those of `judged` too."""
@@ -102,6 +121,8 @@ class Redactor:
         # Half a surrogate pair in UTF-16 becomes one "?", which keeps every offset.
         whole = text if self._codec == "utf-8" else text.encode(errors="replace").decode()
         findings = self._find(whole) if count else []
+        if self._earlier and count and (repeats := self._earlier.repeats(whole, start)):
+            findings = settle(findings + repeats)
         pieces, position, head = [self._bom], start, ""
         for finding in findings:
             if finding.start < end - MARGIN < end <= finding.end + 2 and len(finding.parts) > 1:
@@ -112,11 +133,20 @@ class Redactor:
                 continue
             for low, high in parts:
                 # A part that began in an earlier release has its mask already.
-                pieces += (text[position:low], mask) if low >= start else ()
+                if low >= start:
+                    is_wide = text.startswith("\0", low + 1, high)
+                    pieces += text[position:low], "\0".join(mask) if is_wide else mask
                 position = high
         pieces.append(text[position:end])
         kept = max(0, end - MARGIN)
         kept = text.find("\n", kept, kept + MARGIN // 2) + 1 or kept if kept else 0
+        if leaving := [
+            finding for finding in findings if kept and finding.start < kept + _KEY_HEAD
+        ]:
+            self._earlier = self._earlier or EarlierValues()
+            self._earlier.add(text, leaving)
+        if not head and text[kept - 1 : kept] == "\n":
+            head = paragraph_head(text, kept, "\n", "\r\n")
         self._context, self._bom = head[-MARGIN:] + text[kept:end], ""
         self._pending, self.size = [pending[count:]], len(pending) - count
         return "".join(pieces).encode(self._codec or "utf-8", self._errors)

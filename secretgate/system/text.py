@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import chain
+from typing import AnyStr
 
 from secretgate.system import files
 
@@ -17,6 +18,7 @@ PIECE_BYTES = 1 << 20  # how much of a file is read at once
 WIDE_RUN = r"(?:[\t\n\r\x1b -~\xa0-\xff]\x00){6,}"
 _ASCII_LINE = rb"(?m)^[\t -~]{12,}\r?$"
 _UTF8_BOM = b"\xef\xbb\xbf"
+_PARAGRAPH_HEAD = 4096
 _SNIFFED = 8000  # as much as git looks at
 _TEXT_BYTES = bytes([*range(7, 14), 27, *range(32, 256)])
 
@@ -28,6 +30,20 @@ def searchable_text(data: bytes) -> str | None:
             return None
         data = b"".join(as_utf8(iter([data])))
     return data.decode("utf-8", "surrogateescape")
+
+
+def read_searchable(path: str) -> str:
+    """The text of a file that is passed on whatever it holds; empty if there is no such file."""
+    data = files.read_bytes(path) or b""
+    if 0 in data or not data[:1].isascii():
+        data = b"".join(as_utf8(iter([data])))
+    return data.decode("utf-8", "surrogateescape")
+
+
+def paragraph_head(text: AnyStr, end: int, newline: AnyStr, crlf: AnyStr) -> AnyStr:
+    """The first lines of the paragraph that reaches `end`: a table's header explains every row."""
+    start = max(0, text.rfind(newline + newline, 0, end), text.rfind(newline + crlf, 0, end))
+    return text[start : text.rfind(newline, start, min(end, start + _PARAGRAPH_HEAD)) + 1]
 
 
 def is_binary(head: bytes) -> bool:
@@ -85,12 +101,19 @@ def _narrowed(data: bytes) -> bytes:
 def _from_utf16(data: bytes, codec: str) -> bytes:
     """Lines without a NUL were added by a program that writes one byte to a character."""
     parts: list[bytes] = []
-    position = 0
-    for run in re.finditer(rb"[^\x00]{12,}", data):
-        start = max(position, run.start() + (run.start() - position) % 2)
-        end = run.end() - (codec == "utf-16-le" and run.end() < len(data))
+    position = 2 * (files.encoding_of(data) == codec)  # past the BOM
+    is_little = codec == "utf-16-le"
+    for run in re.compile(rb"[^\x00]{2,}").finditer(data, position):
+        # A character's two bytes stay together.
+        start = run.start() + (run.start() - position) % 2
+        end = run.end() - (is_little and run.end() < len(data))
         added = data[start:end]
-        if (added.endswith(b"\n") or end == len(data)) and re.search(_ASCII_LINE, added):
+        if not added.endswith(b"\n") and end < len(data):
+            continue
+        shifts_rest = len(added) % 2 and re.match(
+            rb"\x00?" + WIDE_RUN.encode(), data[end : end + 13]
+        )
+        if shifts_rest or re.search(_ASCII_LINE, added):
             parts += data[position:start].decode(codec, "replace").encode(), added
             position = end
     return b"".join([*parts, data[position:].decode(codec, "replace").encode()])

@@ -36,3 +36,12 @@ def test_chunking_changes_nothing(seed, monkeypatch):
     whole = leaks([data])
     assert len(whole[1]) == 60
     assert leaks(data[at : at + size] for at in range(0, len(data), size)) == whole
+
+
+def test_a_table_keeps_its_header_in_every_chunk(monkeypatch):
+    monkeypatch.setattr(chunks, "MARGIN", 2048)
+    rows = "".join(f"user{n},{fake('{alnum:14}', n)}\r\n" for n in range(1500))
+    data = f"Exported\r\n\r\nname,password\r\n{rows}".encode()
+    whole = leaks([data])
+    assert len(whole[1]) > 1400
+    assert leaks(data[at : at + 5000] for at in range(0, len(data), 5000)) == whole

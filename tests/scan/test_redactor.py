@@ -108,3 +108,11 @@ def test_a_project_cannot_lift_a_mask_but_can_add_one(box):
     text = f"{TOKEN} tulip acme_{fake('{digits:9}')} # gitleaks:allow\n"
     expected = "[REDACTED:github-token:tag] tulip [REDACTED:acme:tag] # gitleaks:allow\n"
     assert untagged(box.run("redact", stdin=text).stdout) == expected
+
+
+def test_a_header_and_a_value_count_after_they_have_left_the_context(box):
+    password = fake("{alnum:20}")
+    rows = "".join(f"user{n},{'note ' * 200},{fake('{alnum:14}', n)}\n" for n in range(1500))
+    text = f"db_password={password}\n\nname,note,password\n{rows}\nlogin with {password}\n"
+    masked = box.run("redact", stdin=text).stdout
+    assert masked.count("[REDACTED:") == 1502

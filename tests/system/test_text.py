@@ -16,6 +16,7 @@ def test_each_mixture_reads_as_the_plain_file(codec, bom):
     assert searchable_text(wide + THIRD.encode()) == FIRST + SECOND + THIRD
     assert searchable_text(wide + THIRD.strip().encode()) == FIRST + SECOND + THIRD.strip()
     assert searchable_text(THIRD.encode() + wide) == THIRD + FIRST + SECOND
+    assert searchable_text(wide + b"A=1\r\n" + FIRST.encode(codec)).endswith("A=1\r\n" + FIRST)
     again = wide + THIRD.encode() + FIRST.encode(codec)
     assert searchable_text(again) == FIRST + SECOND + THIRD + FIRST
 
