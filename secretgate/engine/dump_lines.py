@@ -1,0 +1,17 @@
+"""What a line of a dump looks like: enough cells in a row, of one of these kinds."""
+
+from __future__ import annotations
+
+_HEX = "[0-9A-Fa-f]"
+DUMP_CELLS = {
+    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,]{{1,4}}){{5}}{_HEX}",  # hexdump -C, od -b, openssl, lists
+    "words": rf"(?:{_HEX}{{4}} {{1,4}}){{3}}{_HEX}{{4}}",  # xxd, hexdump, od -x
+    "long_words": rf"(?:{_HEX}{{8}} ){{3}}{_HEX}{{8}}",  # xxd -e, xxd -b
+    "octal_words": r"(?:[01][0-7]{5} {1,2}){3}[01][0-7]{5}",  # od
+    "characters": r"[!-~](?:   [!-~]){6}",  # od -c, od -a
+    "asn1": r"(?:\[HEX DUMP\]|INTEGER {1,20}):[0-9A-F]{32}",  # openssl asn1parse
+}
+# The lookahead spares most spaces the alternatives. Hyperscan is given the cells alone.
+DUMP_LINE = "[ :\\[(](?=[!-~][ 0-9A-Fa-fxHN])(?:{})".format(
+    "|".join([f"(?P<{name}>{cells})" for name, cells in DUMP_CELLS.items()])
+)
