@@ -3,6 +3,7 @@
   tail -f app.log | secretgate redact
   secretgate redact --path .env < .env
 
+Your own secrets, as `secretgate doctor` lists them, are masked even in pieces.
 Each line is shown as soon as it is complete. Pragmas, the baseline and the project's config do
 not lift a mask; `secretgate allow` and `disabled_rules` in your own config do.
 """
@@ -15,6 +16,7 @@ from argparse import ArgumentParser, Namespace
 from secretgate.cli import CLEAN
 from secretgate.engine.detector import Detector
 from secretgate.engine.finding import Finding
+from secretgate.inventory import Inventory
 from secretgate.policy.allows import Allows
 from secretgate.policy.redactor import Redactor, redacted
 from secretgate.policy.tags import Tags
@@ -30,14 +32,20 @@ def configure(parser: ArgumentParser) -> None:
         "--path",
         metavar="NAME",
         type=paths.slashed,
-        help="a file name that says what kind of text this is; it is not opened",
+        help="the file that the text comes from, which says what kind of text it is",
     )
 
 
 def run(args: Namespace) -> int:
     locations = Locations()
     config, tags = Config.of(locations, config_texts(locations)), Tags(locations)
-    detector = ByteDetector(Detector(config, disabled=config.user_disabled_rules, masking=True))
+    inventory = Inventory(locations, config)
+    inventory.discover()
+    inventory.consider([paths.absolute(args.path)] if args.path else [])
+    known = inventory.known(masking=True)
+    detector = ByteDetector(
+        Detector(config, known=known, disabled=config.user_disabled_rules, masking=True)
+    )
     allowed = Allows(locations).shown()
 
     def mask(finding: Finding, text: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from typing import Any, TypeAlias
 
+from secretgate.engine.dump_lines import DUMP_CELLS
 from secretgate.engine.encoded_runs import BASE64_IN_CODE, BASE64_TEXT, HEX_TEXT, long_runs
 from secretgate.engine.finding import merge_spans
 from secretgate.engine.prefilter import Prefilter, fold
@@ -20,7 +21,7 @@ from secretgate.system.locations import PACKAGE
 
 Matches: TypeAlias = list[tuple[int, int]]  # each one's end and id
 
-_ENCODED, _DENIED = range(1 << 24, (1 << 24) + 2)  # ids past the rules' numbers
+_ENCODED, _DUMP, _DENIED = range(1 << 24, (1 << 24) + 3)  # ids past the rules' numbers
 _TO_END = r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"  # so that a run matches once, not at each step
 _LOOK_BACK = PATTERN_REACH + 40  # from the end of a match to the start of its keyword
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
@@ -28,24 +29,29 @@ _FOLDS_TO_ASCII = "\u0130", "\u212a"
 _FEWEST_MATCHES, _MOST_MATCHES, _MAX_RULES = 100_000, 1_100_000, 40
 
 
-def bulk_prefilter(config: Config, deny_words: list[str], in_code: bool) -> BulkPrefilter | None:
+def bulk_prefilter(
+    config: Config, deny_words: list[str], in_code: bool, dumps: bool = False
+) -> BulkPrefilter | None:
     """None where hyperscan is missing, or cannot run on this processor."""
     library = load_hyperscan(config.cache)
-    return library and BulkPrefilter(library, config, deny_words, in_code)
+    return library and BulkPrefilter(library, config, deny_words, in_code, dumps)
 
 
 class BulkPrefilter:
     """Every rule's outline in one hyperscan database, for source code or for other text."""
 
-    def __init__(self, library: Any, config: Config, deny_words: list[str], in_code: bool) -> None:
+    def __init__(
+        self, library: Any, config: Config, deny_words: list[str], in_code: bool, dumps: bool
+    ) -> None:
         self._library = library
         self._config = config
         self._deny_words = deny_words
+        self._dumps = dumps
         self._prefilters: dict[int, Prefilter] = {}
         self._scanning = threading.Lock()  # a database has one scratch space
-        inputs = repr([PACKAGE, config.fingerprint(), deny_words, in_code])
+        inputs = repr([PACKAGE, config.fingerprint(), deny_words, in_code, dumps])
         name = f"hyperscan/{checksum(files.encode(inputs))}"
-        sources = ("engine/bulk", "engine/encoded_runs", "rules/outline")
+        sources = ("engine/bulk", "engine/dump_lines", "engine/encoded_runs", "rules/outline")
         inputs += versions_of([library.__file__, *(f"{PACKAGE}/{name}.py" for name in sources)])
         try:
             self._load(cached(config.cache, name, inputs, lambda: self._compile(in_code)))
@@ -65,12 +71,13 @@ class BulkPrefilter:
         }
         shapes = HEX_TEXT, BASE64_IN_CODE if in_code else BASE64_TEXT
         by_id[_ENCODED] = [f"(?:{shape}){_TO_END}" for shape in shapes]
+        by_id[_DUMP] = [*DUMP_CELLS.values()] if self._dumps else []
         if self._deny_words:  # thousands of words under one id take seconds to compile
             words = [*map(any_case, self._deny_words), *folding]
             by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
         ids = [number for number, sources in by_id.items() for _ in sources]
         # One match says enough where the whole text is then searched.
-        once = [n >= _DENIED or (n < _ENCODED and rules[n].matcher in FORMATS) for n in ids]
+        once = [n >= _DUMP or (n < _ENCODED and rules[n].matcher in FORMATS) for n in ids]
         database = self._library.Database()
         database.compile(
             expressions=[source.encode() for sources in by_id.values() for source in sources],
@@ -120,8 +127,8 @@ class BulkMatches:
         self._data = data
         self._errors = errors
 
-    def proposals(self, text: str) -> tuple[KeywordSpans, list[Span], bool] | None:
-        """The keywords and encoded runs worth trying, and whether a deny word may be there.
+    def proposals(self, text: str) -> tuple[KeywordSpans, list[Span], bool, bool] | None:
+        """The keywords and encoded runs to try, and whether a deny word or a dump may be there.
 
         None where the ordinary prefilter is quicker.
         """
@@ -138,9 +145,9 @@ class BulkMatches:
         keywords = {
             number: self._prefilter.word_spans(number, text, places)
             for number, places in ends.items()
-            if number < _DENIED
+            if number < _DUMP
         }
-        return keywords, runs, max(ends, default=0) >= _DENIED
+        return keywords, runs, max(ends, default=0) >= _DENIED, _DUMP in ends
 
 
 def _keep(number: int, start: int, end: int, flags: int, found: Matches) -> bool:

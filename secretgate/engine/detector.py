@@ -7,6 +7,8 @@ from itertools import chain
 
 from secretgate.engine import decoding, formats, named, positional, private_keys, structured
 from secretgate.engine.bulk import BulkMatches, BulkPrefilter, bulk_prefilter
+from secretgate.engine.dump_lines import DUMP_LINE
+from secretgate.engine.dumps import in_dumps
 from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
 from secretgate.engine.entropy import random_strings
 from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
@@ -30,6 +32,7 @@ from secretgate.rules.rule import DECODERS, KEYWORD, PREFIX, USER_KEYWORD, USER_
 _BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
 _FEW_PREFIXES = 16
 _LONGEST_MASK = 80
+_DUMP_LINE = quick(DUMP_LINE)
 _ESCAPE_END = quick(
     r"(?:\\[nrtfvb0]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|%(?:25)?[0-9A-Fa-f]{2}|\[[0-9;]*[mK])\Z"
 )
@@ -85,7 +88,9 @@ class Detector:
     def bulk_prefilter(self, in_code: bool) -> BulkPrefilter | None:
         """None where hyperscan cannot run. Once loaded, it serves short texts too."""
         if in_code not in self._bulk:
-            self._bulk[in_code] = bulk_prefilter(self.config, self.deny_words, in_code)
+            self._bulk[in_code] = bulk_prefilter(
+                self.config, self.deny_words, in_code, self.masking
+            )
         return self._bulk[in_code]
 
     def rules_for_file(self, path: str | None) -> tuple[int, ...]:
@@ -94,7 +99,7 @@ class Detector:
 
     def _search(self, text: str, path: str | None) -> Search:
         search = Search(text, path, self.config, self.disabled, self._run)
-        search.hunts_known = path not in self.known.exempt
+        search.at_home = self.known.at_home.get(path or "", ())
         return search
 
     def _run(self, search: Search) -> list[Finding]:
@@ -115,10 +120,16 @@ class Detector:
             self._exact.add_spans(keywords, text)
         if self._folded:
             self._folded.add_spans(keywords, fold(text))
-        return self._confirm(search, keywords, long_runs(text), may_hold_deny_word=True)
+        has_dump = self.masking and _DUMP_LINE.search(text) is not None
+        return self._confirm(search, keywords, long_runs(text), True, has_dump)
 
     def _confirm(
-        self, search: Search, keywords: KeywordSpans, runs: list[Span], may_hold_deny_word: bool
+        self,
+        search: Search,
+        keywords: KeywordSpans,
+        runs: list[Span],
+        may_hold_deny_word: bool,
+        has_dump: bool,
     ) -> list[Finding]:
         """What the rules find at their `keywords`, and what the `runs` encode."""
         text, config = search.text, self.config
@@ -131,6 +142,8 @@ class Detector:
                 found += _try_rule(search, rule, spans)
         if search.layers and runs and any(ENCODED_TEXT.search(text, *run) for run in runs):
             found += decoding.in_encoded_runs(search, runs)
+        if has_dump and self.masking and search.layers == LAYERS:
+            found += in_dumps(search, [] if KNOWN_VALUE in self.disabled else self.known.values)
         if self.entropy and search.layers == LAYERS:
             found += random_strings(search)
         if found and MASK_START in text:
@@ -139,8 +152,10 @@ class Detector:
 
     def _literals(self, search: Search, may_hold_deny_word: bool) -> list[Finding]:
         text, found = search.text, []
-        if self.known and KNOWN_VALUE not in self.disabled and search.hunts_known:
-            found = [f for f in self.known.find(text) if f.rule not in self.disabled]
+        if self.known and KNOWN_VALUE not in self.disabled:
+            found = [
+                f for f in self.known.find(text, search.at_home) if f.rule not in self.disabled
+            ]
         if may_hold_deny_word and self.deny_words and (words := [*self._denied.hits(fold(text))]):
             found += formats.deny_word_findings(words)
         return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 _HEX = "[0-9A-Fa-f]"
 DUMP_CELLS = {
-    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,]{{1,4}}){{5}}{_HEX}",  # hexdump -C, od -b, openssl, lists
+    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,]{{1,4}}){{5}}{_HEX}",  # hexdump -C, od -b, openssl
     "words": rf"(?:{_HEX}{{4}} {{1,4}}){{3}}{_HEX}{{4}}",  # xxd, hexdump, od -x
     "long_words": rf"(?:{_HEX}{{8}} ){{3}}{_HEX}{{8}}",  # xxd -e, xxd -b
     "octal_words": r"(?:[01][0-7]{5} {1,2}){3}[01][0-7]{5}",  # od

@@ -67,11 +67,15 @@ _FORMATS = {
     ],
     "words": _in_both_orders(rf"{_HEX}{{4}}|{_HEX}{{2}}(?=  )", "(?: |    )"),
     "long_words": [
-        *_in_both_orders(rf"{_HEX}{{8}}|(?:{_HEX}{{2}}){{1,3}}(?=  )", "(?: | {3,7}(?=\\w{2,6}  ))"),
+        *_in_both_orders(
+            rf"{_HEX}{{8}}|(?:{_HEX}{{2}}){{1,3}}(?=  )", "(?: | {3,7}(?=\\w{2,6}  ))"
+        ),
         _Format("[01]{8}", " ", _number(2)),
     ],
     "octal_words": [_Format("[01][0-7]{5}", " {1,2}", _number(8, 2), order=-1)],
-    "characters": [_Format(r"   [ -~]|  (?:\\\w|\*\*|[a-z]{2})| [0-3][0-7]{2}| nul", "", _character)],
+    "characters": [
+        _Format(r"   [ -~]|  (?:\\\w|\*\*|[a-z]{2})| [0-3][0-7]{2}| nul", "", _character)
+    ],
     "asn1": [_Format("[0-9A-F]{2}", "", bytes.fromhex)],
 }
 
@@ -96,7 +100,9 @@ def in_dumps(search: Search, known: list[KnownValue]) -> Iterator[Finding]:
             if KNOWN_PIECE not in search.disabled:
                 found += _binary_secrets(data, known)
             for finding in found:
-                parts = [p for span in finding.parts for p in _parts(text, format, rows, starts, span)]
+                parts = [
+                    p for span in finding.parts for p in _parts(text, format, rows, starts, span)
+                ]
                 if parts:
                     yield _in_dump(finding, sorted(parts))
 
@@ -127,9 +133,13 @@ def _rows(text: str, lines: dict[int, int], format: _Format) -> Iterator[_Row]:
     since_full = _LINES_BETWEEN + 1
     for start, end in lines.items():
         since_full += 1
-        runs = [] if MASK_START in text[start:end] else format.row.finditer(text, start, end)
+        if MASK_START in text[start:end]:
+            since_full = _LINES_BETWEEN
+            continue
+        runs = format.row.finditer(text, start, end)
         run = max(runs, key=lambda run: len(run[0].replace(" ", "")), default=None)
-        data = b"".join(map(format.read, format.cell.findall(text, run.start(), _past(run.end(), format)))) if run else b""
+        cells = format.cell.findall(text, run.start(), _past(run.end(), format)) if run else []
+        data = b"".join(map(format.read, cells))
         if run and (len(data) >= _FULL_ROW or since_full <= _LINES_BETWEEN):
             if since_full > _LINES_BETWEEN:
                 yield _Row((start, start), start, b"\n")
@@ -169,7 +179,9 @@ def _byte_spans(text: str, format: _Format, row: _Row) -> list[Span]:
     for cell in format.cell.finditer(text, row.start, _past(row.end, format)):
         start, end = cell.end() - len(cell[0].lstrip() or " "), cell.end()
         if format.width:
-            spans += [(at, at + format.width) for at in range(start, end, format.width)][:: format.order]
+            spans += [(at, at + format.width) for at in range(start, end, format.width)][
+                :: format.order
+            ]
         else:
             spans += [(start, end)] * len(format.read(cell[0]))
     return spans
@@ -199,5 +211,7 @@ def _bytes_of(value: KnownValue) -> list[bytes]:
     encoded = _ENCODED_BYTES.fullmatch(value.text, value.prefix) if value.hunt == PIECES else None
     if not encoded:
         return []
-    data = bytes.fromhex(encoded[0]) if encoded["hex"] else decode_base64(encoded[0]).encode("latin-1")
+    data = (
+        bytes.fromhex(encoded[0]) if encoded["hex"] else decode_base64(encoded[0]).encode("latin-1")
+    )
     return [] if data.isascii() else [data]  # text is hunted as a value of its own

@@ -17,10 +17,10 @@ _GRAM = 4  # bytes that are looked up as one integer
 
 
 class KnownIndex:
-    """Values to find wherever they stand, except in the files `exempt`. Threads may share one."""
+    """Values to find wherever they stand. Threads may share one."""
 
-    def __init__(self, values: Iterable[KnownValue | str], exempt: Collection[str] = ()) -> None:
-        self.exempt = exempt
+    def __init__(self, values: Iterable[KnownValue | str]) -> None:
+        self.at_home: dict[str, set[str]] = {}  # for some files, the values that belong there
         self.entries: list[KnownValue] = []
         by_text: dict[str, KnownValue] = {}
         for given in values:
@@ -41,8 +41,15 @@ class KnownIndex:
     def __bool__(self) -> bool:
         return bool(self.values or self.entries)
 
-    def find(self, text: str) -> list[Finding]:
-        """Each value and piece in `text`. They may overlap."""
+    def prepare_for_bulk(self, cache: str) -> None:
+        """Much text is to come, so a costly start would pay."""
+
+    def may_be_in(self, data: bytes) -> bool:
+        """False if `find` would surely find nothing in this UTF-8."""
+        return bool(self)
+
+    def find(self, text: str, at_home: Collection[str] = ()) -> list[Finding]:
+        """Each value and piece in `text`, but for the values `at_home`. They may overlap."""
         found = own_entries(self.entries, text) if self.entries else []
         data = squeeze(text)
         # Indexing costs more than looking up, so a short text is first tried the other way round.
@@ -56,7 +63,7 @@ class KnownIndex:
             found += verbatim(value, text) if value.text in text else ()
         if seeds:
             found += known_findings(self.values, self.squeezed, text, seeds)
-        return found
+        return [finding for finding in found if finding.value(text) not in at_home]
 
 
 def _other_spellings(value: KnownValue) -> list[KnownValue]:

@@ -35,7 +35,7 @@ def known_findings(
                 continue
             index = _Unsqueezer(value.text, value.prefix).position(at - starts[number])
             if index <= position and text.startswith(value.text, position - index):
-                found.append(_whole(value, position - index))
+                found.append(whole_finding(value, position - index))
                 followed.update(range(position, position - index + len(value.text)))
             else:
                 found += piece_at(text, position, value, index, followed)
@@ -45,7 +45,7 @@ def known_findings(
 def verbatim(value: KnownValue, text: str) -> list[Finding]:
     found, start = [], text.find(value.text)
     while start >= 0:
-        found.append(_whole(value, start))
+        found.append(whole_finding(value, start))
         start = text.find(value.text, start + len(value.text))
     return found
 
@@ -66,7 +66,7 @@ def own_entries(values: list[KnownValue], text: str) -> list[Finding]:
     return found
 
 
-def _whole(value: KnownValue, start: int) -> Finding:
+def whole_finding(value: KnownValue, start: int) -> Finding:
     parts = line_parts(value.text, start)
     return Finding(parts, KNOWN_VALUE, HIGH, VENDOR - 1, KNOWN, ((value.name, value.path),))
 

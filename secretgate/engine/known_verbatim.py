@@ -39,11 +39,11 @@ class VerbatimIndex(KnownIndex):
         self._database.scan(data, lambda number, *_: found.append(number))
         return bool(found)
 
-    def find(self, text: str, skipped: Collection[str] = ()) -> list[Finding]:
-        if not self.may_be_in(text.encode("utf-8", "replace")):
+    def find(self, text: str, at_home: Collection[str] = ()) -> list[Finding]:
+        if not self.may_be_in(text.encode("utf-8", "surrogatepass")):
             return []
         return [
             whole_finding(self._by_text[value], last + 1 - len(value))
             for last, value in self._prefilter.hits(text)
-            if value not in skipped
+            if value not in at_home
         ]

@@ -38,7 +38,7 @@ class Search:
         self.disabled = disabled
         self.in_code = bool(path and is_code(path))
         self.layers = LAYERS  # how many more may be decoded
-        self.hunts_known = True  # not in a file where those values belong
+        self.at_home: Collection[str] = ()  # the known values that belong in this file
         self.stripped = False  # it is an outer text without its colour codes
         self.rulings: dict[object, tuple[str | None, str]] = {}  # on the secrets met so far
         self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
@@ -50,13 +50,13 @@ class Search:
         """The findings in `text`, which is a part of this text with one encoding undone."""
         inner = Search(text, path, self.config, self.disabled, self._run)
         inner.layers, inner.stripped = self.layers - (not stripped), stripped
-        inner.hunts_known = self.hunts_known
+        inner.at_home = self.at_home
         return self._run(inner)
 
     def in_changed(self, text: str) -> list[Finding]:
         """The findings in another version of this whole text."""
         again = Search(text, self.path, self.config, self.disabled, self._run)
-        again.rulings, again.hunts_known = self.rulings, self.hunts_known
+        again.rulings, again.at_home = self.rulings, self.at_home
         return self._run(again)
 
     def note(self, position: int, rule: Rule, remark: str) -> None:

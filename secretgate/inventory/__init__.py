@@ -12,7 +12,8 @@ from collections.abc import Iterable
 
 from secretgate.engine.file_kinds import is_dotenv
 from secretgate.engine.known_index import KnownIndex
-from secretgate.engine.known_value import ENTRY, WHOLE, KnownValue
+from secretgate.engine.known_value import ENTRY, KnownValue
+from secretgate.engine.known_verbatim import VerbatimIndex
 from secretgate.inventory import kinds
 from secretgate.inventory.discovery import Discovery
 from secretgate.inventory.source import (
@@ -146,10 +147,14 @@ class Inventory:
         return self._indexes[with_entries]
 
     def known_elsewhere(self) -> KnownIndex:
-        """For a scan: whole values, in any file but the sources, by project-relative path."""
-        hunted = [value for value in self.values() if value.hunt != ENTRY]
-        whole = [KnownValue(v.text, v.name, v.path, WHOLE, v.prefix) for v in hunted]
-        return KnownIndex(whole, {paths.relative(p, self._locations.root) for p in self._sources})
+        """For a scan: the user's own values, whole, outside the files where they belong."""
+        sources, values = self.sources().items(), self.values()
+        cloned = {path for path, source in sources if source.is_tracked}
+        root = self._locations.root
+        at_home = {paths.relative(path, root): {v.text for v in s.secrets} for path, s in sources}
+        return VerbatimIndex(
+            [v for v in values if v.hunt != ENTRY and v.path not in cloned], at_home
+        )
 
     def _examine(self, path: str) -> None:
         is_inside = paths.within(path, self._locations.root)

@@ -14,12 +14,12 @@ class ByteDetector:
         self._engine = engine
         self._is_bulk = False
         self._seen = 0
-        self._reads_all = bool(engine.known) or engine.entropy
         # A deny word that is spelled in bytes that are no UTF-8 shows only in the decoded text.
         self._has_raw_words = not all(word.isprintable() for word in engine.deny_words)
 
     def prepare_for_bulk(self) -> None:
         self._is_bulk = all(map(self._engine.bulk_prefilter, (False, True)))
+        self._engine.known.prepare_for_bulk(self._engine.config.cache)
 
     def scan(self, data: bytes, path: str | None) -> tuple[str, list[Finding]]:
         """The text of UTF-8 `data` and its findings. With no findings the text may be empty."""
@@ -31,7 +31,10 @@ class ByteDetector:
             text = data.decode("utf-8", "surrogateescape")
             return text, self._engine.scan(text, path)
         matches = prefilter.matches(data, "surrogateescape")
-        if matches.found == [] and not self._reads_all and not self._engine.rules_for_file(path):
+        needs_text = (
+            matches.found != [] or self._engine.entropy or self._engine.rules_for_file(path)
+        )
+        if not needs_text and not self._engine.known.may_be_in(data):
             return "", []
         text = data.decode("utf-8", "surrogateescape")
         return text, self._engine.scan_matches(text, path, matches)

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from secretgate.engine.detector import Detector
-from secretgate.engine.finding import DENIED, Finding
+from secretgate.engine.finding import DENIED, Finding, settle
 from secretgate.engine.masks import apply_masks
+from secretgate.inventory import Inventory
 from secretgate.policy.allows import Allows
 from secretgate.policy.baseline import Baseline, fingerprint
 from secretgate.policy.confidence import REPORT
@@ -54,7 +55,12 @@ class FileScanner:
         config.deny_words = _with_windows_1252(config.deny_words)
         self.baseline = Baseline(locations, ref.text(locations.baseline) if ref else None)
         self._ref = ref
-        engine = Detector(config, disabled=config.disabled_rules, deny_words=True, entropy=entropy)
+        self._inventory = Inventory(locations, config)
+        self._inventory.discover()
+        known = self._inventory.known_elsewhere()
+        engine = Detector(
+            config, known=known, disabled=config.disabled_rules, deny_words=True, entropy=entropy
+        )
         self.detector = ByteDetector(engine)
         self._least = RANK[confidence]
         self._excerpts = excerpts
@@ -104,11 +110,12 @@ class FileScanner:
         """Mask what no single file's scan can: names, and values that were found elsewhere."""
         if self._excerpts and results.reported():
             mask_repeats(results, self._tags.tag)
+            self._mask_known(results)
         commits = {leak.commit for leak in results.leaks if leak.commit}
         names = {path for path, _ in results.skipped + results.failures}
         names.update([x.path for x in results.leaks], [x.author for x in commits], results.notes)
         # One search of them all, a line each, since hardly any holds a secret.
-        engine, shown = Detector(self.config), {}
+        engine, shown = Detector(self.config, known=self._inventory.known()), {}
         if any(finding.confidence == HIGH for finding in engine.scan("\n".join(names))):
             for name in names:
                 found = [finding for finding in engine.scan(name) if finding.confidence == HIGH]
@@ -120,6 +127,14 @@ class FileScanner:
         results.notes = [shown.get(note, note) for note in results.notes]
         for rows in (results.skipped, results.failures):
             rows[:] = [(shown.get(path, path), reason) for path, reason in rows]
+
+    def _mask_known(self, results: ScanResults) -> None:
+        """The user's own secrets, and pieces of them, even where they are no finding."""
+        known, leaks = self._inventory.known(), results.reported()
+        if known.find("\n".join([leak.excerpt for leak in leaks])):
+            for leak in leaks:
+                found = settle(known.find(leak.excerpt))
+                leak.excerpt = apply_masks(leak.excerpt, found, self._tags.tag)
 
     def _adds_nothing(self, old: bytes, new: bytes, path: str, results: ScanResults) -> bool:
         changed = changed_text(old, new, path)
