@@ -60,7 +60,8 @@ class Finding:
         """The secret as `text` spells it, which is its identity for tags and baselines."""
         if len(self.parts) == 1:
             return text[self.start : self.end]
-        return "".join([text[start:end] for start, end in self.parts])
+        joint = "\n" if self.kind == PIECE else ""  # so that no piece has a whole value's tag
+        return joint.join([text[start:end] for start, end in self.parts])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Finding) and self._key() == other._key()
