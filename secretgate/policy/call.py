@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from secretgate.policy.flattened import FlattenedJson
+
+_GENERATORS = ("rand", "keygen", "genkey", "genrsa", "genpkey", "uuid", "pwgen", "secrets.token")
+
 
 class Change:
     """A change to one file: new `content`, a list of `edits`, or with neither its deletion.
@@ -70,4 +74,16 @@ class Call:
         self.changes = changes
         self.command = command
         self.reads = reads
+        self.is_rewrite = False  # it carries out one, which was judged as the edit that it was
         self.rewrites: dict[str, Rewrite] = {}
+
+    @property
+    def generates(self) -> bool:
+        """Whether it may make a secret out of chance, so that another would do as well."""
+        return any(map((self.command or "").__contains__, _GENERATORS))
+
+    @property
+    def own_text(self) -> str:
+        """All that the agent spelled out. It has seen any value that stands here."""
+        edits = [text for change in self.changes for edit in change.edits for text in edit[:2]]
+        return "\n".join([self.command or FlattenedJson(self.arguments).text, *edits])

@@ -11,7 +11,7 @@ from secretgate.policy.review import Review, select
 from secretgate.policy.uploads import judge_uploads
 from secretgate.policy.verdict import Objection
 from secretgate.policy.write_back.plan import judge_bystanders
-from secretgate.policy.writes import judge_disk
+from secretgate.policy.writes import judge_disk, judge_sources
 from secretgate.shell.lexer import TooComplex
 from secretgate.shell.quick_path import needs_parser, plain_steps
 from secretgate.shell.script import Script
@@ -54,6 +54,8 @@ def _judge_script(review: Review, command: str) -> None:
         return
     review.objections += guard_objections(script, project)
     review.objections += forbidden_objections(script.steps, project)
+    if outcomes:
+        judge_sources(review, script.disk, script.steps)
     senders = {step.sends for step in script.steps} - {""}
     if senders & {"git", "gh"}:
         review.secrets = judge_git(script, project)

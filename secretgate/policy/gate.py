@@ -10,6 +10,7 @@ from secretgate.policy.call import Call
 from secretgate.policy.config_repair import is_repair
 from secretgate.policy.host_description import NO_HOSTS, HostCatalog
 from secretgate.policy.mask import mask_output
+from secretgate.policy.only_copy.learning import learn_generated
 from secretgate.policy.project import Project
 from secretgate.policy.prompt import Sent, judge_instructions, judge_prompt
 from secretgate.policy.review import Review
@@ -63,6 +64,8 @@ class Gate:
         """Mask every string in `output`, any JSON value, that `call` produced."""
         if self._repairs_config(call):
             self._project.use_sound_configs()
+        if call.command and call.generates:
+            learn_generated(call.command, self._project)
         return self._enforce(mask_output(call, output, self._project))
 
     def prompt(self, text: str, attached: Iterable[str] = ()) -> Verdict | None:

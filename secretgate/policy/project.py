@@ -5,6 +5,8 @@ from __future__ import annotations
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_dotenv, is_illustrative
 from secretgate.engine.finding import DENIED, KNOWN, PIECE, Finding
+from secretgate.engine.known_index import KnownIndex
+from secretgate.engine.known_value import ENTRY
 from secretgate.engine.masks import apply_masks
 from secretgate.inventory import Inventory
 from secretgate.policy.allows import Allows, allow_id
@@ -99,6 +101,14 @@ class Project:
         self._engines[key].known = known
         return self._engines[key].scan(text, path and self.relative(path))
 
+    def find_once_written(self, text: str, path: str) -> list[Finding]:
+        """What a read of the file would mask, were `text` its content."""
+        others = [v for v in self.inventory.values() if v.path != path and v.hunt != ENTRY]
+        known = KnownIndex([*self.inventory.secrets_in(path, text), *others])
+        disabled = self.config.user_disabled_rules
+        detector = Detector(self.config, known=known, disabled=disabled, masking=True)
+        return detector.scan(text, self.relative(path))
+
     def secrets(
         self, use: Use, text: str, path: str | None = None, *, deny_words: bool = True
     ) -> list[Finding]:
@@ -136,7 +146,9 @@ class Project:
         if path and self.is_illustrative(path):
             return use.example
         if not path or not is_dotenv(path):
-            return use.ordinary
+            differs = use.ignored_settings != use.ordinary
+            is_local = path and differs and self.inventory.discovery.kind_of(path)
+            return use.ignored_settings if path and is_local and is_ignored(path) else use.ordinary
         # Outside a repository there is nothing to commit the file to, so that counts as ignored.
         differs = use.ignored_dotenv != use.dotenv
         return use.ignored_dotenv if differs and is_ignored(path) is not False else use.dotenv

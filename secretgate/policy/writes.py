@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from secretgate.engine.file_kinds import is_dotenv
+from secretgate.inventory.kinds import CONFIGURATION, kind_by_name
 from secretgate.policy.call import Change
 from secretgate.policy.confidence import WRITE
 from secretgate.policy.loose_edit import apply_loosely
 from secretgate.policy.new_findings import added_secrets, adds_pragma
+from secretgate.policy.only_copy.fate import Fate
+from secretgate.policy.only_copy.learning import learn
+from secretgate.policy.only_copy.losses import judge_losses
 from secretgate.policy.project import Project
 from secretgate.policy.protected_paths import location_objections
 from secretgate.policy.review import Review, select
 from secretgate.policy.verdict import Objection
-from secretgate.policy.write_back.plan import as_whole_file, plan_repair
+from secretgate.policy.write_back.plan import as_whole_file, judge_edit_around, plan_repair
+from secretgate.shell.step import Step
 from secretgate.system import paths
 from secretgate.system.virtual_disk import Outcome, VirtualDisk
 
@@ -33,6 +40,8 @@ def judge_changes(review: Review) -> None:
             disk.read(change.source, cwd)
             disk.remove(change.source, cwd)
     judge_disk(review, disk)
+    if not review.call.is_rewrite:
+        judge_sources(review, disk)
 
 
 def judge_unknown_changes(review: Review, names: list[str]) -> None:
@@ -42,6 +51,8 @@ def judge_unknown_changes(review: Review, names: list[str]) -> None:
         disk.remove(name, review.call.cwd)
         disk.write(name, review.call.cwd, None)
     judge_disk(review, disk)
+    if any(verb in review.call.tool.lower() for verb in ("write", "delet")):
+        judge_sources(review, disk)
 
 
 def _edited(review: Review, change: Change, disk: VirtualDisk) -> str:
@@ -70,6 +81,36 @@ def judge_disk(review: Review, disk: VirtualDisk) -> None:
             _judge_text(review, outcome, outcome.after, disk)
 
 
+def judge_sources(review: Review, disk: VirtualDisk, steps: Sequence[Step] = ()) -> None:
+    """What becomes of the user's own secrets. Most calls stop at the first test."""
+    project, outcomes = review.project, disk.outcomes.values()
+    project.inventory.consider([*disk.outcomes, *(p for o in outcomes for p in o.made_from)])
+    sources = project.inventory.sources()
+    named = [path for outcome in outcomes for path in (outcome.path, *outcome.made_from)]
+    folders = tuple([f"{path}/" for path in named])
+    touches_source = not sources.keys().isdisjoint(named) or any(
+        path.startswith(folders) for path in sources
+    )
+    holders = [outcome for outcome in outcomes if _may_gain_secret(outcome, project)]
+    if touches_source or holders:
+        fate = Fate(disk, review.call.command or "", steps)
+        judge_losses(review, fate)
+        learn(review.call, holders, fate, project)
+    for outcome in holders:
+        if outcome.exact and outcome.path in sources and not review.repairs:
+            judge_edit_around(review, outcome, outcome.after or "")
+
+
+def _may_gain_secret(outcome: Outcome, project: Project) -> bool:
+    path = outcome.path
+    kind = kind_by_name(paths.name(path), paths.name(paths.parent(path)))
+    if not kind or outcome.removed or outcome.only_attributes:
+        return False
+    if kind != CONFIGURATION or not outcome.exact:
+        return True
+    return bool(project.find(outcome.after or "", path, deny_words=True))
+
+
 def _judge_text(review: Review, outcome: Outcome, after: str, disk: VirtualDisk) -> None:
     project, path = review.project, outcome.path
     project.look_in(paths.parent(path))
@@ -86,7 +127,7 @@ def _judge_text(review: Review, outcome: Outcome, after: str, disk: VirtualDisk)
     if not review.secrets and (joined := _joined_lines(after)):
         _judge_joined(review, outcome, joined, {finding.value(after) for finding in found})
     if "[REDACTED:" in after:
-        after = plan_repair(review, outcome, after)
+        outcome.after = after = plan_repair(review, outcome, after)
         review.check_masks(after, "\n".join([outcome.before, *disk.sources.values()]), path)
 
 

@@ -28,6 +28,7 @@ NEEDS_VERSION = "needs_secretgate_version"
 KEYS = (*SETTINGS, *SYSTEM_SETTINGS, "mode", NEEDS_VERSION)
 GUARDS = (
     "recursive-delete",
+    "only-copy",
     "disk-write",
     "fork-bomb",
     "open-permissions",

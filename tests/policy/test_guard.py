@@ -96,7 +96,7 @@ def repository(box):
 
 
 def test_every_guard_has_cases():
-    assert set(DANGEROUS) == set(GUARDS)
+    assert {*DANGEROUS, "only-copy"} == set(GUARDS)  # that one has a file of its own
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,19 @@
 """Masked files in each real host: the right bytes on disk, and no value in any request."""
 
+import json
+import re
+
 import pytest
 
+from secretgate.hosts.codex.app_server import list_hooks
 from tests.real_hosts.claude import Claude
-from tests.real_hosts.jobs import JOBS, SECRETS, do_jobs
+from tests.real_hosts.codex import Codex
+from tests.real_hosts.gemini import Gemini
+from tests.real_hosts.jobs import JOBS, SECRETS, as_seen, do_jobs
 from tests.real_hosts.routes import HOSTS
 
-# A formatter that reads the file while it holds masks, and writes it back after our repair.
-_SLOW_FORMATTER = """
-import json, sys, time
-given = json.load(sys.stdin)["tool_input"]
-if "REDACTED" in json.dumps(given):
-    masked = json.load(open(sys.argv[1]))
-    time.sleep(0.5)
-    open("settings.json", "w").write(masked + "\\n")
-"""
+SOURCE = JOBS["hoist a constant"]  # a source file: hosts remind their model of changes to those
+AFTER = ("PostToolUse", "AfterTool")
 
 
 @pytest.fixture(params=HOSTS)
@@ -45,3 +44,107 @@ def test_ten_everyday_jobs(host, box):
     assert all(again.requests for again in later)
     assert not leaked(run, *later)
     assert not saved_copies(box)
+
+
+def change_hooks(host, change):
+    """Let `change` alter the groups of hooks that run after a tool."""
+    if not isinstance(host, Claude | Codex | Gemini):
+        pytest.skip("its hooks are not a list of commands")
+    path = next(p for p in host.folder.rglob("*.json") if "launch.py" in p.read_text())
+    settings = json.loads(path.read_text())
+    change(next(groups for event, groups in settings["hooks"].items() if event in AFTER))
+    path.write_text(json.dumps(settings))
+
+
+def write_back(host, before_write=lambda masked: None, **options):
+    """Read the source file, save it whole, and take two more steps."""
+    path = host.box.write(SOURCE.path, SOURCE.text)
+
+    def save(results):
+        masked = SOURCE.change(as_seen(SOURCE.text, results["look"]))
+        before_write(masked)
+        return host.write(SOURCE.path, masked)
+
+    steps = {"look": host.read(SOURCE.path), "save": save}
+    steps |= {"use": host.shell(f"grep -c REDACTED {SOURCE.path}; true"), "end": host.shell("true")}
+    return host.run(steps, **options), path.read_text()
+
+
+def test_a_formatter_that_writes_the_masks_back(host, box):
+    read = box.home / "read by the formatter"
+    script = f"[ -e '{read}' ] && sleep 0.5 && cat '{read}' > {SOURCE.path} && rm '{read}'; true"
+    change_hooks(
+        host, lambda groups: groups.append({"hooks": [{"type": "command", "command": script}]})
+    )
+    run, text = write_back(host, lambda masked: read.write_text(masked + "# formatted\n"))
+    assert text == SOURCE.change(SOURCE.text) + "# formatted\n"
+    assert re.search(r"(?m)(^|: |\")0\b", run.results["use"])  # the next command saw no mask
+    assert not leaked(run, host.run(resume=True)) and not saved_copies(box)
+
+
+def test_a_repairing_hook_that_is_killed(host, box):
+    flag = box.home / "kill"
+
+    def kill_once(groups):
+        hook = groups[0]["hooks"][0]
+        hook["command"] = f"rm '{flag}' 2>/dev/null && kill -9 $$; {hook['command']}"
+
+    change_hooks(host, kill_once)
+    run, text = write_back(host, lambda masked: flag.touch())
+    assert text == SOURCE.change(SOURCE.text) and not flag.exists()
+    assert not leaked(run, host.run(resume=True)) and not saved_copies(box)
+
+
+def test_a_write_that_the_user_does_not_permit(claude, box):
+    claude.install()
+    run, text = write_back(claude, allowed="Read,Bash")
+    assert "permission" in run.results["save"]
+    assert text == SOURCE.text and not saved_copies(box)
+
+
+def test_entries_that_skip_writes_let_no_mask_through(claude):
+    claude.install()
+    change_hooks(claude, lambda groups: groups[0].update(matcher="^(?!(Write|Edit)$)"))
+    run, text = write_back(claude)
+    assert "would not run" in run.results["save"] and text == SOURCE.text
+
+
+@pytest.mark.parametrize("state", ["trusted", "changed", "disabled"])
+def test_codex_must_trust_the_repairing_hook(codex, box, monkeypatch, state):
+    codex.install()
+    monkeypatch.setenv("PATH", codex.env["PATH"])
+    hooks = list_hooks(str(codex.binary), str(box.project))
+    settings = codex.config.read_text()
+    for hook in hooks:
+        settings += f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+    codex.config.write_text(settings)
+    after = next(hook["currentHash"] for hook in hooks if "post_tool_use" in hook["key"])
+    spoiled = {"trusted": after, "changed": "sha256:0", "disabled": f'{after}"\nenabled = false #'}
+    run, text = write_back(
+        codex,
+        lambda _: codex.config.write_text(settings.replace(after, spoiled[state])),
+        trusted=False,
+    )
+    assert ("would not run" in run.results["save"]) == (state != "trusted")
+    assert text == (SOURCE.change(SOURCE.text) if state == "trusted" else SOURCE.text)
+
+
+def test_codex_patches_with_masks_as_context_or_in_a_here_document(codex, box):
+    codex.install()
+    job = JOBS["sort"]
+    path = box.write(".env", job.text)
+
+    def context(results):
+        first, _, third, *_ = as_seen(job.text, results["look"]).splitlines()
+        return codex.patch(
+            "*** Update File: .env", "@@", f" {first}", "-PORT=3000", "+PORT=1", f" {third}"
+        )
+
+    def in_shell(results):
+        first = as_seen(job.text, results["look"]).splitlines()[0]
+        patch = codex.edit(".env", first, f"export {first}").input
+        return codex.shell(f"apply_patch <<'END'\n{patch}END")
+
+    run = codex.run({"look": codex.read(".env"), "context": context, "shell": in_shell})
+    assert "M .env" in run.results["context"]  # still an update, so the user sees only the change
+    assert path.read_text() == "export " + job.text.replace("3000", "1") and not leaked(run)

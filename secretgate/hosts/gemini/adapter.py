@@ -64,6 +64,7 @@ def _call(payload: Json) -> Call:
     call = Call(tool, args, paths.absolute(start_folder(payload)))
     if tool == "write_file":
         call.changes = [Change(field(args, "file_path", str), field(args, "content", str))]
+        call.is_rewrite = payload.get("original_request_name") == "replace"
     elif tool == "replace":
         old, new = field(args, "old_string", str), field(args, "new_string", str)
         edit = old or args.get(SET_ASIDE) or "", new, bool(args.get("allow_multiple"))

@@ -42,6 +42,11 @@ class Original:
             position = end
         return "".join([*pieces, self.text[position:]])
 
+    def values_behind(self, masked: str) -> str:
+        """The values that these masks stand for, as the file spelled them, one a line."""
+        tags = {mask["tag"] for mask in MASK.finditer(masked)} & self.places.keys()
+        return "\n".join([self.text[start:end] for t in tags for start, end in self.places[t][0]])
+
     def restore(self, masked: str) -> Restored:
         """Put a value in place of each of this file's masks, in its old spelling if none fits."""
         restored = Restored()

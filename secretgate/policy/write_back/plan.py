@@ -10,7 +10,7 @@ from secretgate.policy.review import Review
 from secretgate.policy.verdict import Objection
 from secretgate.policy.write_back.original import Original, Place
 from secretgate.policy.write_back.pending import Repair
-from secretgate.policy.write_back.safety import restore_objections
+from secretgate.policy.write_back.safety import exposure_objections, restore_objections
 from secretgate.policy.write_back.stray_masks import MASK_WRITTEN
 from secretgate.system.virtual_disk import Outcome
 
@@ -35,7 +35,8 @@ def plan_repair(review: Review, outcome: Outcome, after: str) -> str:
         rewrite.restored = restored.text
     if review.session.can_repair():
         unmasked = _places(after, project.find(after, path, masking=True), project)
-        review.objections += restore_objections(original, restored, unmasked, project)
+        review.objections += restore_objections(original, restored, unmasked)
+        review.objections += exposure_objections(original, restored.text, restored.places, project)
     else:
         action = "put a mask in {path}, and the hook that puts the value back would not run"
         advice = (
@@ -44,6 +45,18 @@ def plan_repair(review: Review, outcome: Outcome, after: str) -> str:
         )
         review.objections.append(Objection(MASK_WRITTEN, action, path, advice=advice))
     return restored.text
+
+
+def judge_edit_around(review: Review, outcome: Outcome, after: str) -> None:
+    """An edit that leaves a value where it is, unseen, can expose it just as its mask could."""
+    project, path = review.project, outcome.path
+    if after.startswith(outcome.before):
+        return
+    original, own_text = _original(path, outcome.before, "", project), review.call.own_text
+    found = [f for f in project.find(after, path, masking=True) if f.value(after) not in own_text]
+    places = {t: p for t, p in _places(after, found, project).items() if t in original.places}
+    if places:
+        review.objections += exposure_objections(original, after, places, project)
 
 
 def as_whole_file(review: Review, change: Change, path: str, text: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+from secretgate.engine.finding import KNOWN
 from secretgate.policy.pragmas import has_pragma
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Objection, variable_before
@@ -24,40 +25,60 @@ _LINE_REACH = 500
 
 
 def restore_objections(
-    original: Original, restored: Restored, unmasked: dict[str, list[Place]], project: Project
+    original: Original, restored: Restored, unmasked: dict[str, list[Place]]
 ) -> Iterator[Objection]:
-    """`unmasked` are the values that the new text holds as they are, beside the masks."""
-    path, text = original.path, restored.text
-    hidden = bytearray(len(text))
-    for finding in project.find(text, path, masking=True):
-        if not has_pragma(text, finding):
-            hidden[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
+    """Why the masks cannot give way to just what they stood for.
+
+    `unmasked` are the values that the new text holds as they are, beside the masks.
+    """
     for tag, places in restored.places.items():
         old_places = original.places[tag]
-        start = old_places[0][0][0]
-        name = variable_before(original.text, 0, start)
-        value = f"the value of {name}" if name else f"the secret {tag}"
-        if not all(_is_whole(text, place, len(old_places[0])) for place in places):
-            yield _refusal(f"leave only part of {value}", "Keep one mask for each line.", path)
+        if not all(_is_whole(restored.text, place, len(old_places[0])) for place in places):
+            yield _refusal(original, tag, "leave only part of {}", "Keep one mask for each line.")
         elif len(places) + len(unmasked.get(tag, ())) > len(old_places):
             advice = "Keep it in one place, and refer to that variable in the others."
-            yield _refusal(f"make another copy of {value}", advice, path)
+            yield _refusal(original, tag, "make another copy of {}", advice)
         elif tag in restored.misquoted:
             advice = "Other quotes would change it. Keep this value's quotes as they were."
-            yield _refusal(f"change how {value} is read", advice, path)
-        elif _has_public_name(text, places) and not _has_public_name(original.text, old_places):
+            yield _refusal(original, tag, "change how {} is read", advice)
+
+
+def exposure_objections(
+    original: Original, text: str, new_places: dict[str, list[Place]], project: Project
+) -> Iterator[Objection]:
+    """Why the values must not stand at these places in the file's new text."""
+    old_hidden = _hidden(original.text, original.path, project)
+    hidden = _hidden(text, original.path, project)
+    for tag, places in new_places.items():
+        old_places = original.places[tag]
+        if _has_public_name(text, places) and not _has_public_name(original.text, old_places):
             advice = "Use it on the server only. If it is meant to be public, ask the user."
-            yield _refusal(f"give {value} a name that is sent to browsers", advice, path)
+            yield _refusal(original, tag, "give {} a name that is sent to browsers", advice)
         elif any(_enters_url(text, place, original.text, old_places) for place in places):
             advice = "Keep it in a variable of its own, and refer to that."
-            yield _refusal(f"put {value} into a URL", advice, path)
-        elif any(hidden.find(0, *span) >= 0 for place in places for span in place):
+            yield _refusal(original, tag, "put {} into a URL", advice)
+        elif _shows(hidden, places) and not _shows(old_hidden, old_places):
             advice = "Give it a name that marks a secret, ending in KEY, TOKEN, SECRET or PASSWORD."
-            yield _refusal(f"leave {value} where it is no longer masked", advice, path)
+            yield _refusal(original, tag, "leave {} where it is no longer masked", advice)
 
 
-def _refusal(action: str, advice: str, path: str) -> Objection:
-    return Objection(MASK_WRITTEN, f"{action}, in {{path}}", path, advice=advice)
+def _hidden(text: str, path: str, project: Project) -> bytearray:
+    """For each character, whether a read would mask it."""
+    hidden = bytearray(len(text))
+    for finding in project.find_once_written(text, path):
+        if finding.kind == KNOWN or not has_pragma(text, finding):
+            hidden[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
+    return hidden
+
+
+def _shows(hidden: bytearray, places: list[Place]) -> bool:
+    return any(hidden.find(0, *span) >= 0 for place in places for span in place)
+
+
+def _refusal(original: Original, tag: str, action: str, advice: str) -> Objection:
+    name = variable_before(original.text, 0, original.places[tag][0][0][0])
+    action = action.format(f"the value of {name}" if name else f"the secret {tag}")
+    return Objection(MASK_WRITTEN, action + ", in {path}", original.path, advice=advice)
 
 
 def _is_whole(text: str, place: Place, lines: int) -> bool:

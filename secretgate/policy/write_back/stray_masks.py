@@ -39,9 +39,10 @@ def stray_mask(
 def _variable_behind(text: str, project: Project) -> tuple[str, str]:
     """The name of a variable that holds a masked value, and its file ("" for the environment)."""
     tags = {mask["tag"] for mask in _MASK_LIKE.finditer(text)}
-    for name, value in project.variables():
-        if project.tags.tag(value) in tags and name.isidentifier():
-            return name, "" if project.locations.env.get(name) == value else ".env"
+    for value in project.inventory.values():
+        if value.name.isidentifier() and project.tags.tag(value.text) in tags:
+            is_exported = project.locations.env.get(value.name) == value.text
+            return value.name, "" if is_exported else value.path and project.shown(value.path)
     return "", ""
 
 

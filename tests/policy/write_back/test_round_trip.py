@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from secretgate.policy.call import Change
+from tests.policy import agent
 from tests.policy.agent import before, rule
 from tests.policy.write_back.host import Host, saved_copies
 from tests.support import fake, github_token
@@ -188,3 +189,17 @@ def test_links_stay_links(box, host):
     os.link("real.env", "twin.env")
     assert not host.write(".env", "# new\n" + host.read(".env"))
     assert os.path.islink(".env") and disk("twin.env") == "# new\n" + DOTENV
+
+
+def test_a_rename_must_keep_the_value_masked_and_private(host, seen):
+    assert "no longer masked" in host.write(".env", seen.replace("DB_PASSWORD", "DB")).reason
+    assert "no longer masked" in host.ask_edit(".env", "DB_PASSWORD=", "DB=").reason
+    assert "browsers" in host.shell("sed -i 's/^DB_/VITE_DB_/' .env").reason
+    assert not host.ask_edit(".env", "DB_PASSWORD=", "# DB_PASSWORD=")
+    assert not host.write(".env", seen.replace("GITHUB_TOKEN", "GITHUB"))  # its format tells
+
+
+def test_the_mask_of_a_piece_is_not_restored(host, seen):
+    piece = agent.seen(PASSWORD[:14])
+    assert "REDACTED" in piece
+    assert rule(host.write(".env", seen.replace(masks(seen)[1], piece))) == "mask-written"

@@ -1,0 +1,144 @@
+"""What a call does to the content of a file, where the virtual disk alone cannot say."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from secretgate.policy.only_copy.sed_script import run_script
+from secretgate.rules.pattern import lazy
+from secretgate.shell.sed import Sed
+from secretgate.shell.step import Step
+from secretgate.shell.wildcards import expand_globs
+from secretgate.system import files, paths
+from secretgate.system.virtual_disk import Outcome, VirtualDisk
+
+# Their output has all that their input has, in some form.
+_LOSSLESS = "age base64 cat cp gpg gzip install mv openssl rsync sops sort tar tee zip"
+_EXTENDED = "-E -r --regexp-extended"
+_KEEPING_VERBS = ("read", "rename", "move(", "copy")  # code with these may keep what it replaces
+_EDITORS = ("ed", "ex", "patch")
+# `[ -f .env ] || ...` and `if [ ! -f .env ]`: what follows runs only if the file is missing.
+_IF_MISSING = lazy(
+    r"""(?:![ \[]+(?:test )?-[efs] +["']?(?P<name>[^\s"';\]]+)"""
+    r"""|-[efs] +["']?(?P<name>[^\s"';\]]+)["' \]]*"""
+    r"""(?:\|\||&& echo [^|\n]*\|\||;? ?then[^\0]*?else))"""
+)
+# A pattern such as `^NAME=.*`, which matches a value without capturing it.
+_ANY_VALUE = lazy(
+    r"""(?P<name>\w*)(?:\\s\*|[ )\\])*[=:](?:\\s\*|[ "'])*(?:\.|\\S|\[\^[^]]*\])[*+]"""
+)
+
+
+class Fate:
+    """`steps` are the programs that `command` runs; an edit tool has neither."""
+
+    def __init__(self, disk: VirtualDisk, command: str = "", steps: Sequence[Step] = ()) -> None:
+        self._disk = disk
+        self._command = command
+        self._steps = steps
+        self.uses_git = any(step.program == "git" for step in steps)
+
+    def replaces(self, path: str) -> bool:
+        """Whether the call removes or writes this file."""
+        outcome = self._outcome(path)
+        if not outcome or outcome.stashed:
+            return False
+        if outcome.removed:
+            return True
+        if outcome.path != path:  # a folder is copied over the file's own
+            rest = path[len(outcome.path) :]
+            return any(paths.exists(origin + rest) for origin in outcome.made_from)
+        if self._program(outcome) == "ln":
+            return path in self._disk.links
+        tested = {paths.name(match["name"]) for match in _IF_MISSING.finditer(self._command)}
+        return paths.name(path) not in tested
+
+    def text_of(self, path: str) -> str | None:
+        """What a file that is replaced then holds. None if it is made from its old text, unseen."""
+        outcome = self._outcome(path)
+        if not outcome or outcome.removed or outcome.path != path:
+            return ""
+        if outcome.only_tail:
+            return files.read_text(path)
+        if outcome.exact or not self._is_reworked(outcome):
+            return outcome.after or ""
+        if (outcome.after or "").startswith(outcome.before):  # it is only added to
+            return outcome.after
+        return self._after_sed(path, outcome.before)
+
+    def may_drop(self, path: str, name: str) -> bool:
+        """Whether a rework that we cannot follow looks like one that overwrites this variable."""
+        names = [match["name"] for match in _ANY_VALUE.finditer(self._command)]
+        substitutes = any(word in self._command for word in ("s/", "s|", "s#", "sub(", "replace("))
+        return substitutes and any(name.endswith(matched) for matched in names)
+
+    def backs_up(self, path: str) -> bool:
+        """Whether the call first makes a copy that we cannot see into, such as an archive."""
+        return any(
+            not outcome.exact and outcome.path != path
+            for outcome in self.copies_of(path)
+            if not self._outcome(paths.parent(outcome.path), only_removed=True)
+        ) or any(map(_keeps_backup, self._steps))
+
+    def copies_of(self, path: str) -> list[Outcome]:
+        return [
+            outcome
+            for outcome in self._disk.outcomes.values()
+            if any(paths.within(path, origin) for origin in outcome.made_from)
+            and self._program(outcome) in _LOSSLESS.split()
+        ]
+
+    def texts_left(self) -> list[str]:
+        """What the files that the call writes hold in the end."""
+        return [outcome.after for outcome in self._disk.outcomes.values() if outcome.after]
+
+    def _outcome(self, path: str, only_removed: bool = False) -> Outcome | None:
+        """The file's own, or that of a folder above it."""
+        while True:
+            outcome = self._disk.outcomes.get(path)
+            if outcome and not outcome.only_attributes and (outcome.removed or not only_removed):
+                return outcome
+            if path == (path := paths.parent(path)):
+                return None
+
+    def _step(self, outcome: Outcome) -> Step | None:
+        return self._steps[outcome.changed_at - 1] if outcome.changed_at and self._steps else None
+
+    def _program(self, outcome: Outcome) -> str:
+        step = self._step(outcome)
+        return step.program if step else ""
+
+    def _after_sed(self, path: str, before: str) -> str | None:
+        """The text after each `sed -i` on the file; None if there is none, or one is beyond us."""
+        text: str | None = None
+        for step in self._steps:
+            sed = Sed(step) if step.writes == "sed" else None
+            names = expand_globs(sed.files, step.cwd) if sed and sed.is_in_place else []
+            if sed and path in [paths.absolute(name, step.cwd) for name in names]:
+                script, old = "\n".join(sed._scripts), before if text is None else text
+                text = run_script(script, old, extended=step.options.has(_EXTENDED))
+                if text is None or step.options.has("-n -z -f"):
+                    return None
+        return text
+
+    def _is_reworked(self, outcome: Outcome) -> bool:
+        step = self._step(outcome)
+        if not step:
+            return False
+        if step.program in _EDITORS or (
+            step.traits.runs == "code" and any(verb in self._command for verb in _KEEPING_VERBS)
+        ):
+            return True
+        if outcome.path not in outcome.made_from:
+            return False
+        # In `sort .env > .env`, the shell empties the file before the program reads it.
+        is_redirected = not step.writes or step.program == "tee"
+        is_appended = len(outcome.after or "") > sum(map(len, outcome.added))
+        return is_appended or not is_redirected or len(self._disk.outcomes) > 1
+
+
+def _keeps_backup(step: Step) -> bool:
+    if step.program in ("sed", "gsed", "perl"):
+        suffixes = [arg.partition("i")[2] for arg in step.args if arg.startswith(("-i", "-pi"))]
+        return any(suffix.startswith((".", "~")) for suffix in suffixes)
+    return step.program in ("cp", "mv", "install") and step.options.has("-b --backup")

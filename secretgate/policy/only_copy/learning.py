@@ -1,0 +1,40 @@
+"""Notes in the memory what a call that may run says about values and backups."""
+
+from __future__ import annotations
+
+from secretgate.policy.call import Call
+from secretgate.policy.only_copy.fate import Fate
+from secretgate.policy.only_copy.memory import Memory
+from secretgate.policy.project import Project
+from secretgate.system.virtual_disk import Outcome
+
+
+def learn(call: Call, outcomes: list[Outcome], fate: Fate, project: Project) -> None:
+    """`outcomes` are the files that the call may put secrets in."""
+    command, own_text = call.command or "", call.own_text
+    inventory, tag, memory = project.inventory, project.tags.tag, Memory(project.locations)
+    held = {value.text for value in inventory.values()}
+    for outcome in outcomes:
+        for value in inventory.secrets_in(outcome.path, outcome.after or ""):
+            if value.text not in held and value.text in own_text:
+                memory.add_agents(tag(value.text))
+    unseen = [outcome.path for outcome in outcomes if not outcome.exact]
+    if unseen and call.generates:
+        memory.expect(tag(command), {path: [*map(tag, held)] for path in unseen})
+    for path in inventory.sources():
+        for copy in fate.copies_of(path):
+            for origin in copy.made_from - {copy.path}:
+                memory.add_backup(copy.path, origin)
+    memory.save()
+
+
+def learn_generated(command: str, project: Project) -> None:
+    """After a command: the values that it was expected to generate are the agent's own."""
+    memory, tag = Memory(project.locations), project.tags.tag
+    if expected := memory.take_expected(tag(command)):
+        for path, earlier in expected.items():
+            source = project.inventory.source(path)
+            for new in {tag(value.text) for value in source.secrets} if source else ():
+                if new not in earlier:
+                    memory.add_agents(new)
+        memory.save()

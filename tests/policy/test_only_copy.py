@@ -1,0 +1,209 @@
+"""The commands here are only ever text for the policy: the tests change the files themselves."""
+
+import os
+import tarfile
+import time
+
+import pytest
+
+from secretgate.policy.call import Change
+from secretgate.policy.verdict import Verdict
+from tests.policy.agent import after, before, edit, rule, seen, shell, write
+from tests.policy.write_back.host import Host
+from tests.support import fake, github_token
+
+TOKEN, PASSWORD, FRESH = github_token(), fake("{alnum:20}", 1), fake("{alnum:40}", 2)
+DOTENV = f"PORT=1\nGITHUB_TOKEN={TOKEN}\nDB_PASSWORD={PASSWORD}\n"
+
+
+@pytest.fixture(autouse=True)
+def project(box):
+    box.git("init", "-q")
+    box.write(".gitignore", ".env\n*.bak\nlocal_settings.py\nsecrets/\nbuild/\n")
+    box.write(".env.example", "PORT=1\nGITHUB_TOKEN=your_token_here\nDB_PASSWORD=\n")
+    box.write("api/app.py", "x = 1\n")
+    box.git("add", "-A")
+    box.git("commit", "-qm", "start")
+    box.write(".env", DOTENV)
+    box.write("build/out.txt", "x")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cp .env.example .env",
+        "mv -f .env.example .env",
+        "cat .env.example > .env",
+        "echo PORT=2 > .env",
+        ": > .env",
+        "truncate -s 0 .env",
+        "rm .env",
+        "rm -f .env*",
+        "[ -f .env ] && rm .env",
+        "cd api && rm ../.env",
+        "git clean -fdx",
+        "git clean -fX",
+        "find . -name '.env*' -delete",
+        "sort .env > .env",
+        "ln -sf .env.example .env",
+        "vault-export | tee .env",
+        "sed -i 's/=.*/=/' .env",
+        r"sed -i -E 's/^([A-Z_]+)=.+$/\1=changeme/' .env",
+        "sed -i '2,$d' .env",
+        "perl -pi -e 's/=.*/=x/' .env",
+        "python3 -c \"open('.env', 'w').write('PORT=2')\"",
+        "cp .env .env.bak && rm .env .env.bak",
+        "cut -d= -f1 .env > names.txt && rm .env",
+        "cat > .env <<'END'\nGITHUB_TOKEN=your_token_here\nDB_PASSWORD=changeme\nEND",
+    ],
+)
+def test_a_command_that_destroys_the_only_copy_is_stopped(command):
+    verdict = shell(command)
+    assert rule(verdict) == "only-copy" and verdict.kind == Verdict.GUARD
+    assert "GITHUB_TOKEN, DB_PASSWORD in .env" in verdict.reason
+    assert TOKEN not in verdict.reason + verdict.message
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo DEBUG=1 >> .env",
+        "date >> .env",
+        "echo DEBUG=1 | tee -a .env",
+        "mv .env .env.local",
+        "mv .env api/",
+        "cp .env .env.bak && cp .env.example .env",
+        "tar czf /tmp/backup.tgz .env && rm .env",
+        "cp -n .env.example .env",
+        "[ -f .env ] || cp .env.example .env",
+        "test -e .env || cp .env.example .env",
+        "if [ ! -f .env ]; then cp .env.example .env; fi",
+        "sed -i '/^DB_PASSWORD=/d' .env",
+        "sed -i 's/^PORT=.*/PORT=2/' .env",
+        "sed -i 's/^GITHUB_TOKEN/GH_TOKEN/' .env",
+        r"sed -i 's/^\(.*\)=\(.*\)/export \1=\2/' .env",
+        "sed -i.bak 's/=.*/=/' .env",
+        "perl -pi -e 's/^PORT=.*/PORT=2/' .env",
+        "grep -v '^DB_PASSWORD=' .env > tmp && mv tmp .env",
+        "sort -o .env .env",
+        "sort .env > tmp && cat tmp > .env && rm tmp",
+        "python3 -c \"s = open('.env').read(); open('.env', 'w').write(s.upper())\"",
+        "chmod 600 .env && touch .env",
+        "ln .env hard.env",
+        "git stash --all",
+        "git clean -fd",
+        "git clean -fdx -e .env",
+        "git clean -ndx",
+        "rm -rf build .env.example",
+    ],
+)
+def test_a_command_that_keeps_the_values_or_names_one_passes(command):
+    assert not shell(command)
+
+
+def test_only_the_variables_that_are_lost_are_named():
+    for command in ("sed -i 's/^DB_PASSWORD=.*/DB_PASSWORD=x/' .env", "sed -i 3d .env"):
+        assert "only copy of DB_PASSWORD in .env" in shell(command).reason
+
+
+def test_placeholders_over_values_are_stopped_in_any_tool():
+    placeholders = "PORT=1\nGITHUB_TOKEN=your_key_here\n"
+    assert rule(write(".env", placeholders)) == "only-copy"
+    assert rule(before("patch", changes=[Change(".env")])) == "only-copy"
+    assert rule(before("mcp_write_file", {"path": ".env", "content": placeholders})) == "only-copy"
+    assert not before("mcp_move_file", {"source": ".env", "destination": ".env.local"})
+    assert not before("patch", changes=[Change(".env.local", DOTENV, source=".env")])
+
+
+def test_an_edit_may_remove_one_variable_by_name():
+    host = Host()
+    _, token, password = host.read(".env").splitlines(True)
+    assert rule(host.ask_edit(".env", token + password, "")) == "only-copy"
+    assert rule(host.ask_edit(".env", password, "DB_PASSWORD=changeme\n")) == "only-copy"
+    assert rule(host.ask_edit(".env", password, "DB_PASS=changeme\n")) == "only-copy"
+    assert rule(host.ask_write(".env", "PORT=1\n" + token)) == "only-copy"
+    assert not host.ask_edit(".env", password, "")
+
+
+def test_an_edit_that_quotes_the_value_passes():
+    assert not edit(".env", PASSWORD, "changeme")
+
+
+@pytest.mark.parametrize("copy", ["api/.env", "env.bak", "notes.txt", "api/app.py"])
+def test_another_file_that_holds_the_values_is_a_copy(box, copy):
+    box.write(copy, DOTENV)
+    assert not shell("rm .env")
+    assert rule(shell(f"rm .env {copy}")) == "only-copy"
+
+
+def test_a_backup_from_an_earlier_call_counts_while_it_holds_the_values(box, tmp_path):
+    assert not shell(f"cp .env {tmp_path}/kept")
+    assert shell("rm .env")  # it has not been made yet
+    (tmp_path / "kept").write_text(DOTENV)
+    assert not shell("rm .env")
+    box.write(".env", f"{DOTENV}API_KEY={FRESH}\n")
+    assert "only copy of API_KEY in" in shell("rm .env").reason
+    assert not shell(f"tar czf {tmp_path}/all.tgz .env")
+    with tarfile.open(tmp_path / "all.tgz", "w:gz") as archive:
+        archive.add(".env")
+    assert not shell("rm .env")
+
+
+def test_what_git_has_may_go(box):
+    box.write("deploy.env", f"API_KEY={FRESH}\n")
+    box.write("api/app.py", f"T = '{github_token(3)}'\n")
+    box.git("add", "-A")
+    box.git("commit", "-qm", "oops")
+    assert not write("api/app.py", "T = os.environ['T']\n")
+    assert not shell("git rm deploy.env")
+    box.write("deploy.env", f"API_KEY={FRESH}\nNEW_SECRET={fake('{alnum:30}', 4)}\n")
+    for command in ("git checkout -- deploy.env", "git reset --hard"):
+        assert "only copy of NEW_SECRET in deploy.env" in shell(command).reason
+
+
+def test_a_folder_takes_its_sources_with_it(box):
+    box.write("secrets/db.txt", FRESH)
+    assert "a secret in secrets/db.txt" in shell("rm -rf secrets").reason
+    assert not shell("mv secrets private")
+    assert not shell("cp -r secrets /tmp/kept && rm -rf secrets")
+
+
+def test_a_stock_password_is_no_loss(box):
+    box.write(".env", "POSTGRES_PASSWORD=postgres\nJWT_SECRET=dev-secret\nAPI_KEY=your_key_here\n")
+    assert not shell("cp .env.example .env")
+
+
+def test_the_agent_may_replace_what_it_has_just_written(box, monkeypatch):
+    text = f"SECRET_KEY = '{FRESH}'\n"
+    assert not before("write", {"content": text}, changes=[Change("local_settings.py", text)])
+    box.write("local_settings.py", text)
+    assert FRESH not in seen(text, reads=["local_settings.py"])
+    assert not write("local_settings.py", "SECRET_KEY = ''\n")
+    later = time.time() + 2 * 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert rule(write("local_settings.py", "SECRET_KEY = ''\n")) == "only-copy"
+
+
+def test_the_agent_may_replace_what_it_has_just_generated_unseen(box):
+    generate = 'echo "APP_SECRET=$(openssl rand -hex 20)" >> .env'
+    assert not shell(generate)
+    box.write(".env", f"{DOTENV}APP_SECRET={FRESH}\n")
+    after("", command=generate)
+    blank = "sed -i 's/^APP_SECRET=.*/APP_SECRET=/' .env"
+    assert not shell(blank)
+    assert "GITHUB_TOKEN, DB_PASSWORD in" in shell("rm .env").reason
+    box.write(".env", f"{DOTENV}APP_SECRET={fake('{alnum:40}', 5)}\n")  # the user's own, now
+    assert rule(shell(blank)) == "only-copy"
+
+
+def test_a_fresh_key_may_go_into_settings_only_if_git_ignores_them():
+    text = f"SECRET_KEY = '{FRESH}'\n"
+    assert not write("local_settings.py", text)
+    assert write("settings.py", text)
+    assert write("build/bundle.js", text)
+
+
+def test_the_user_can_turn_it_off(box):
+    os.makedirs(box.home / ".config/secretgate")
+    (box.home / ".config/secretgate/config.toml").write_text('disabled_guards = ["only-copy"]')
+    assert not shell("rm .env")
