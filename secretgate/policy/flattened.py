@@ -58,6 +58,8 @@ def _surroundings(string: str, key: str) -> tuple[str, str]:
     if key in _NO_NAME or "\n" in string.rstrip("\r\n"):
         return "", "\n"
     if "\n" not in string and not string.endswith("\\"):
+        if string.startswith(('"', "'")) and string[0] not in string[1:-1]:  # it opens itself
+            return f'"{key}": ', ("" if string.endswith(string[0], 1) else string[0]) + ",\n"
         if '"' not in string:
             return f'"{key}": "', '",\n'
         if "'" not in string and not _is_code(string):
