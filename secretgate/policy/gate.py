@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from secretgate.engine.masks import apply_masks
 from secretgate.policy import masked_history, messages
 from secretgate.policy.block import judge_call
 from secretgate.policy.call import Call
@@ -68,12 +69,15 @@ class Gate:
             learn_generated(call.command, self._project)
         return self._enforce(mask_output(call, output, self._project))
 
-    def prompt(self, text: str, attached: Iterable[str] = ()) -> Verdict | None:
-        """May this prompt be sent, with the files at these absolute paths?"""
+    def prompt(
+        self, text: str, attached: Iterable[str] = (), inlined: Iterable[tuple[str, str]] = ()
+    ) -> Verdict | None:
+        """May this prompt be sent? `text` is as the user gave it, `attached` are absolute paths,
+        and `inlined` the names and texts of the files that the host has already read."""
         self._tolerate_broken_config()
         self._project.inventory.discover()
         self._remind()
-        return self._enforce(judge_prompt(text, attached, self._project))
+        return self._enforce(judge_prompt(text, attached, inlined, self._project))
 
     def instructions(self, sent: Iterable[Sent]) -> Verdict | None:
         """Do these files, which the host sends with no hook to mask them, hold a secret?"""
@@ -102,6 +106,11 @@ class Gate:
         """A tool's name as the log may give it."""
         self._tolerate_broken_config()
         return self._project.shown(name)
+
+    def masked(self, text: str) -> str:
+        """Text of the call, such as its command, as a message for the user may quote it."""
+        found = self._project.find(text, masking=True)
+        return apply_masks(text, found, self._project.tags.tag)
 
     def permits(self, tool: str) -> bool:
         return not self._project.denies_tool(tool)

@@ -100,12 +100,16 @@ def _which_variables(hits: list[Hit]) -> str:
     return f" Tag {'; '.join(told[:_MOST_VARIABLES])}." if told else ""
 
 
-def refused_prompt(hits: list[Hit]) -> Verdict:
+def refused_prompt(hits: list[Hit], offer: str) -> Verdict:
+    """`offer` gives a masked copy of the prompt, if that is what holds a secret."""
+    advice = "To let the agent use a value, put it in .env and name its variable."
+    if any(hit.path for hit in hits):
+        advice = "Instead of attaching a file, ask the agent to read it, which masks it."
     text = (
-        f"secretgate did not send this prompt, which holds a secret: {_listed(hits)}. "
-        "Put the value in .env and name its variable instead; for a file, ask the agent to read "
-        "it, which masks it; pipe text through `secretgate redact`."
-    ) + _allow("To send it as it is", hits)
+        f"secretgate did not send this prompt, which holds a secret: {_listed(hits)}. {advice}"
+        + _allow("To send it as it is", hits)
+        + offer
+    )
     return Verdict(Verdict.BLOCK, text, text, hits)
 
 

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from secretgate.engine.masks import apply_masks
 from secretgate.policy import messages
 from secretgate.policy.call import Call
 from secretgate.policy.confidence import PROMPT
 from secretgate.policy.mask import mask_output
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Hit, Verdict
+from secretgate.system import files, printable, printable_lines
 from secretgate.system.text import read_searchable
+
+_SHORT_LINES, _SHORT_CHARACTERS = 20, 2000  # a masked copy up to this size goes in the message
 
 
 class Excerpt:
@@ -29,11 +33,30 @@ class Excerpt:
 Sent: TypeAlias = str | Excerpt  # a whole file, by its absolute path, or an excerpt
 
 
-def judge_prompt(text: str, attached: Iterable[str], project: Project) -> Verdict | None:
-    hits = _hits(text, None, project) + _file_hits(attached, project)
+def judge_prompt(
+    text: str, attached: Iterable[str], inlined: Iterable[tuple[str, str]], project: Project
+) -> Verdict | None:
+    found = project.secrets(PROMPT, text) if text else []
+    hits = project.hits(PROMPT, text, found) + _file_hits(attached, project)
+    for name, content in inlined:
+        hits += [hit.at(project.shown(name), hit.line) for hit in _hits(content, None, project)]
     if not hits:
         return None
-    return messages.refused_prompt(hits)
+    masked = apply_masks(text, found, project.tags.tag)
+    return messages.refused_prompt(hits, _offer(masked, project) if found else "")
+
+
+def _offer(masked: str, project: Project) -> str:
+    if len(masked) <= _SHORT_CHARACTERS and masked.count("\n") < _SHORT_LINES:
+        return f"\nOr send this masked copy:\n\n{printable_lines(masked)}"
+    if project.why_relaxed:  # the prompt is sent after all
+        return ""
+    path = f"{project.locations.state}/masked-prompt.txt"
+    try:
+        files.write_atomic(path, files.encode(masked), durable=False)
+    except OSError:
+        return "\nOr mask it first, by piping it through: secretgate redact"
+    return f"\nOr send the masked copy in {printable(path)}"
 
 
 def judge_instructions(sent: Iterable[Sent], project: Project) -> Verdict | None:

@@ -25,3 +25,9 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def printable_lines(text: str) -> str:
+    """`printable`, but for line breaks and tabs."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join(["\t".join(map(printable, line.split("\t"))) for line in lines])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from secretgate.hosts import Json, field
 from secretgate.hosts.claude import quarantine, trap
 from secretgate.hosts.claude.calls import call_of
-from secretgate.hosts.claude.framing import framed
+from secretgate.hosts.claude.framing import as_typed, framed
 from secretgate.hosts.claude.instructions import at_start, with_prompt
 from secretgate.hosts.claude.plugin import masks_results
 from secretgate.hosts.claude.switches import turns_us_off
@@ -40,7 +40,7 @@ def _session_start(payload: Json, gate: Gate) -> Json:
 
 
 def _prompt(payload: Json, gate: Gate) -> Json:
-    text = field(payload, "prompt", str)
+    text = as_typed(field(payload, "prompt", str))
     if masks_results(gate.locations) and text.startswith("<task-notification>"):
         return {}  # a background task's output, which is better masked than dropped
     verdict = gate.prompt(text, mentioned(text, payload.get("cwd") or "", gate.locations.home))

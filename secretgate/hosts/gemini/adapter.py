@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from secretgate.hosts import Json, field
 from secretgate.hosts.framing import mask_bodies
-from secretgate.hosts.gemini.framing import framed
+from secretgate.hosts.gemini.framing import framed, split_prompt
 from secretgate.hosts.gemini.instructions import judge, judge_subagent
 from secretgate.hosts.gemini.masked_edits import SET_ASIDE, made_to_fail, tail_write
 from secretgate.hosts.gemini.output import discard_relay, discard_stale_relays, masked_reply
+from secretgate.hosts.gemini.screen import panel
 from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Verdict
@@ -28,11 +29,15 @@ def answer(payload: Json, gate: Gate) -> Json:
         verdict = gate.before(call)
         if not verdict and call.tool == "invoke_agent":
             verdict = judge_subagent(call, gate)
-        return _deny(verdict) or (made_to_fail(payload) if call.rewrites else {})
+        if verdict:
+            return _deny(verdict) | {"systemMessage": panel(call, "", verdict, gate)}
+        return made_to_fail(payload) if call.rewrites else {}
     if event == "AfterTool":
         return _after_tool(payload, gate)
     if event == "BeforeAgent":
-        return _deny(gate.prompt(field(payload, "prompt", str)) or _instructions(payload, gate))
+        typed, inlined = split_prompt(field(payload, "prompt", str))
+        verdict = gate.prompt(typed, inlined=inlined) or _instructions(payload, gate)
+        return {"decision": "deny", "reason": verdict.reason} if verdict else {}  # it is shown
     if event == "BeforeModel":
         return _before_model(payload, gate)
     if event == "SessionStart":
@@ -91,7 +96,9 @@ def _after_tool(payload: Json, gate: Gate) -> Json:
     verdict = mask_bodies(parts, lambda output: gate.after(call, output))
     if not verdict:
         return {}
-    return masked_reply(payload, "\n".join(verdict.output), verdict, gate)
+    output = "\n".join(verdict.output)
+    reply = masked_reply(payload, output, verdict, gate)
+    return reply | {"systemMessage": panel(call, output, verdict, gate)}
 
 
 def _texts(content: object) -> list[str]:

@@ -6,6 +6,8 @@ from secretgate.hosts.framing import Framed
 
 _OPEN, _CLOSE = "<untrusted_context>\n", "\n</untrusted_context>"
 _OUTPUT = "Output: "
+_FILES_START, _FILES_END = "\n--- Content from referenced files ---\n", "\n--- End of content ---"
+_FILE_START = "\nContent from @"
 # The lines that may follow a command's output, last first. Each gives numbers.
 _STATUS_LINES = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")
 
@@ -21,3 +23,14 @@ def framed(text: str, is_shell: bool) -> Framed:
             if name == label and all(n.isdigit() and len(n) < 8 for n in numbers.split(", ")):
                 end = line
     return Framed(text[start:end], text[:start], text[end:]).split_at((_CLOSE, _OPEN))
+
+
+def split_prompt(prompt: str) -> tuple[str, list[tuple[str, str]]]:
+    """What the user typed, and the name and text of each file that an @ brought in."""
+    typed, _, rest = prompt.partition(_FILES_START)
+    first, *others = f"\n{rest}".removesuffix(_FILES_END).split(_FILE_START)
+    inlined = [("", first)]
+    for other in others:
+        name, _, text = other.partition(":\n")
+        inlined += ("", name), (name, text)  # nothing goes unchecked
+    return typed, [(name, text) for name, text in inlined if text.strip()]

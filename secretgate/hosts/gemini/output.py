@@ -10,16 +10,14 @@ import os
 import time
 
 from secretgate.hosts import Json
-from secretgate.hosts.gemini.framing import framed
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Verdict
-from secretgate.system import files, paths, printable
+from secretgate.system import files, paths
 
 # What the host itself would send at the most, and what its read_file carries whole.
 _MAX_SHELL_CHARACTERS = 40_000
 _MAX_BYTES = 64 << 10
 _MAX_READ_LINES = _MAX_READ_LINE_LENGTH = 2000
-_PANEL_LINES, _PANEL_WIDTH = 15, 200
 _RELAY_PREFIX = "secretgate-masked-"
 _STALE_SECONDS = 600
 
@@ -29,23 +27,12 @@ def masked_reply(payload: Json, output: str, verdict: Verdict, gate: Gate) -> Js
     tool = payload["tool_name"]
     short = tool == "run_shell_command" or tool.startswith("mcp_")
     text = preface + _cut(output, (_MAX_SHELL_CHARACTERS if short else _MAX_BYTES) - len(preface))
-    message = verdict.message
-    if tool == "run_shell_command":
-        message += _stand_in_panel(str(payload["tool_input"].get("command")), output)
     can_relay = "<untrusted_context" in output and gate.permits("read_file")
     if can_relay and _readable_whole(text) and (relay := _save(payload, text)):
         request = {"name": "read_file", "args": {"file_path": relay}}
         specific = {"hookEventName": "AfterTool", "tailToolCallRequest": request}
-        return {"hookSpecificOutput": specific, "systemMessage": message}
-    return {"decision": "deny", "reason": text, "systemMessage": message}
-
-
-def _stand_in_panel(command: str, output: str) -> str:
-    """With either kind of reply, the user's screen loses the command and its output."""
-    lines = framed(output, is_shell=True).pieces[1].rsplit("\n", _PANEL_LINES)
-    shown = ["...", *lines[1:]] if len(lines) > _PANEL_LINES else lines
-    rows = [f"$ {command}".partition("\n")[0], *shown]
-    return "".join(f"\n{printable(row[:_PANEL_WIDTH].rstrip().expandtabs())}" for row in rows)
+        return {"hookSpecificOutput": specific}
+    return {"decision": "deny", "reason": text}
 
 
 def discard_relay(payload: Json) -> None:
