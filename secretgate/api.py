@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from os import PathLike, fspath
 from typing import TypeVar
 
 from secretgate.engine.detector import Detector
 from secretgate.engine.finding import Finding
+from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.masks import apply_masks
 from secretgate.policy.python_data import masked_copy
 from secretgate.policy.tags import Tags
@@ -31,13 +33,18 @@ FileName = str | PathLike[str] | None
 class Scanner:
     """Finds and masks secrets by one configuration: the built-in rules, unless given another.
 
+    `known` are your own secrets, which are found whatever they look like, and even in pieces.
     A `path` only says what kind of file the text is; it is never opened.
     """
 
-    def __init__(self, config: Config | None = None) -> None:
-        config = config or Config.default()
-        self._finder = Detector(config, disabled=config.disabled_rules, deny_words=True)
-        self._masker = Detector(config, disabled=config.user_disabled_rules, masking=True)
+    def __init__(self, config: Config | None = None, known: Iterable[str] = ()) -> None:
+        config, index = config or Config.default(), KnownIndex(_checked(known))
+        self._finder = Detector(
+            config, known=index, disabled=config.disabled_rules, deny_words=True
+        )
+        self._masker = Detector(
+            config, known=index, disabled=config.user_disabled_rules, masking=True
+        )
         self._tags = Tags(Locations())
 
     def scan_text(self, text: str, path: FileName = None) -> list[Finding]:
@@ -55,6 +62,14 @@ class Scanner:
         """
         masked: T = masked_copy(value, self._masker.scan, self._tags.tag)
         return masked
+
+
+def _checked(known: Iterable[str]) -> list[str]:
+    """An unset variable's None or empty string is no secret, and must not match everywhere."""
+    values = [value for value in known if value]
+    if isinstance(known, str) or not all(isinstance(value, str) for value in values):
+        raise SecretgateError("known takes a list of strings")
+    return values
 
 
 def _hint(path: FileName) -> str | None:

@@ -117,14 +117,25 @@ def test_a_record_that_cannot_be_formatted_is_withheld(log, capsys):
     assert TOKEN not in log.text() + capsys.readouterr().err
 
 
+def test_the_callers_own_secrets():
+    value, chosen = fake("{alnum:30}", 5), "correct horse"
+    scanner = secretgate.Scanner(known=iter([value, chosen, "", None]))
+    text = f"a {value} b {value[4:20]} c {chosen} d"
+    assert len(scanner.scan_text(text)) == 3
+    assert [word for word in scanner.redact_text(text).split() if word[0] != "["] == [*"abcd"]
+    assert value not in repr(scanner.redact_data({"note": [value]}))
+    with pytest.raises(secretgate.SecretgateError):
+        secretgate.Scanner(known=value)
+
+
 def test_threads_share_a_scanner():
     texts = ["x = 1\n" * (n % 3 * 20_000) + f"db{n}_password = '{PASSWORD}{n}'" for n in range(48)]
-    expected = [secretgate.Scanner().redact_text(text) for text in texts[:3]]
+    expected = [secretgate.Scanner(known=[PASSWORD]).redact_text(text) for text in texts[:3]]
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-6)
     try:
         with ThreadPoolExecutor(8) as pool:
-            results = list(pool.map(secretgate.Scanner().redact_text, texts))
+            results = list(pool.map(secretgate.Scanner(known=[PASSWORD]).redact_text, texts))
     finally:
         sys.setswitchinterval(interval)
     assert results[:3] == expected

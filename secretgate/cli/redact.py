@@ -17,9 +17,12 @@ from secretgate.cli import CLEAN
 from secretgate.engine.detector import Detector
 from secretgate.engine.finding import Finding
 from secretgate.inventory import Inventory
+from secretgate.policy import audit
 from secretgate.policy.allows import Allows
+from secretgate.policy.confidence import SHOW
 from secretgate.policy.redactor import Redactor, redacted
 from secretgate.policy.tags import Tags
+from secretgate.policy.verdict import MOST_DESCRIBED, Verdict
 from secretgate.rules.config import Config, config_texts
 from secretgate.scan.byte_detector import ByteDetector
 from secretgate.scan.excerpts import mask_of
@@ -46,11 +49,17 @@ def run(args: Namespace) -> int:
     detector = ByteDetector(
         Detector(config, known=known, disabled=config.user_disabled_rules, masking=True)
     )
-    allowed = Allows(locations).shown()
+    allowed, logged = Allows(locations).shown(), set[str]()
 
     def mask(finding: Finding, text: str) -> str | None:
-        is_allowed = tags.tag(finding.value(text)) in allowed
-        return None if is_allowed else mask_of(finding, text, tags.tag)
+        tag = tags.tag(finding.value(text))
+        if tag in allowed:
+            return None
+        if tag not in logged and len(logged) < MOST_DESCRIBED:  # `allow` looks its ids up there
+            logged.add(tag)
+            about = {"tool": "redact", "rule": finding.rule, "tag": tag, "id": tag}
+            audit.record_command(locations, Verdict.MASK, about | {"permission": SHOW})
+        return mask_of(finding, text, tags.tag)
 
     redactor = Redactor(lambda text: detector.scan(files.encode(text), args.path)[1], mask)
     for data in redacted(files.stdin().fileno(), redactor):

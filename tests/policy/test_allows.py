@@ -55,6 +55,12 @@ def test_a_scans_mask_takes_the_value_out_of_scans_alone(box):
     assert all(attempt() for attempt in USES.values())
 
 
+def test_a_mask_that_redact_wrote_can_be_lifted(box):
+    box.run("allow", box.run("redact", stdin=TOKEN).stdout)
+    assert box.run("redact", stdin=TOKEN).stdout == TOKEN
+    assert box.run("scan").returncode == 1
+
+
 def test_the_list_and_the_log_name_the_variable_rule_place_and_date(box):
     verdict = USES["write"]()
     assert "API_TOKEN" in verdict.message

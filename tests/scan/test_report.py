@@ -60,7 +60,7 @@ def test_confidence_disabled_rules_and_allowances_narrow_the_report(box):
     assert found(box, "--confidence", "high") == [("a.py", 2)]
     box.write(".secretgate.toml", 'disabled_rules = ["password"]')
     assert found(box) == [("a.py", 2)]
-    box.run("allow", mask(box, A))
+    box.run("allow", "--in-scans", mask(box, A))
     assert found(box) == []
 
 
