@@ -8,12 +8,13 @@ The peers are optional. Install them in an environment of their own, and name it
 import argparse
 from pathlib import Path
 
-from benchmarks import chart, hooks, installs, scan, stress
+from benchmarks import chart, hooks, installs, monorepo, scan, stress
 from benchmarks.timing import Row
 
 PARTS = {
     "hooks": hooks.measure,
     "installs": installs.measure,
+    "monorepo": monorepo.measure,
     "scan": scan.measure,
     "stress": stress.measure,
 }

@@ -75,6 +75,12 @@ class Workbench:
         """The event before a command or, given its `output`, the one after it."""
         return self._hook(self._setup(host).shell_sample(self.scope, command, output))
 
+    def event(self, host: str, fields: dict[str, str]) -> Command:
+        """An event that is about no tool."""
+        sample = self._setup(host).shell_sample(self.scope, "")
+        common = {key: value for key, value in sample.payload.items() if "tool" not in key}
+        return self._hook(sample._replace(payload=common | fields))
+
     def _setup(self, host: str) -> Setup:
         with mock.patch("secretgate.system.locations.environment", return_value=self.env):
             return SETUPS[host](Locations(str(self.project)))
