@@ -44,7 +44,7 @@ def test_the_example_of_move(box):
     path = box.write("app.py", f"T = '{github_token()}'\n")
     line = blocks("docs/configuration.md", "text")[1]
     box.run(*shlex.split(line.replace("TAG", after(github_token()).hits[0].tag))[1:])
-    assert path.read_text() == 'T = os.environ["API_TOKEN"]\n'
+    assert path.read_text() == 'import os\nT = os.environ["API_TOKEN"]\n'
 
 
 def test_the_example_of_the_library(box):
