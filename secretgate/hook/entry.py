@@ -18,6 +18,7 @@ from secretgate.startup import fast_json
 from secretgate.startup.process import call_after
 from secretgate.system import SecretgateError, describe, files
 from secretgate.system.locations import Locations
+from secretgate.system.reinstall import import_failure
 
 MAX_PAYLOAD_BYTES = 64 << 20
 _USUAL_BYTES = 64 << 10
@@ -46,11 +47,15 @@ class _Exchange:
             session = hosts.session(self.host_name, self.payload, locations)
             self.gate = Gate(locations, hosts.CATALOG, session)
             self.gate.repair_files()
+            if hasattr(self.host, "catch_up"):
+                self.host.catch_up(self.payload, self.gate)
             is_closing = self.payload.get("hook_event_name") in session.host.closing_events
             answer = {} if is_closing else self.host.answer(self.payload, self.gate)
             if (key := session.host.notice_key) and (notices := self.gate.notices):
                 answer[key] = "\n".join(filter(None, [*notices, answer.get(key)]))
             reply = fast_json.dumps(answer)
+        except ImportError as error:
+            self.fail(import_failure(error.name or "", [self.host_name]))
         except BaseException as error:
             self.fail(describe(error))
         self._finish(reply, 0, self.gate.verdicts)

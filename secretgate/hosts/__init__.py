@@ -27,6 +27,8 @@ HOSTS = (
 
 
 class Adapter(Protocol):
+    """One may also have `catch_up(payload, gate)`, which runs at every event, a closing one too."""
+
     def start_folder(self, payload: Json) -> str:
         """Where to look for the project."""
 

@@ -46,6 +46,7 @@ def _installation(setup: Setup) -> Iterator[str | Problem]:
                 yield Problem(f"live {trial.name}: {trial.fault}", fix)
             else:
                 yield f"live {trial.name} ({trial.milliseconds:.0f} ms)"
+    yield from setup.host_trials()
     problems = list(setup.problems(installed))
     yield from problems
     if not problems:

@@ -38,7 +38,9 @@ def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
         for finding, hit in zip(found, hits, strict=True)
         for start, end in finding.parts
     ]
-    return messages.masked(hits, document.replaced(masks))
+    verdict = messages.masked(hits, document.replaced(masks))
+    verdict.findings = found
+    return verdict
 
 
 def _file_read_by_name(call: Call) -> str | None:

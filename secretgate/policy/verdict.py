@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from secretgate.engine.finding import MATCH
+from secretgate.engine.finding import MATCH, Finding
+from secretgate.system.own_command import runnable
 
 MOST_DESCRIBED = 200  # of one call's hits: no message or log names more
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
@@ -67,12 +68,14 @@ class Verdict:
 
     is_enforced = True  # False if audit mode or a pause let the call through
 
+    findings: Sequence[Finding] = ()  # of a mask: where each hit is
+
     def __init__(
         self, kind: str, reason: str, message: str, hits: Sequence[Hit] = (), output: Any = None
     ) -> None:
         self.kind = kind
-        self.reason = reason
-        self.message = message
+        self.reason = runnable(reason)
+        self.message = runnable(message)
         self.hits = hits
         self.output = output
 

@@ -34,10 +34,10 @@ _NOT_BUNDLED = ("secretgate.startup.bundler", "secretgate.startup.lazy_imports")
 _EXTENSIONS = ("_bisect", "_blake2", "_json", "ahocorasick", "binascii", "fcntl", "math", "zlib")
 
 
-def activate() -> None:
+def activate(path: str | None = None) -> None:
     """Import the rest of secretgate from the bundle. For a process that is ours alone."""
     machinery = sys.modules.get("_frozen_importlib")
-    if machinery and hasattr(_imp, "source_hash") and (path := _location()):
+    if machinery and hasattr(_imp, "source_hash") and (path := path or location()):
         sys.meta_path.insert(0, _Importer(_Bundle(path), machinery.ModuleSpec))
 
 
@@ -46,6 +46,10 @@ def launch_hook() -> None:
     libraries, *host_and_event = sys.argv[1:4]
     del sys.path[0]
     sys.path += _FOLDER[: -len("/secretgate/startup")], libraries
+    if host_and_event[0] == "-m":
+        # `-m MODULE BUNDLE ...` runs in a host's sandbox, where no bundle is found writable.
+        activate(sys.argv[4])
+        load(sys.argv[3]).main(*sys.argv[5:])
     activate()
     load("secretgate.hook.entry").main(*host_and_event)
 
@@ -62,7 +66,7 @@ def _version(path: str) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _location() -> str | None:
+def location() -> str | None:
     name = f"bundle.{sys.implementation.cache_tag}.bin"
     if os.access(f"{_FOLDER}/__pycache__", os.W_OK):
         return f"{_FOLDER}/__pycache__/{name}"

@@ -51,6 +51,7 @@ class Codex(Host):
         super().__init__(box)
         self.config = self.folder / "config.toml"
         self.config.write_text(_CONFIG.format(**{k: json.dumps(v) for k, v in MCP_SERVER.items()}))
+        box.write(box.home / ".profile", f"PATH={self.env['PATH']}\n")  # /etc/profile resets it
 
     def launch(self, url, prompt, resume, trusted=True, flags=()):
         arguments = ["exec", "--skip-git-repo-check", "--model", self.model, *flags]
@@ -86,7 +87,7 @@ class Codex(Host):
         return Call(name, arguments, namespace)
 
     def shell(self, command, **options):
-        return self.tool("exec_command", {"cmd": command, "login": False, **options})
+        return self.tool("exec_command", {"cmd": command, **options})
 
     def patch(self, *lines):
         return self.tool("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch\n"]))

@@ -25,7 +25,7 @@ TABLE = {
     "shell write": (BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED),
     "shell": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
     "failing shell": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "background shell, still running": (MASKED, MASKED, MASKED, MASKED, OPEN, OPEN),
+    "background shell, still running": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
     "background shell, last output": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
     "read": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
     "search": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),

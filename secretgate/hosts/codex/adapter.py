@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from secretgate.hosts import Json, field
-from secretgate.hosts.codex import DESCRIPTION
+from secretgate.hosts.codex import unfiltered
+from secretgate.hosts.codex.instructions import with_prompt
+from secretgate.hosts.codex.notes import hits_by_note
 from secretgate.hosts.codex.patch import changes_of, without_quoted_masks
 from secretgate.hosts.codex.results import mask_result
-from secretgate.hosts.instructions import lineage
+from secretgate.hosts.codex.snapshots import attach_filter
+from secretgate.hosts.codex.unhooked_output import read_transcript
 from secretgate.policy.call import Call
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Hit, Verdict
@@ -34,17 +37,24 @@ def answer(payload: Json, gate: Gate) -> Json:
     event = field(payload, "hook_event_name", str)
     if event == "PreToolUse":
         call = _call(payload)
-        verdict = gate.before(call) or gate.record(_open_shell(call))
+        verdict = gate.before(call) or gate.record(_open_shell(call) or _copied_note(call))
+        if not verdict and call.command:
+            verdict = gate.record(_unfiltered(call, payload, gate))
         return _deny(verdict) if verdict else _rewritten(call)
     if event == "PostToolUse":
         return _after(payload, gate)
     if event == "UserPromptSubmit":
+        attach_filter(payload, gate.locations)  # for the user's own `!command`
         verdict = gate.prompt(field(payload, "prompt", str)) or _instructions(payload, gate)
         return _block(verdict.message, verdict) if verdict else {}
     if event == "SessionStart":
         verdict = _instructions(payload, gate)
         return {"systemMessage": verdict.message} if verdict else {}
     return {}
+
+
+def catch_up(payload: Json, gate: Gate) -> None:
+    read_transcript(payload, gate)
 
 
 def refuse(payload: Json, verdict: Verdict) -> tuple[Json, int]:
@@ -104,6 +114,21 @@ def _open_shell(call: Call) -> Verdict | None:
     return Verdict(Verdict.BLOCK, text, text, [Hit("open-shell")])
 
 
+def _copied_note(call: Call) -> Verdict | None:
+    """A script may hand on a command's output whole, with the line that our filter added."""
+    written = call.arguments["command"] if call.command or call.changes else ""
+    if "[secretgate note " not in written or not hits_by_note(written):
+        return None
+    text = "secretgate blocked this call: leave out its note, which is no part of any file."
+    return Verdict(Verdict.BLOCK, text, text, [Hit("copied-note")])
+
+
+def _unfiltered(call: Call, payload: Json, gate: Gate) -> Verdict | None:
+    if not attach_filter(payload, gate.locations):
+        return None
+    return unfiltered.refusal(call, payload, paths.absolute(start_folder(payload)))
+
+
 def _after(payload: Json, gate: Gate) -> Json:
     call, response = _call(payload), payload["tool_response"]
     if call.tool == "apply_patch":  # its result only names files, and it may have broken a config
@@ -121,11 +146,5 @@ def _after(payload: Json, gate: Gate) -> Json:
 
 
 def _instructions(payload: Json, gate: Gate) -> Verdict | None:
-    """Codex sends these files with every prompt, and shows them to no hook."""
-    locations = gate.locations
-    user = DESCRIPTION.user_folder(locations)
-    found = []
-    for folder in (user, *lineage(paths.absolute(start_folder(payload)), locations.root)):
-        override = f"{folder}/AGENTS.override.md"
-        found.append(override if paths.exists(override) else f"{folder}/AGENTS.md")
-    return gate.instructions(found)
+    start = paths.absolute(start_folder(payload))
+    return gate.instructions(with_prompt(payload, start, gate.locations))

@@ -12,12 +12,21 @@ from pathlib import Path
 from secretgate.hosts import Json
 from secretgate.hosts.codex import DESCRIPTION
 from secretgate.hosts.codex.app_server import list_hooks
+from secretgate.hosts.codex.filter_trial import filter_fault
+from secretgate.hosts.codex.snapshot_text import remove_filter
+from secretgate.hosts.codex.snapshots import snapshots
 from secretgate.hosts.setup import commands
 from secretgate.hosts.setup.base import PROJECT, TIMEOUT_SECONDS, USER, Problem, Sample
 from secretgate.hosts.setup.hook_entries import HookEntrySetup
 from secretgate.hosts.setup.neighbours import rivals
 from secretgate.hosts.setup.settings import Entry, lookup
 from secretgate.system import SecretgateError, files, paths
+
+_WITHOUT_SNAPSHOTS = (
+    ("features.shell_snapshot", False),
+    ("features.shell_snapshot_v2", True),
+    ("allow_login_shell", False),
+)
 
 
 class CodexSetup(HookEntrySetup):
@@ -77,6 +86,32 @@ class CodexSetup(HookEntrySetup):
 
     def shell_result(self, output: str) -> object:
         return output
+
+    def uninstall(self, scope: str) -> bool:
+        changed = super().uninstall(scope)
+        # Where the hooks of another scope still run, their next call puts the filter back.
+        return bool([*filter(remove_filter, snapshots(self.locations))]) or changed
+
+    def host_trials(self) -> Iterator[str | Problem]:
+        if paths.WINDOWS:
+            what = "Codex keeps no shell snapshot here, so running commands are not masked"
+            yield Problem(what, "run it in WSL", is_certain=False)
+            return
+        for scope in filter(self.applies, self.scopes):
+            path = self.path(scope).with_name("config.toml")
+            for setting, harmful in _WITHOUT_SNAPSHOTS:
+                if lookup(_config(path), *setting.split(".")) is harmful:
+                    what = f"{setting} in {path} leaves running commands unmasked"
+                    yield Problem(what, "remove that setting")
+                    return
+        if not self.program:
+            what = "the masking of running commands was not tried"
+            yield Problem(what, "put codex on the PATH", is_certain=False)
+        elif fault := filter_fault(self.program, self.locations):
+            fix = f"use bash or zsh, and a Codex that works like {self.tested_version}"
+            yield Problem(f"running commands are not masked: {fault}", fix)
+        else:
+            yield "live mask of a running command, in Codex itself"
 
     def advice(self, scope: str) -> str:
         project = "trust this project, " if scope == PROJECT else ""

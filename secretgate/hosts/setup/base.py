@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -15,6 +15,7 @@ from secretgate.hosts.setup.settings import SettingsFile
 from secretgate.policy.host_description import HostDescription
 from secretgate.system import SecretgateError
 from secretgate.system.locations import Locations
+from secretgate.system.reinstall import moved_advice, repair_command
 
 USER, PROJECT, LOCAL = SCOPES = ("user", "project", "local")
 TIMEOUT_SECONDS = 60  # well past the hook's own deadline: a host takes a timeout for approval
@@ -81,6 +82,10 @@ class Setup(ABC):
     def is_refusal(self, reply: Json) -> bool:
         """Whether this reply stops a tool."""
 
+    def host_trials(self) -> Iterable[str | Problem]:
+        """For `doctor`: what is proven by running the host itself, and what fails."""
+        return ()
+
     def warnings(self) -> list[Problem]:
         """What `install` should not leave for `doctor` to find."""
         return [problem for problem in self.problems(self.installed_scopes()) if problem.is_certain]
@@ -141,8 +146,12 @@ class Setup(ABC):
     def complaint(self, scope: str) -> str:
         """What the user reads when the hook cannot even start."""
         path = self.path(scope)
-        shown = path.relative_to(self.locations.root).as_posix() if scope == PROJECT else path
-        return (
-            "secretgate could not run, so this step was stopped. Try: secretgate doctor. "
-            f"If it has been deleted, remove the secretgate entries from {shown}"
-        )
+        stopped = "secretgate could not run, so this step was stopped."
+        deleted = "If it has been deleted, remove the secretgate entries from"
+        if scope == PROJECT:  # committed, so it names nothing of this machine
+            shown = path.relative_to(self.locations.root).as_posix()
+            return f"{stopped} Try: secretgate doctor. {deleted} {shown}"
+        install = [self.name, *(["--scope", scope] * (scope != USER))]
+        cause = "Its Python was upgraded or removed, or it was moved."
+        repair = f"{stopped} {cause} To repair it, the user must run: {repair_command(install)}"
+        return "\n".join(filter(None, [repair, moved_advice(install), f"{deleted} {path}"]))
