@@ -48,7 +48,8 @@ def with_prompt(payload: Json, gate: Gate) -> Iterator[Sent]:
     yield from (Excerpt(None, text) for text in option_values(words, *_SYSTEM_PROMPT_OPTIONS))
     named = option_values(words, *(f"{option}-file" for option in _SYSTEM_PROMPT_OPTIONS))
     yield from (paths.absolute(name, start) for name in named)
-    is_masked, agent = masks_attachments(locations), payload.get("agent_type")
+    is_masked = masks_attachments(locations)
+    agent = payload.get("agent_type") or " ".join(option_values(words, "--agent"))
     if is_masked and not agent and not prompt.startswith("/"):
         return
     library = _Library(start, locations, option_values(words, "--plugin-dir"))

@@ -32,9 +32,10 @@ const WHY_REFUSED =
 const calls = new Map(); // the tool calls that have no result yet, by id
 const rewritten = new Set(); // those whose result a settings hook replaced, perhaps undoing a mask
 let isActive = false;
-let hearsHooks = false; // since the last prompt. The host hides these and attachments together.
 let seesRows = false;
 let seesAttachments = false;
+let isUnrestricted = false; // since the last prompt, we were shown what a policy would hide
+let wasPrompted = false; // this turn began with a prompt that the settings hooks passed
 const passed = new Set(); // the unmasked texts that were found clean
 const uncheckable = new Set(); // those that the host would not let us check
 let isAlone = false; // the host drops every hook of a settings file in which one value is invalid
@@ -108,7 +109,7 @@ function additions(messages) {
 }
 
 // Why the next request must not be sent, if it must not.
-async function objection($, agentId) {
+async function objectionToAdditions($, agentId) {
   const texts = additions(await $.session.messages({ as: "api", ...(agentId && { agentId }) }));
   const event = { hook_event_name: "UnmaskedText", agent_id: agentId };
   const fromFiles = texts.filter((text) => FROM_FILES.test(text));
@@ -140,9 +141,34 @@ async function oneByOne($, event, texts) {
   return `Nothing was sent. ${WHY_REFUSED} To send that text unchecked, type another prompt.`;
 }
 
+// A `!` command or a finished task starts a turn too, and the same files go with it.
+async function objectionToTurn($, { index, agentId }) {
+  if (index || agentId) return undefined;
+  const isChecked = wasPrompted;
+  wasPrompted = false;
+  if (isChecked) return undefined;
+  return (await ask($, { hook_event_name: "UserPromptSubmit", prompt: "" })).reason;
+}
+
+async function objectionToStep($, step) {
+  const stop = await objectionToTurn($, step);
+  if (stop || (isUnrestricted && seesAttachments)) return stop;
+  return objectionToAdditions($, step.agentId);
+}
+
 async function setFlags($) {
   await $.env.set("SECRETGATE_PLUGIN", isActive && seesRows ? "1" : undefined);
-  await $.env.set("SECRETGATE_PLUGIN_ATTACHMENTS", isActive && hearsHooks ? "1" : undefined);
+  await $.env.set("SECRETGATE_PLUGIN_ATTACHMENTS", isActive && isUnrestricted ? "1" : undefined);
+}
+
+async function takeNote($, { door, message }) {
+  const isAttachment = door === "attachment";
+  const isNews = !seesRows || (isAttachment && !isUnrestricted);
+  seesRows = true;
+  seesAttachments ||= isAttachment;
+  isUnrestricted ||= isAttachment;
+  wasPrompted ||= door === "prompt" && !message.content.some(({ text }) => text?.[0] === "<");
+  if (isNews) await setFlags($);
 }
 
 export function register(on) {
@@ -162,20 +188,19 @@ export function register(on) {
       for (const text of uncheckable) passed.add(text);
       uncheckable.clear();
     }
-    hearsHooks = false; // a policy can arrive in the middle of a session
+    isUnrestricted = false; // a policy can arrive in the middle of a session
     await setFlags($);
     return next(event);
   });
 
   on("classic.UserPromptSubmit", async ($, event, next) => {
-    hearsHooks = true;
+    isUnrestricted = true;
     await setFlags($);
     return next(event);
   });
 
   on("turn.step", async function* ($, step, next) {
-    const isCovered = !isActive || (hearsHooks && seesAttachments);
-    const stop = !isCovered && (await objection($, step.agentId).catch(() => COMPLAINT));
+    const stop = isActive && (await objectionToStep($, step).catch(() => COMPLAINT));
     if (!stop) return yield* next(step);
     yield { kind: "text", index: 0, text: stop };
     const { turnId, index } = step;
@@ -200,11 +225,7 @@ export function register(on) {
   });
 
   on("session.append", async ($, row, next) => {
-    if (!seesRows) {
-      seesRows = true;
-      await setFlags($);
-    }
-    seesAttachments ||= row.door === "attachment";
+    await takeNote($, row);
     const checked = needsCheck(row) ? await masked($, row) : row;
     for (const { type, id, name, input, tool_use_id } of row.message.content) {
       if (type === "tool_use") calls.set(id, { tool_name: name, tool_input: input });

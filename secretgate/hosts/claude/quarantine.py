@@ -40,7 +40,7 @@ def _append(payload: Json, locations: Locations, tags: str) -> None:
         record.write(f"{tags}\n".encode())
 
 
-def objection(payload: Json, locations: Locations) -> str | None:
+def objection(payload: Json, locations: Locations, source: str = "text in it") -> str | None:
     """Why this conversation must not be sent, if it must not."""
     held = (files.read_text(_path(payload, locations)) or "").split()
     if not held:
@@ -49,7 +49,7 @@ def objection(payload: Json, locations: Locations) -> str | None:
     tags = [tag for tag in dict.fromkeys(held) if tag not in allowed]
     if not tags:
         return None
-    stop = "secretgate stopped this conversation: text in it"
+    stop = f"secretgate stopped this conversation: {source}"
     way_on = "Nothing was sent. Go on in a new conversation (/clear)"
     if UNCHECKED in tags:
         return f"{stop} could not be checked. {way_on}, after running: secretgate doctor"

@@ -20,9 +20,9 @@ def judge_request(payload: Json, gate: Gate) -> Json:
         return {}
     verdict.kind = Verdict.BLOCK
     quarantine.place(payload, gate.locations, verdict.hits)  # compaction passes the plugin by
-    hit = verdict.hits[0]
-    source = hit.path or "a skill, an instruction file or a recent commit's subject"
-    return {"stop": f"{quarantine.objection(payload, gate.locations)} ({hit.rule}, from {source})"}
+    path = verdict.hits[0].path
+    source = f"a reminder that quotes {path}" if path else "text that was added to it"
+    return {"stop": quarantine.objection(payload, gate.locations, source) or verdict.message}
 
 
 def _excerpt(text: str) -> Excerpt:
