@@ -4,7 +4,7 @@ The ID is in the message that you were shown, and in `secretgate log`. It permit
 refused: showing a value to the model, writing it to that file, committing it, and so on. That holds
 in every worktree of this project until you revoke it. A refused command passes once.
 
-The tag at the end of a mask in a scan's report takes that value out of your own scans.
+With --in-scans, the tag of a mask in a scan's report takes that value out of your own scans.
 """
 
 from __future__ import annotations
@@ -20,12 +20,14 @@ from secretgate.policy.confidence import REPORT, SHOW
 from secretgate.rules.config import system_forbids
 from secretgate.rules.enforcement import ALLOW
 from secretgate.scan.file_scanner import FileScanner
+from secretgate.scan.git_sources import History
 from secretgate.scan.run import scan
 from secretgate.scan.scan_results import ScanResults
+from secretgate.scan.scan_source import ScanSource
 from secretgate.scan.tree import Tree
 from secretgate.system import SecretgateError, printable
 from secretgate.system.durations import local_time, parse_duration
-from secretgate.system.locations import Locations, main_checkout
+from secretgate.system.locations import Locations, main_checkout, work_tree
 
 _FIELDS = ("permission", "tag", "rule", "name", "path")
 _GRANTED, _REVOKED = "allow", "revoke"  # in the log
@@ -77,7 +79,9 @@ def _look_up(locations: Locations, ids: list[str], in_scans: bool) -> dict[str, 
     """What each id stands for, by its allow's own id. If one is unknown, none is granted."""
     known = {} if in_scans else _refusals(locations)
     if any(id not in known for id in ids):
-        known = _scan_findings(locations) | known
+        known = _scan_findings(locations, in_history=False) | known
+    if in_scans and any(id not in known for id in ids) and work_tree(locations.root):
+        known = _scan_findings(locations, in_history=True) | known
     if unknown := [id for id in ids if id not in known]:
         raise SecretgateError(
             f"{', '.join(unknown)} matches nothing that was refused, masked or found in "
@@ -97,10 +101,15 @@ def _refusals(locations: Locations) -> dict[str, audit.Record]:
     return {r["tag"]: r for r in records} | {r["id"]: r for r in records}
 
 
-def _scan_findings(locations: Locations) -> dict[str, audit.Record]:
+def _scan_findings(locations: Locations, in_history: bool) -> dict[str, audit.Record]:
     scanner = FileScanner(locations, excerpts=True)
-    tree = Tree(locations, ScanResults(), [scanner.config.ignore_paths], [locations.root])
-    results = scan(tree, scanner, 0, False)
+    exclusions = [scanner.config.ignore_paths]
+    source: ScanSource
+    if in_history:
+        source = History(locations, ScanResults(), exclusions, [], [], scanner)
+    else:
+        source = Tree(locations, ScanResults(), exclusions, [locations.root])
+    results = scan(source, scanner, 0, False)
     scanner.mask_report(results)
     return {
         leak.tag: {

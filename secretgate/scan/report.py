@@ -25,11 +25,11 @@ If it is real:  revoke it if it was ever shared, and take it out of the file:
 _IN_HISTORY = """\
 If it is real:  revoke it. Rewriting history does not take it from existing clones."""
 _FALSE_ALARM_IN_HISTORY = """\
-If it is not:   run `secretgate allow TAG` with the end of its mask, or accept all with
+If it is not:   run `secretgate allow --in-scans TAG` with the end of its mask, or accept all with
                 `secretgate baseline --history`."""
 _FALSE_ALARM = """\
-If it is not:   add the comment `pragma: allowlist secret` to its line, run `secretgate allow TAG`
-                with the end of its mask, or accept all with `secretgate baseline`."""
+If it is not:   add the comment `pragma: allowlist secret` to its line, accept all with
+                `secretgate baseline`, or run `secretgate allow --in-scans TAG` (a mask's end)."""
 
 
 def counted(number: int, noun: str) -> str:

@@ -61,6 +61,13 @@ def test_a_mask_that_redact_wrote_can_be_lifted(box):
     assert box.run("scan").returncode == 1
 
 
+def test_a_value_that_only_the_history_holds(box):
+    box.git("commit", "-qm", "add")
+    box.git("rm", "-q", "staged.py")
+    assert box.run("allow", "--in-scans", after(LINE).hits[0].tag).returncode == 0
+    assert box.run("scan", "--history").returncode == 0
+
+
 def test_the_list_and_the_log_name_the_variable_rule_place_and_date(box):
     verdict = USES["write"]()
     assert "API_TOKEN" in verdict.message
