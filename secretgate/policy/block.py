@@ -8,11 +8,14 @@ from secretgate.policy.command import judge_command
 from secretgate.policy.confidence import SEARCH, SEND
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.review import Review
+from secretgate.policy.unchecked import cut_short
 from secretgate.policy.verdict import Hit, Objection, Verdict
 from secretgate.policy.writes import judge_changes, judge_unknown_changes
 from secretgate.rules.enforcement import ALLOW
 from secretgate.startup import fast_json
 from secretgate.system import paths
+from secretgate.system.git import GitError
+from secretgate.system.limits import LimitExceeded
 
 _WRITING_VERBS = ("write", "edit", "creat", "move", "delet", "renam", "append", "copy", "save")
 _PATH_KEYS = ("path", "file", "source", "dest", "target", "dir")
@@ -24,12 +27,15 @@ def judge_call(review: Review) -> Verdict | None:
     if project.denies_tool(call.tool):
         action = "use a tool that deny_tools forbids"
         review.objections.append(Objection("denied-tool", action, is_configured=True))
-    if call.command is not None:
-        judge_command(review, call.command)
-    elif call.changes:
-        judge_changes(review)
-    else:
-        _judge_arguments(review)
+    try:
+        if call.command is not None:
+            judge_command(review, call.command)
+        elif call.changes:
+            judge_changes(review)
+        else:
+            _judge_arguments(review)
+    except (LimitExceeded, GitError) as error:
+        review.objections.append(cut_short(error))
     review.waive_secrets()
     return review.secrets or _object(review)
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from secretgate.policy.commits import judge_git
-from secretgate.policy.confidence import SEND, WRITE
+from secretgate.policy.confidence import SEND
+from secretgate.policy.copied_values import fill_in_copied_values
 from secretgate.policy.forbidden_commands import forbidden_objections
 from secretgate.policy.guard import guard_objections
 from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.review import Review, select
+from secretgate.policy.unchecked import about_secrets, cut_short
 from secretgate.policy.uploads import judge_uploads
 from secretgate.policy.verdict import Objection
 from secretgate.policy.write_back.plan import judge_bystanders
@@ -16,9 +18,10 @@ from secretgate.shell.lexer import TooComplex
 from secretgate.shell.quick_path import needs_parser, plain_steps
 from secretgate.shell.script import Script
 from secretgate.shell.words import unknown
-from secretgate.system.virtual_disk import UNKNOWN
+from secretgate.system.git import GitError
+from secretgate.system.limits import LimitExceeded
 
-_MAX_BUILT = 1 << 20  # characters that neither stand in the command nor go into a file
+_MAX_BUILT = 16 << 20  # characters that neither stand in the command nor go into a file
 _LONG = 500  # characters; searching the command for each short piece would take quadratic time
 
 
@@ -26,11 +29,14 @@ def judge_command(review: Review, command: str) -> None:
     project = review.project
     steps = plain_steps(command, review.call.cwd, project.locations.home)
     if steps is None or needs_parser(steps) or "[REDACTED:" in command:
-        _judge_script(review, command)
-    elif found := project.secrets(SEND, command):
+        try:
+            return _judge_script(review, command)
+        except (LimitExceeded, GitError) as error:  # an allow of the call must not cover secrets
+            review.objections.append(cut_short(error))
+    if found := project.secrets(SEND, command):
         review.add_secrets(project.hits(SEND, command, found), "put in a command")
-    else:
-        review.objections += forbidden_objections(steps, project)
+    review.objections += forbidden_objections(steps or [], project)
+    return None
 
 
 def _judge_script(review: Review, command: str) -> None:
@@ -42,7 +48,7 @@ def _judge_script(review: Review, command: str) -> None:
             sources[f"decoded {len(sources)}"] = output
     written = [text for outcome in outcomes for text in outcome.added]
     if outcomes:
-        _fill_known_variables(review, script)
+        fill_in_copied_values(script, project)
         judge_disk(review, script.disk)
         _judge_unknown_writes(review, script, command, "\n".join(written))
         _judge_redactions(review, script)
@@ -57,10 +63,13 @@ def _judge_script(review: Review, command: str) -> None:
     if outcomes:
         judge_sources(review, script.disk, script.steps)
     senders = {step.sends for step in script.steps} - {""}
-    if senders & {"git", "gh"}:
-        review.secrets = judge_git(script, project)
-    if senders - {"git"} and not review.secrets:
-        review.secrets = judge_uploads(script, project)
+    try:
+        if senders & {"git", "gh"}:
+            judge_git(review, script)
+        if senders - {"git"} and not review.secrets:
+            judge_uploads(review, script)
+    except (LimitExceeded, GitError) as error:
+        review.objections.append(about_secrets(cut_short(error)))
 
 
 def _judge_words(review: Review, script: Script, command: str, written: list[str]) -> None:
@@ -70,13 +79,14 @@ def _judge_words(review: Review, script: Script, command: str, written: list[str
     texts = dict.fromkeys([*script.texts, *script.disk.passing])
     pieces = [t for t in texts if t not in judged and (len(t) < _LONG or t not in command)]
     short = "\n".join(text for text in written if len(text) < _LONG)
-    for text in sorted({t for t in written if len(t) >= _LONG}, key=len, reverse=True)[:50]:
+    for text in sorted({t for t in written if len(t) >= _LONG}, key=len, reverse=True):
+        script.deadline.check()
         if text in command:
             command = command.replace(text, "\n" * text.count("\n"), 1)
         else:
             short += f"\n{text}"
     for remote in {step.remote_script() for step in script.steps} - {""}:
-        inner = Script(remote, "/" + unknown("PWD"), unknown("HOME"))
+        inner = Script(remote, "/" + unknown("PWD"), unknown("HOME"), asks_git=False)
         script.literals += [*inner.texts, *inner.literals]
     if not script.parsed:
         script.literals.append(command.replace("\\\n", "").translate(dict.fromkeys(b"'\"\\")))
@@ -116,18 +126,3 @@ def _judge_redactions(review: Review, script: Script) -> None:
                 review.objections.append(
                     Objection("mask-written", "put a mask in {path}", outcome.path)
                 )
-
-
-def _fill_known_variables(review: Review, script: Script) -> None:
-    """`echo "$TOKEN" > config.py` hard-codes the secret, unseen or not."""
-    project = review.project
-    for outcome in script.disk.outcomes.values():
-        after = outcome.after or ""
-        if UNKNOWN not in after:
-            continue
-        names = {rest.partition(UNKNOWN)[0] for rest in after.split("${")}
-        used = {name: value for name, value in project.variables() if name in names}
-        secrets = {n: v for n, v in used.items() if project.secrets(WRITE, v, deny_words=False)}
-        if secrets and project.is_source_file(outcome.path):
-            for name, value in secrets.items():
-                outcome.after = after = after.replace(unknown(name), value)

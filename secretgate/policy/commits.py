@@ -1,121 +1,87 @@
-"""The secrets that `git commit` or `git push` would carry."""
+"""The secrets that a command would commit, and the order in which its git steps are judged."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from secretgate.policy import messages
-from secretgate.policy.confidence import COMMIT, PUSH
-from secretgate.policy.new_findings import added_secrets
-from secretgate.policy.project import Project
-from secretgate.policy.verdict import Hit, Verdict
-from secretgate.shell.escapes import unescape_c
-from secretgate.shell.git_call import GitCall, git_calls
+from secretgate.policy.carried_files import CarriedFiles
+from secretgate.policy.confidence import COMMIT, PUSH, Use
+from secretgate.policy.pushes import judge_push
+from secretgate.policy.review import Review
+from secretgate.policy.unchecked import filtered_file, unpredictable_push
+from secretgate.policy.verdict import Hit
+from secretgate.policy.whole_files import text_of_file
+from secretgate.shell.git_filters import clean_filter, is_encrypting
+from secretgate.shell.git_index import Addition
+from secretgate.shell.git_outgoing import PlannedCommit, outgoing
 from secretgate.shell.script import Script
-from secretgate.shell.staging import Staging
-from secretgate.system import files, paths
+from secretgate.shell.words import unknown
+from secretgate.system.git_objects import deleted_files
 from secretgate.system.virtual_disk import UNKNOWN
 
-_PATCH = "-p -M --full-index --no-color --no-ext-diff --no-textconv --no-relative --no-prefix"
+
+def judge_git(review: Review, script: Script) -> None:
+    made: list[PlannedCommit] = []
+    for event in outgoing(script, review.project.locations):
+        if event is None:
+            review.objections.append(unpredictable_push())
+        elif isinstance(event, PlannedCommit):
+            made.append(event)
+            _judge_commit(review, script, event, COMMIT)
+        else:
+            for commit in made if review.project.allows else ():  # allowed in is not allowed out
+                _judge_commit(review, script, commit, PUSH)
+            judge_push(review, event, script)
+        if review.secrets:
+            return
 
 
-def judge_git(script: Script, project: Project) -> Verdict | None:
-    staging = Staging(script, project.locations)
-    for call in _git_calls(script):
-        staging.follow(call)
-        if call.verb not in ("commit", "push") or call.options.has("--dry-run --help -h"):
-            continue
-        changes = _committed(call, staging, script) if call.verb == "commit" else _pushed(call)
-        if hits := [hit for change in changes for hit in change.new_secrets(call, project)]:
-            return messages.blocked_commit(hits, call.verb)
-    return None
+def _judge_commit(review: Review, script: Script, commit: PlannedCommit, use: Use) -> None:
+    call = commit.call
+    with CarriedFiles(review.project, use, call.git(), script.deadline) as carried:
+        if not commit.is_new:
+            carried.reader.start()  # it starts up while the changes are listed
+            carried.older_versions = lambda path: _older_versions(commit, path)
+        hits = carried.in_blobs(commit.staged())
+        hits += carried.in_message(_filled(commit.message, review), f"the {call.verb}'s message")
+        for addition in commit.additions:
+            hits += _in_addition(review, commit, addition, carried)
+    if hits:
+        review.refuse(messages.blocked_commit(hits, "commit" if use is COMMIT else "push"))
 
 
-def _git_calls(script: Script) -> list[GitCall]:
-    """Those up to the last commit or push: staging alone carries nothing."""
-    calls = git_calls(script.steps)
-    while calls and calls[-1].verb not in ("commit", "push"):
-        calls.pop()
-    return calls
+def _in_addition(
+    review: Review, commit: PlannedCommit, addition: Addition, carried: CarriedFiles
+) -> list[Hit]:
+    path, file = addition.path, addition.file
+    hits = carried.in_file(path, file) if file else carried.in_text(path, addition.text)
+    command = clean_filter(commit.call, path) if hits and not commit.is_new else ""
+    if not command:
+        return hits
+    # Git stores what the filter prints. We never run it, but may know what it does.
+    text = text_of_file(file) if file else addition.text
+    stored = Script(command, commit.call.top, review.project.locations.home, stdin=text).output
+    if UNKNOWN not in stored:
+        return carried.in_text(path, stored)
+    commit.is_predictable = False
+    if not is_encrypting(command):
+        review.objections.append(filtered_file(path))
+    return []
 
 
-class _FileChange:
-    """A file's new text, or a hunk of it. With no `before`, HEAD is asked if the need arises."""
-
-    def __init__(self, name: str, before: str | None, after: str, first_line: int = 1) -> None:
-        self.name = name
-        self.before = before
-        self.after = after
-        self.first_line = first_line
-
-    def new_secrets(self, call: GitCall, project: Project) -> list[Hit]:
-        path = f"{call.top}/{self.name}"
-        use = COMMIT if call.verb == "commit" else PUSH
-        found = project.secrets(use, self.after, path)
-        if not found:
-            return []
-        before = call.blob(f"HEAD:{self.name}") if self.before is None else self.before
-        found = added_secrets(before, self.after, found, path, project, committing=True)
-        hits = project.hits(use, self.after, found, path)
-        return [hit.at(hit.path, hit.line + self.first_line - 1) for hit in hits]
+def _older_versions(commit: PlannedCommit, path: str) -> list[str]:
+    """The file in each parent of the commit, and the files that it may have been moved from."""
+    call = commit.call
+    moved = {outcome.copy_of for outcome in call.step.files.values() if outcome.copy_of}
+    sources = [a.file for a in commit.additions if a.path == path and a.file.startswith((*moved,))]
+    removed = [place for place, outcome in call.step.files.items() if outcome.removed]
+    places = [path, *removed, *(file for file in sources if file.startswith((*removed,)))]
+    names = [place.removeprefix(call.top + "/") for place in places]
+    gone = deleted_files(call.git_without_filters(), "HEAD")
+    return [f"MERGE_HEAD:{names[0]}", *(f"HEAD:{name}" for name in names), *gone]
 
 
-def _committed(call: GitCall, staging: Staging, script: Script) -> Iterator[_FileChange]:
-    options, top = call.options, call.top
-    names = staging.added
-    # A commit that names files takes no others.
-    only = [] if options.has("-i --include") else [n for n in options.operands if UNKNOWN not in n]
-    named = [paths.absolute(name, call.cwd) for name in only if "*" not in "".join(only)] or [top]
-    from_tree = {n for n in names if any(paths.within(f"{top}/{n}", place) for place in named)}
-    staged = _changes(call, call.ask("diff", "--cached", *_PATCH.split(), "--", *only))
-    yield from (
-        change
-        for change in staged
-        if change.name not in from_tree and not staging.drops(f"{top}/{change.name}")
-    )
-    for name in sorted(from_tree):
-        path = f"{top}/{name}"
-        outcome = script.disk.outcomes.get(path)
-        if outcome and (outcome.removed or outcome.after is not None):
-            yield _FileChange(name, None, outcome.after or "")
-        elif paths.absolute(path) == path and (_is_utf16(path) or 0 not in files.read_head(path)):
-            yield _FileChange(name, None, files.read_text(path) or "")
-
-
-def _is_utf16(path: str) -> bool:
-    return files.encoding_of(files.read_head(path)) != "utf-8"
-
-
-def _pushed(call: GitCall) -> Iterator[_FileChange]:
-    options = call.options
-    if options.has("-n -d --delete"):
-        return iter(())
-    specs = [spec.lstrip("+").partition(":")[0] for spec in options.operands[1:]]
-    revisions = ["HEAD" if UNKNOWN in spec else spec for spec in specs if spec and spec != "tag"]
-    revisions += ["--branches"] * options.has("--all --branches --mirror")
-    revisions += ["--tags"] * options.has("--tags --mirror")
-    if not revisions and not specs:
-        revisions = ["HEAD"]
-    log = ("log", "--format=", "--no-show-signature", "--ignore-missing", *_PATCH.split())
-    return _changes(
-        call, call.ask(*log, *revisions, "--not", "--remotes", "--") if revisions else ""
-    )
-
-
-def _changes(call: GitCall, patch: str) -> Iterator[_FileChange]:
-    for section in f"\n{patch}".split("\ndiff --git ")[1:]:
-        header, *hunks = section.split("\n@@ -")
-        if binary := header.partition("\nBinary files ")[2]:  # to git, UTF-16 is binary too
-            name = binary.rpartition(" differ")[0].rpartition(" and ")[2]
-            if _is_utf16(f"{call.top}/{name}"):
-                old, _, new = header.partition("\nindex ")[2].split()[0].partition("..")
-                yield _FileChange(name, call.blob(old), call.blob(new))
-        name = header.partition("\n+++ ")[2].rstrip("\t")
-        if name.startswith('"'):
-            name = unescape_c(name[1:-1])
-        split = [hunk.split("\n") for hunk in hunks]
-        before = "\n".join(line[1:] for lines in split for line in lines[1:] if line[:1] in " -")
-        for heading, *lines in split if name != "/dev/null" else ():
-            after = "\n".join([line[1:] for line in lines if line[:1] in " +"])
-            first_line = heading.partition("+")[2].partition(" ")[0].partition(",")[0]
-            yield _FileChange(name, before, after, int(first_line))
+def _filled(message: str, review: Review) -> str:
+    """The message with the values of the variables that it names."""
+    for name, value in review.project.variables() if UNKNOWN in message else ():
+        message = message.replace(unknown(name), value)
+    return message

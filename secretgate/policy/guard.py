@@ -6,10 +6,12 @@ from collections.abc import Iterator
 
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Objection, Verdict
+from secretgate.policy.whole_files import text_of_file
 from secretgate.rules.pattern import lazy
 from secretgate.shell.effects import find_starts
 from secretgate.shell.git_call import GitCall
 from secretgate.shell.inline import inline_code
+from secretgate.shell.inputs import files_read
 from secretgate.shell.script import Script
 from secretgate.shell.step import Options, Step
 from secretgate.system import paths
@@ -54,7 +56,7 @@ def _danger(step: Step, script: Script, project: Project) -> tuple[str, str] | N
         return _git_danger(step, script)
     if _runs_download(step, script):
         return "pipe-to-shell", "run a download without anyone having read it"
-    if any(map(_destroys_data, (step, *step.in_container()))):
+    if any(_destroys_data(inner, script) for inner in (step, *step.in_container())):
         return "drop-database", "drop or empty a database"
     return None
 
@@ -115,9 +117,18 @@ def _git_danger(step: Step, script: Script) -> tuple[str, str] | None:
     for refspec in options.operands[1:] or ["HEAD"]:
         if forced or refspec.startswith(("+", ":")):
             target = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
-            if (call.branch(script.steps) if target in ("HEAD", "@") else target) in _MAIN_BRANCHES:
+            if (_branch_at(call, script) if target in ("HEAD", "@") else target) in _MAIN_BRANCHES:
                 return "force-push", "overwrite the history of the main branch"
     return None
+
+
+def _branch_at(push: GitCall, script: Script) -> str:
+    """The branch that is checked out when the push runs."""
+    for step in reversed(script.steps[: push.step.number]):
+        call = GitCall(step) if step.program == "git" else None
+        if call and call.verb in ("checkout", "switch") and "--" not in call.args:
+            return "".join([*call.options.values("-c -C -b -B"), *call.options.operands][:1])
+    return push.current_branch() if push.is_located else ""
 
 
 def _runs_download(step: Step, script: Script) -> bool:
@@ -135,11 +146,22 @@ def _runs_download(step: Step, script: Script) -> bool:
     return False
 
 
-def _destroys_data(step: Step) -> bool:
+def _destroys_data(step: Step, script: Script) -> bool:
     if step.danger != "sql":
         return step.danger == "drop" and not step.options.has("--help --version")
     given = [a.partition("=")[2] if a[:2] == "--" else a[2 * (a[:1] == "-") :] for a in step.args]
-    return any(_DESTRUCTIVE_SQL.search(_SQL_TEXT.sub("", sql)) for sql in (*given, step.stdin))
+    piped = [origin for origin in script.origins(step.stdin) if origin.program == "cat"]
+    real = script.disk.real_origins([step.stdin_file or ""], step.cwd).union(
+        *(script.disk.real_origins(files_read(origin), origin.cwd) for origin in piped)
+    )
+    return any(map(_is_destructive, (*given, step.stdin))) or any(
+        _is_destructive(text_of_file(path)) for path in real
+    )
+
+
+def _is_destructive(sql: str) -> bool:
+    may_be = any(word in sql.lower() for word in ("drop", "truncate"))
+    return may_be and bool(_DESTRUCTIVE_SQL.search(_SQL_TEXT.sub("", sql)))
 
 
 def _is_interpreter(step: Step) -> bool:

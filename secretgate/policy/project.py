@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from secretgate.engine.detector import Detector
-from secretgate.engine.file_kinds import is_dotenv, is_illustrative
+from secretgate.engine.file_kinds import is_code, is_dotenv, is_illustrative
 from secretgate.engine.finding import DENIED, KNOWN, PIECE, Finding
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.known_value import ENTRY
@@ -29,6 +29,7 @@ class Project:
     """Most calls are clean, so everything here is worked out on first use."""
 
     config: Config
+    expects_much_text = False  # then the prefilter that is slow to load serves short texts too
 
     def __init__(self, locations: Locations, hosts: HostCatalog = NO_HOSTS) -> None:
         self.locations = locations
@@ -99,6 +100,8 @@ class Project:
                 masking=masking,
             )
         self._engines[key].known = known
+        if self.expects_much_text:
+            self._engines[key].bulk_prefilter(is_code(path or ""))
         return self._engines[key].scan(text, path and self.relative(path))
 
     def find_once_written(self, text: str, path: str) -> list[Finding]:

@@ -31,8 +31,11 @@ class Review:
 
     def add_secrets(self, hits: list[Hit], action: str) -> None:
         if hits and not self.secrets:
-            self.secrets = messages.blocked_secrets(hits, action)
-            self.waive_secrets()
+            self.refuse(messages.blocked_secrets(hits, action))
+
+    def refuse(self, secrets: Verdict) -> None:
+        self.secrets = secrets
+        self.waive_secrets()
 
     def waive_secrets(self) -> None:
         """Where secrets stop no call, the checks that still do must go on."""

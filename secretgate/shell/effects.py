@@ -7,11 +7,15 @@ from os import walk
 
 from secretgate.shell.git_effects import apply_git_effects
 from secretgate.shell.inputs import files_read
+from secretgate.shell.patches import apply_patches
 from secretgate.shell.sed import Sed
 from secretgate.shell.step import Step
 from secretgate.shell.wildcards import expand_globs, matches
 from secretgate.system import files, paths
+from secretgate.system.limits import Deadline
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
+
+_NO_TESTS = "-delete -exec -rf -r -f -mindepth -depth -xdev -type"
 
 
 def apply_effects(step: Step, disk: VirtualDisk) -> None:
@@ -31,6 +35,16 @@ def _rewrite(names: list[str], step: Step, disk: VirtualDisk) -> None:
 def _remove(step: Step, disk: VirtualDisk) -> None:
     for name in expand_globs(step.options.operands, step.cwd):
         disk.remove(name, step.cwd)
+
+
+def _patch(step: Step, disk: VirtualDisk) -> None:
+    options = step.options
+    if not options.has("--dry-run"):
+        _rewrite(options.operands[:1], step, disk)
+        patches = [] if options.operands else options.values("-i --input") or ["-"]
+        strip = int(level) if (level := options.value("-p")).isdecimal() else 0
+        if patches:
+            apply_patches(patches, step, disk, strip)
 
 
 def _shred(step: Step, disk: VirtualDisk) -> None:
@@ -146,17 +160,26 @@ def _dd(step: Step, disk: VirtualDisk) -> None:
 
 
 def _find(step: Step, disk: VirtualDisk) -> None:
-    """`find ... -delete` with a name: every match goes. Other tests only narrow it."""
-    patterns = step.options.values("-name -iname")
-    if not patterns or any(arg in ("!", "-not", "-prune") for arg in step.args):
+    """`find ... -delete`: every file of that name goes. Other tests only narrow it."""
+    patterns, any_case = step.options.values("-name"), step.options.values("-iname")
+    tests = {arg for arg in step.args if arg.startswith(("-", "!"))} - set(_NO_TESTS.split())
+    if not tests and "d" not in step.args:
+        patterns = ["*"]
+    if not (patterns or any_case) or tests & {"!", "-not", "-prune"}:
         return
+    deadline = Deadline()
     for start in expand_globs(find_starts(step), step.cwd):
-        if paths.within(paths.absolute(start, step.cwd), step.cwd):
-            for folder, folders, names in walk(paths.absolute(start, step.cwd)):
-                folders[:] = [name for name in folders if name not in ("node_modules", ".git")]
-                for name in folders + names:
-                    if any(matches(name, pattern) for pattern in patterns):
-                        disk.remove(name, folder)
+        top = paths.absolute(start, step.cwd)
+        if top != step.cwd and paths.within(step.cwd, top):
+            continue  # all of the home or the disk: the guard's affair
+        for folder, folders, names in walk(top):
+            deadline.check()
+            folders[:] = [name for name in folders if name not in ("node_modules", ".git")]
+            for name in names if "f" in step.args else folders + names:
+                if any(matches(name, p) for p in patterns) or any(
+                    matches(name.lower(), pattern.lower()) for pattern in any_case
+                ):
+                    disk.remove(name, folder)
 
 
 _EFFECTS: dict[str, Callable[[Step, VirtualDisk], None]] = {
@@ -170,6 +193,7 @@ _EFFECTS: dict[str, Callable[[Step, VirtualDisk], None]] = {
     "key": _key,
     "operands": lambda step, disk: _rewrite(step.options.operands, step, disk),
     "output": _output,
+    "patch": _patch,
     "remove": _remove,
     "sed": lambda step, disk: Sed(step).edit_files(disk),
     "shred": _shred,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from secretgate.shell.git_call import GitCall
+from secretgate.shell.patches import apply_patches
 from secretgate.shell.step import Step
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import files, paths
@@ -12,12 +13,14 @@ from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 def apply_git_effects(step: Step, disk: VirtualDisk) -> None:
     call = GitCall(step)
     verb, options = call.verb, call.options
-    if options.has("--dry-run -n -h --help") or UNKNOWN in call.cwd:
+    if options.has("--dry-run -n -h --help") or not call.is_located or not call.repository:
         return
     names = [name for name in options.operands if UNKNOWN not in name]
     if verb == "rm" and not options.has("--cached"):
-        for name in expand_globs(names, call.cwd):
+        for name in _listed(call, "--cached", "--", *names) if names else ():
             disk.remove(name, call.cwd)
+    elif verb == "apply" and not options.has("--cached --check --stat --numstat"):
+        apply_patches(names, step, disk, strip=1)
     elif verb == "mv":
         _move(names, call.cwd, disk)
     elif verb == "clean":
@@ -40,7 +43,9 @@ def _move(names: list[str], cwd: str, disk: VirtualDisk) -> None:
 
 
 def _listed(call: GitCall, *args: str) -> list[str]:
-    return [name.rstrip("/") for name in call.ask("ls-files", "-z", *args).split("\0") if name]
+    git = call.git_without_filters() if "--modified" in args else call.git()
+    names = git.fields("ls-files", "-z", *args) if files.is_folder(call.cwd) else ()
+    return [name.rstrip("/") for name in names]
 
 
 def _cleaned(call: GitCall, names: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
 _LITERAL = lazy(_STRING)
 _TOKEN = lazy(rf"(?P<string>[rbuf]?{_STRING})|(?P<name>[$A-Za-z_]\w*+)(?=(?P<assigned> ?=)?)|\S")
 _FIELD = lazy(r"\$?\{(\w++)\}")  # in an f-string or a template literal
-_LIST = rf"[\[(](?P<items>(?:\s*+{_STRING}\s*+,?){{1,500}}+)\s*+[\])]"
+_LIST = rf"[\[(](?P<items>(?:\s*+{_STRING}\s*+,?)++)\s*+[\])]"
 _JOIN = lazy(
     rf"(?P<joint>{_STRING})\.join\(\s*+{_LIST}\s*+\)|{_LIST}\.join\((?P<joint>{_STRING})\)"
     rf"""|(?P<format>["'](?:%s|\{{\}})++["'])(?:\s*+%\s*+|\.format){_LIST}"""
@@ -29,7 +29,7 @@ _WRITE = lazy(
     rf"|Path \((?P<path>{_STRING})\)\.(?P<mode>w)rite_text \((?P<text>{_STRING})"
 )
 _CHANGE = lazy(
-    rf"(?:open \((?=[^)]{{0,300}},(?:mode =)?.[wax>])|(?:remove|unlink|rename|replace|rmtree|move"
+    rf"(?:open \((?=[^)]{{0,4200}},(?:mode =)?.[wax>])|(?:remove|unlink|rename|replace|rmtree|move"
     rf"|truncate|(?:rm|unlink|rename|writeFile|appendFile)(?:Sync)?|File \.(?:write|delete)) \()"
     rf"(?P<path>{_STRING})|Path \((?P<path>{_STRING})\)\.(?:write_|unlink|rename)"
 )
@@ -84,7 +84,10 @@ def _fold_strings(code: str) -> str:
         text = token[0]
         if token["string"] or (text in variables and not token["assigned"]):
             value = _value(text) if token["string"] else variables[text]
-            if text.startswith(("f", "`")) and token["string"] and len(value) < 2000:
+            if text.startswith(("f", "`")) and token["string"]:
+                size += sum(len(variables.get(name, "")) for name in _FIELD.findall(value))
+                if size > _MAX_CHARACTERS:
+                    raise TooComplex
                 value = _FIELD.sub(lambda field: variables.get(field[1], field[0]), value)
             pieces.append(value)
             joint, size = "", size + len(pieces[-1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from secretgate.rules.pattern import Match, quick
-from secretgate.system import SecretgateError
+from secretgate.system.limits import LimitExceeded
 
 DOCUMENT = "<<"  # what is open in the body of a here-document
 _MAX_SIGNS = 400_000
@@ -23,9 +23,9 @@ _SIGNS_INSIDE = {"${": _IN_BRACES, **dict.fromkeys(('"', '"${', DOCUMENT), _IN_Q
 _BEFORE_COMMAND = (*";&|({\n`)", "then", "do", "else")
 
 
-class TooComplex(SecretgateError):
+class TooComplex(LimitExceeded):
     def __init__(self) -> None:
-        super().__init__("the command is too long or too deeply nested to check; split it up")
+        super().__init__("the command is too long or too deeply nested to check", "Split it up.")
 
 
 class Lexer:

@@ -8,12 +8,13 @@ from collections.abc import Callable
 
 from secretgate.rules.pattern import quick
 from secretgate.shell.escapes import unescape_c
+from secretgate.shell.lexer import TooComplex
 from secretgate.shell.sed import Sed
 from secretgate.shell.step import Options, Step
 from secretgate.system.locations import work_tree
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 
-_CONVERSION = quick(r"(%%|%[-+ #0]*+\d{0,3}+(?:\.\d{0,6}+)?[a-zA-Z])")
+_CONVERSION = quick(r"(%%|%[-+ #0]*+\d*+(?:\.\d{0,9}+)?[a-zA-Z])")
 _RANGE = quick(r"(?s)(.)-(.)")
 _MAX_OUTPUT = 16 << 20
 
@@ -59,7 +60,7 @@ def _printf(step: Step) -> str | None:
     template, *values = step.args[step.args[:1] == ["--"] :] or [""]
     pieces, output, used = _CONVERSION.split(template), [], 0
     if len(template) * len(values) > _MAX_OUTPUT * 4:
-        return None
+        raise TooComplex
     while True:  # the format is used again until the values run out
         for index, piece in enumerate(pieces):
             if index % 2 == 0 or piece == "%%":
@@ -117,7 +118,7 @@ def _tr(text: str, options: Options) -> str | None:
 def _characters(spec: str) -> str:
     for name, members in (("space", " \t\r\n"), ("upper", "A-Z"), ("lower", "a-z")):
         spec = spec.replace(f"[:{name}:]", members)
-    spec = unescape_c(spec[:500])
+    spec = unescape_c(spec)
     return _RANGE.sub(lambda m: "".join(map(chr, range(ord(m[1]), min(ord(m[2]), 255) + 1))), spec)
 
 

@@ -21,8 +21,11 @@ class Program:
     runs = ""  # "shell" text, "code" of another language, or a program in a "container"
     prints = ""  # how its output follows from its arguments and input
     shows = ""  # it prints its input as a "pager" does, through a "filter", or "packed"
-    secret = ""  # the condition under which its output is a secret and nothing else
+    picks = ""  # how it chooses among its lines; see `line_filters`
+    reveals = ""  # the condition under which its output is a secret and nothing else
     downloads = False
+    only_reads = False  # it changes no file
+    opaque = ""  # the condition under which it changes more files than `writes` can tell
 
     # These roles count only `when` that condition holds, and not for a subcommand in `unless`.
     when = ALWAYS
@@ -69,38 +72,64 @@ _ENTRIES = {
     "sh bash zsh dash ksh ash fish su source .": Program("-o -O", runs="shell", builds=True),
     "eval trap": Program(builds=True),
     "python node nodejs php deno bun": Program(_CODE, runs="code", builds=True, when=_GIVES_CODE),
-    "perl ruby": Program("-e -M", runs="code", builds=True, writes="in-place", when="-e|-E|-i"),
-    "awk gawk": Program("-F -v", runs="code", builds=True, writes="in-place", when='*"*|-i'),
-    "jq": Program(runs="code", builds=True, when="*+*", shows="filter", secret=".*<secret>"),
+    "perl ruby": Program(
+        "-e -M", runs="code", builds=True, writes="in-place", when="-e|-E|-i", opaque=ALWAYS
+    ),
+    "awk gawk": Program(
+        "-F -v",
+        runs="code",
+        builds=True,
+        writes="in-place",
+        when='*"*|-i',
+        picks="awk",
+        opaque="*>*|*system*|-f",
+    ),
+    "jq": Program(runs="code", builds=True, when="*+*", shows="filter", reveals=".*<secret>"),
     "docker docker-compose podman": Program(runs="container"),
     "kubectl oc": Program(
         runs="container",
-        secret="create token|get secret* *.data*|auth token|whoami -t|whoami --show-token",
+        reveals="create token|get secret* *.data*|auth token|whoami -t|whoami --show-token",
     ),
     # Programs that print, or change what passes through them.
-    "echo": Program(prints="echo", builds=True, when="-n|-e", secret="${<secret>"),
+    "echo": Program(prints="echo", builds=True, when="-n|-e", reveals="${<secret>"),
     "printf": Program(prints="printf", builds=True),
     "pwd": Program(prints="pwd"),
     " : true false mkdir sleep cd pushd popd": Program(prints="nothing"),
-    "cat": Program(prints="cat", shows="pager"),
-    "head tail": Program("-n -c --lines --bytes", shows="pager"),
-    "nl less more type get-content": Program(shows="pager"),
+    "cat": Program(prints="cat", shows="pager", picks="all"),
+    "head tail": Program("-n -c --lines --bytes", shows="pager", picks="ends"),
+    "nl less more type get-content": Program(shows="pager", picks="all"),
     "bat": Program("-r --line-range -l --language --style", shows="pager"),
     "sed gsed": Program(
-        "-e --expression -f --file", prints="sed", shows="pager", writes="sed", when="-i|--in*"
+        "-e --expression -f --file",
+        prints="sed",
+        shows="pager",
+        picks="sed",
+        writes="sed",
+        when="-i|--in*",
     ),
-    "cut": Program("-d -f -c -b", shows="filter"),
+    "cut": Program("-d -f -c -b --delimiter --fields", shows="filter", picks="cut"),
     "tr": Program(prints="tr", shows="filter", builds=True),
     "rev": Program(prints="rev", builds=True),
     "paste": Program("-d", prints="paste", builds=True),
-    "tac": Program(shows="filter"),
+    "tac uniq": Program(shows="filter", picks="all"),
+    "grep egrep fgrep rg": Program(
+        "-e -f -m -A -B -C -g --regexp --include --exclude", only_reads=True, picks="grep"
+    ),
+    "ls wc date test which whoami hostname uname id basename dirname realpath stat du df diff "
+    "cmp file tree seq read exit return shift wait clear": Program(only_reads=True),
     "base64": Program("-w", prints="base64", shows="packed", builds=True),
     "base32": Program("-w", prints="base32", shows="packed", builds=True),
     "xxd": Program("-c", prints="xxd", shows="packed", builds=True, when="-r"),
-    "od hexdump gzip gunzip zcat xz bzip2 zstd": Program(shows="packed"),
-    "printenv set": Program(shows="packed", secret="<secret>"),
+    "od hexdump zcat": Program(shows="packed"),
+    "gzip gunzip xz bzip2 zstd": Program(shows="packed", opaque=ALWAYS),
+    "printenv set": Program(shows="packed", reveals="<secret>"),
     "openssl": Program(
-        "-out", prints="openssl", shows="packed", builds=True, writes="output", output="-out"
+        "-out -keyout",
+        prints="openssl",
+        shows="packed",
+        builds=True,
+        writes="output",
+        output="-out -keyout",
     ),
     # Programs that change files.
     "rm rimraf": Program(writes="remove", danger="recursive-delete"),
@@ -113,24 +142,37 @@ _ENTRIES = {
     "chmod chown": Program(writes="attributes", danger="open-permissions"),
     "chattr": Program(writes="attributes"),
     "touch": Program("-d -r -t", writes="touch"),
-    "truncate ex patch": Program("-s -r -i -p", writes="operands"),
-    "ed": Program(writes="operands"),
-    "yq": Program(writes="in-place", when="-i|--inplace", secret=".*<secret>"),
-    "sort": Program("-o --output -k -t", writes="output", output="-o --output", when="-o|--output"),
-    "ssh-keygen": Program("-f -t -C -N", writes="key", output="-f"),
-    "find": Program("-name -iname", writes="find", danger="recursive-delete", when="-delete|rm"),
+    "truncate": Program("-s -r", writes="operands"),
+    "ed ex": Program("-c", writes="operands", opaque=ALWAYS),
+    "patch": Program("-r -i --input -p -d -o", writes="patch", opaque=ALWAYS),
+    "yq": Program(writes="in-place", when="-i|--inplace", reveals=".*<secret>"),
+    "sort": Program(
+        "-o --output -k -t", writes="output", output="-o --output", when="-o|--output", picks="all"
+    ),
+    "ssh-keygen": Program("-f -t -C -N", writes="key", output="-f", opaque=ALWAYS),
+    "find": Program(
+        "-name -iname",
+        writes="find",
+        danger="recursive-delete",
+        when="-delete|rm",
+        opaque="-exec*|-ok*|-fp*",
+    ),
     "tar": Program(
-        "-C --directory -f --file --exclude -X --exclude-from", shows="packed", writes="archive"
+        "-C --directory -f --file --exclude -X --exclude-from",
+        shows="packed",
+        writes="archive",
+        opaque=ALWAYS,
     ),
     "zip": Program(shows="packed", writes="archive"),
-    "unzip": Program("-d", writes="archive", when="-d"),
+    "unzip": Program("-d", writes="archive", when="-d", opaque=ALWAYS),
     "git": Program(
         "-C -c --git-dir --work-tree --namespace --config-env",
         prints="git",
         writes="git",
         sends="git",
         danger="git",
-        secret="config *<secret>",
+        reveals="config *<secret>",
+        opaque="apply|am|format-patch|archive|submodule|--output",
         unless="status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list "
         "describe shortlog reflog cat-file show-ref for-each-ref merge-base check-ignore help "
         "version add branch tag remote config fetch init clone worktree",
@@ -143,6 +185,7 @@ _ENTRIES = {
         attaches="-T --upload-file",
         writes="output",
         output="-o --output",
+        opaque="-O|--remote-name*|-c|-D",
     ),
     "wget": Program(
         f"-O --output-document --post-file --body-file {TEXT_TO_SEND}",
@@ -151,26 +194,27 @@ _ENTRIES = {
         attaches="--post-file --body-file",
         writes="output",
         output="-O --output-document",
+        opaque=ALWAYS,
     ),
     "http https xh": Program(downloads=True, sends="httpie"),
     "fetch": Program(downloads=True, builds=True),
     "nc ncat netcat socat sendmail": Program(sends="input"),
     "ssh": Program("-i -p -o -l -J -F", sends="input"),
     "mail mailx": Program("-a -A -s", sends="input", attaches="-a -A"),
-    "scp": Program("-i -o -P -F -J -l", writes="copy", sends="copy"),
-    "rsync": Program(f"-e -f {_FILTER_RULES}", writes="copy", sends="copy"),
+    "scp": Program("-i -o -P -F -J -l", writes="copy", sends="copy", opaque=ALWAYS),
+    "rsync": Program(f"-e -f {_FILTER_RULES}", writes="copy", sends="copy", opaque=ALWAYS),
     "gsutil rclone": Program(f"-x {_FILTER_RULES}", sends="copy"),
     "gcloud": Program(
         sends="copy",
         when="cp|mv|rsync|scp",
-        secret="print-access-token|print-identity-token|print-refresh-token|secrets access",
+        reveals="print-access-token|print-identity-token|print-refresh-token|secrets access",
     ),
     "aws": Program(
         f"--body --profile --region --acl --endpoint-url {_FILTER_RULES}",
         sends="copy",
         attaches="--body",
         when="cp|mv|sync|--body",
-        secret="configure get *<secret>|get-login-password|generate-db-auth-token"
+        reveals="configure get *<secret>|get-login-password|generate-db-auth-token"
         "|get-secret-value --query|--with-decryption --query|get-authorization-token --query",
     ),
     "az": Program(
@@ -178,14 +222,14 @@ _ENTRIES = {
         sends="options",
         attaches="-f --file -s --source",
         when="upload*",
-        secret="get-access-token --query *access*|keyvault secret show --query *value*",
+        reveals="get-access-token --query *access*|keyvault secret show --query *value*",
     ),
     "gh": Program(
-        f"--body-file --notes-file --input -F --field -f -R --repo -t --title -b {TEXT_TO_SEND}",
+        f"--body-file --notes-file --input -F --field -f --source -R --repo -t -b {TEXT_TO_SEND}",
         sends="gh",
         attaches="--body-file --notes-file --input -F --field",
         when="create|upload|-F|-f|-b|--body|--notes|--field|--input|--body-file|--notes-file",
-        secret="auth token",
+        reveals="auth token",
     ),
     # Programs that can destroy something.
     "mkfs mke2fs mkswap wipefs blkdiscard newfs": Program(danger="format"),
@@ -196,18 +240,23 @@ _ENTRIES = {
     "pip pip3": Program(danger="uninstall", when="uninstall"),
     "secretgate": Program(danger="own-command"),
     # Programs that print a secret when asked to.
-    "glab fly flyctl turso databricks": Program(secret="auth token"),
-    "doppler": Program(secret="auth token|secrets get"),
-    "heroku": Program(secret="auth:token|config:get <secret>"),
-    "op": Program(secret="read"),
-    "vault": Program(secret="print token|-field*|--field"),
-    "pass gopass": Program(secret="show|*/*"),
-    "bw": Program(secret="get password|get totp"),
-    "secret-tool": Program(secret="lookup"),
-    "keyring": Program(secret="get"),
-    "security": Program(secret="find-*-password -w"),
-    "npm pnpm yarn": Program(secret="config *<secret>"),
-    "terraform tofu": Program(secret="output <secret>"),
+    "glab fly flyctl turso databricks": Program(reveals="auth token"),
+    "doppler": Program(reveals="auth token|secrets get"),
+    "heroku": Program(reveals="auth:token|config:get <secret>"),
+    "op": Program(reveals="read"),
+    "vault": Program(reveals="print token|-field*|--field"),
+    "pass gopass": Program(reveals="show|*/*"),
+    "bw": Program(reveals="get password|get totp"),
+    "secret-tool": Program(reveals="lookup"),
+    "keyring": Program(reveals="get"),
+    "security": Program(reveals="find-*-password -w"),
+    "npm pnpm yarn": Program(reveals="config *<secret>"),
+    "terraform tofu": Program(reveals="output <secret>"),
 }
 PROGRAMS = {name: entry for names, entry in _ENTRIES.items() for name in names.split(" ")}
+# Git ignores an alias that has the name of a command. For these we need not look for one.
+GIT_COMMANDS = (
+    "add am apply branch checkout cherry-pick clean commit merge mv pull push rebase reset restore "
+    "revert rm stash submodule subtree switch"
+)
 UNKNOWN_PROGRAM = Program()

@@ -16,7 +16,7 @@ _TOKEN = quick(
 )
 _KEYWORDS = (
     *("if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done"),
-    *("case", "esac", "function", "coproc", "!", "[["),
+    *("case", "esac", "function", "coproc", "!", "[", "[["),
 )
 
 

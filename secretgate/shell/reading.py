@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from secretgate.shell.lexer import TooComplex
 from secretgate.shell.quick_path import plain_steps
 from secretgate.shell.script import Script
 from secretgate.shell.secret_files import is_secret_file
 from secretgate.shell.step import Step
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import files, paths
+from secretgate.system.limits import LimitExceeded
 
 _LONGEST_PATH = 4096
 
@@ -39,7 +39,7 @@ class Reading:
 
     def prints_secret(self) -> bool:
         """Whether a step prints a secret and nothing else, as `gh auth token` does."""
-        return any(step.meets(step.traits.secret) for step in self.shown) or bool(
+        return any(step.meets(step.traits.reveals) for step in self.shown) or bool(
             self.secret_files()
         )
 
@@ -58,8 +58,8 @@ class Reading:
 
     def _parse(self, command: str, cwd: str, home: str) -> None:
         try:
-            script = Script(command, cwd, home)
-        except TooComplex:  # it ran, so the user allowed it: any word may be a file
+            script = Script(command, cwd, home, asks_git=False)
+        except LimitExceeded:  # it ran, so the user allowed it: any word may be a file
             self._add_files([word.strip("'\";()<>|&") for word in set(command.split())], cwd)
             return
         self.steps = script.steps

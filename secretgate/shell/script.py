@@ -6,32 +6,41 @@ names its step, so `origins` can tell later where a piece of text came from.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from tree_sitter import Node
 
 from secretgate.shell.effects import apply_effects
+from secretgate.shell.git_aliases import alias_command
 from secretgate.shell.heredocs import HereDocument
 from secretgate.shell.inline import read_inline_code
 from secretgate.shell.inputs import files_read
 from secretgate.shell.lexer import TooComplex
 from secretgate.shell.printers import output_of
+from secretgate.shell.programs import GIT_COMMANDS, PROGRAMS
 from secretgate.shell.respelling import HERE_STRING
-from secretgate.shell.step import Options, Step, join_pipeline
+from secretgate.shell.step import Options, Step, join_pipeline, program_name
 from secretgate.shell.streams import Streams
 from secretgate.shell.syntax import Source
 from secretgate.shell.wildcards import expand_globs
 from secretgate.shell.words import BREAK, Words, unknown
+from secretgate.system.limits import Deadline
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 
 MAX_DEPTH = 50
-MAX_NODES = 25_000
-_MAX_LOOP_TURNS = 200
-_DESTRUCTIVE = {"rm", "mv", "-i", "shred", "truncate", "unlink"}
+MAX_NODES = 250_000
+_GIT_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE")
+_SEPARATORS = str.maketrans(";&|()`", "      ")
+_BRANCHING = ("if_statement", "while_statement", "case_statement", "c_style_for_statement")
 
 
 class Script:
-    def __init__(self, command: str, cwd: str, home: str) -> None:
+    """Without `asks_git`, git's aliases and the files that git changes are not followed."""
+
+    def __init__(
+        self, command: str, cwd: str, home: str, *, stdin: str = "", asks_git: bool = True
+    ) -> None:
+        self.deadline = Deadline()
         self.steps: list[Step] = []
         self.disk = VirtualDisk()
         self.texts: dict[str, None] = {}  # each piece of text that the command builds
@@ -45,7 +54,12 @@ class Script:
         self._calling: list[str] = []
         self._piped_from: set[str] = set()  # the real files behind the input of this stage
         self._depth = self._nodes = 0
-        self.texts[self._run_text(command, "")] = None
+        self._asks_git = asks_git
+        self._is_conditional = False
+        self._required: Step | None = None  # what runs now runs only once this has succeeded
+        self._deciding: Step | None = None  # it succeeded if the last statement did
+        self.output = self._run_text(command, stdin)
+        self.texts[self.output] = None
 
     def origins(self, text: str) -> list[Step]:
         """The steps whose unknown output is part of `text`."""
@@ -90,12 +104,12 @@ class Script:
         self._nodes += 1 + len(redirects)
         if self._depth > MAX_DEPTH or self._nodes > MAX_NODES:
             raise TooComplex
+        self.deadline.check()
         children = node.named_children
         if node.type == "redirected_statement" and node.child_by_field_name("body"):
             output = self._run(children[0], source, stdin, [*children[1:], *redirects])
         elif node.type == "list":  # the grammar hangs the last command's redirects on the whole
-            *first, last = _flattened(node)
-            output = self._run_all(first, source, stdin) + self._run(last, source, stdin, redirects)
+            output = self._run_list(node, source, stdin, redirects)
         elif node.type == "pipeline":
             output, stages, outer = stdin, [], self._piped_from
             for stage in children:
@@ -106,33 +120,53 @@ class Script:
                 self.texts[output] = None
                 stages.append(self.steps[start:])
                 self._piped_from = self._made_from(stages[-1])
-            self._piped_from = outer
+            self._piped_from, self._deciding = outer, None
             join_pipeline(stages)
         else:
             start = len(self.steps)
             own = [child for child in children if child.type == "file_redirect"]
             streams = self._streams([*own, *redirects], source, stdin)
+            was_conditional = self._is_conditional
+            self._is_conditional |= node.type in _BRANCHING
             output = self._run_plain(node, source, streams)
+            self._is_conditional = was_conditional
+            self._deciding = self._deciding if node.type == "command" else None
             output = self._deliver(output, streams, start)
             if streams.takes_stdout():
                 self._hide_output(start)
         self._depth -= 1
         return output
 
+    def _run_list(self, node: Node, source: Source, stdin: str, redirects: Sequence[Node]) -> str:
+        """`a && b || c`."""
+        items, outputs = _flattened(node), []
+        outer, was_conditional = self._required, self._is_conditional
+        for operator, item in items:
+            self._is_conditional |= bool(operator)
+            if operator:
+                self._required = outer if operator == "||" else self._deciding or self._required
+            outputs.append(
+                self._run(item, source, stdin, redirects if item is items[-1][1] else ())
+            )
+            if operator == "||":  # it may have been skipped
+                self._deciding = None
+        self._deciding = self._deciding or self._required
+        self._required, self._is_conditional = outer, was_conditional
+        return self._words.spend("".join(outputs))
+
     def _run_plain(self, node: Node, source: Source, streams: Streams) -> str:
         kind, words = node.type, self._words
         children = [child for child in node.named_children if child.type != "file_redirect"]
         if kind == "command":
-            self._run_all([c for c in children if c.type == "variable_assignment"], source, "")
-            nodes = [child for child in children if child.type != "variable_assignment"]
-            fields = [field for child in nodes for field in words.fields(child, source)]
-            return self._call(fields + streams.extra_words, streams)
+            return self._command(children, source, streams)
         if kind == "variable_assignment":
             self._assign(node, source)
         elif kind == "function_definition":
             self._define(source.text(children[0]), children[-1], source)
         elif kind == "for_statement":
             return self._loop(node, source, streams.stdin)
+        elif kind == "while_statement" and children:
+            return self._while(children, source, streams.stdin)
         elif kind in ("command_substitution", "process_substitution"):
             self._substitute(node, source)
         else:
@@ -142,6 +176,20 @@ class Script:
                 self._cwd = words.variables["PWD"] = cwd
             return output
         return ""
+
+    def _command(self, children: list[Node], source: Source, streams: Streams) -> str:
+        variables = self._words.variables
+        exported = {name: variables[name] for name in _GIT_VARIABLES if name in variables}
+        self._run_all([c for c in children if c.type == "variable_assignment"], source, "")
+        nodes = [child for child in children if child.type != "variable_assignment"]
+        fields = [field for child in nodes for field in self._words.fields(child, source)]
+        number = len(self.steps)
+        output = self._call(fields + streams.extra_words, streams)
+        self._deciding = self.steps[number]
+        for name in _GIT_VARIABLES:  # one that stands before a command is for that alone
+            variables.pop(name, None)
+        variables.update(exported)
+        return output
 
     def _assign(self, node: Node, source: Source) -> None:
         target, given = node.named_children[0], node.child_by_field_name("value")
@@ -156,13 +204,14 @@ class Script:
     def _define(self, name: str, body: Node, source: Source) -> None:
         self._functions[name] = body, source
         first = len(self.steps)
+        self._is_conditional = True
         self._call_function(name, None, "")  # it may be called in ways that we cannot follow
         calls = sum(step.words[:1] == [name] for step in self.steps[first:])
         text = source.text(body).replace("&&", "").replace(">&", "")
         self.fork_bomb |= calls > 1 and "&" in text and calls == len(self.steps) - first
 
     def _call_function(self, name: str, args: list[str] | None, stdin: str) -> str:
-        if name in self._calling or len(self._calling) > 2:
+        if name in self._calling:
             return unknown("output")
         self._calling.append(name)
         if args is None:
@@ -178,23 +227,32 @@ class Script:
 
     def _set_arguments(self, args: list[str] | None) -> None:
         variables = self._words.variables
-        for name in "123456789@*":
+        for name in [name for name in variables if name.isdecimal() and name != "0"]:
+            del variables[name]
+        for name in "@*":
             variables.pop(name, None)
         if args is not None:
-            variables.update(zip("123456789", args, strict=False))
+            variables.update({str(number): arg for number, arg in enumerate(args, 1)})
             variables["@"] = variables["*"] = BREAK.join(args)
 
     def _loop(self, node: Node, source: Source, stdin: str) -> str:
         items = node.children_by_field_name("value")
         values = [field for item in items for field in self._words.fields(item, source)]
         name, body, outputs = source.text(node.named_children[0]), node.named_children[-1], []
-        if not _DESTRUCTIVE.isdisjoint(source.text(body).split()):  # else any name will do
+        if _may_change_or_send(source.text(body), self._functions):  # else any name will do
             values = [v for value in values for v in expand_globs([value], self._cwd) or [value]]
-        for value in values[:_MAX_LOOP_TURNS] or [unknown(name)]:
+        for value in values or [unknown(name)]:
             is_glob = "*" in value and not value.startswith(("/", self._cwd))
             self._words.variables[name] = unknown(name) if is_glob else value
             outputs.append(self._run(body, source, stdin))
         return "".join(outputs)
+
+    def _while(self, children: list[Node], source: Source, stdin: str) -> str:
+        """`while read` takes a turn for each line."""
+        reads = "read" in source.text(children[0]).split()
+        matters = reads and _may_change_or_send(source.text(children[-1]), self._functions)
+        lines = stdin.splitlines(keepends=True) if matters and UNKNOWN not in stdin else []
+        return "".join([self._run_all(children, source, line) for line in lines or [stdin]])
 
     def _streams(self, redirects: Sequence[Node], source: Source, stdin: str) -> Streams:
         streams, words = Streams(stdin), self._words
@@ -243,16 +301,24 @@ class Script:
         step.stdin_file = streams.stdin_file
         step.stdin_made_from = self._piped_from
         step.stand_in = unknown(f"step{len(self.steps)}") + "\n"
+        step.number, step.requires = len(self.steps), self._required
+        step.is_conditional = self._is_conditional
         self.steps.append(step)
         self.disk.steps = len(self.steps)
-        self._words.variables.update(step.assignments)
+        variables = self._words.variables
+        variables.update(step.assignments)
+        if step.program == "git":
+            step.assignments = {name: variables.get(name, "") for name in _GIT_VARIABLES}
+            step.files = self.disk.snapshot() if step.sends or "add" in step.args else {}
         self.texts[" ".join(map(quoted, fields))] = None
         if fields and fields[0] in self._functions:
+            step.is_followed = True
             return self._call_function(fields[0], fields[1:], step.stdin)
         output = self._builtin(step)
+        step.is_followed = output is not None
         if output is None:
             output = output_of(step, self.disk, self.converted)
-            if step.writes:
+            if step.writes and (self._asks_git or step.program != "git"):
                 apply_effects(step, self.disk)
             if step.traits.runs == "code":
                 self.literals += read_inline_code(step, self.disk)
@@ -280,9 +346,22 @@ class Script:
             return self._run_text(" ".join(args if program == "eval" else args[:1]), step.stdin)
         elif step.traits.runs == "shell":
             return self._nested_shell(step)
+        elif step.sends == "git" and self._asks_git:
+            return self._git_alias(step)
         else:
             return None
         return ""
+
+    def _git_alias(self, step: Step) -> str | None:
+        verb = "".join(step.options.operands[:1])
+        if verb in GIT_COMMANDS.split() or f"git {verb}" in self._calling:
+            return None
+        if not (command := alias_command(step, self.steps[:-1])):
+            return None
+        self._calling.append(f"git {verb}")
+        output = self._run_text(command, step.stdin)
+        self._calling.pop()
+        return output
 
     def _nested_shell(self, step: Step) -> str | None:
         options, stdin, cwd = step.options, step.stdin, self._cwd
@@ -313,10 +392,22 @@ def quoted(word: str) -> str:
     return f"'{word}'" if '"' in word else f'"{word}"'
 
 
-def _flattened(node: Node) -> list[Node]:
-    """The statements of `a && b || c`, which the grammar nests to the left."""
-    rest: list[Node] = []
+def _flattened(node: Node) -> list[tuple[str, Node]]:
+    """The statements of `a && b || c`, which the grammar nests to the left, and their operators."""
+    rest: list[tuple[str, Node]] = []
     while node.type == "list":
+        operator = "||" if any(child.type == "||" for child in node.children) else "&&"
         node, *others = node.named_children
-        rest += reversed(others)
-    return [node, *reversed(rest)]
+        rest += [(operator, other) for other in reversed(others) if other.type != "comment"]
+    return [("", node), *reversed(rest)]
+
+
+def _may_change_or_send(body: str, functions: Container[str]) -> bool:
+    """Whether it matters which files a loop goes over. The words are only a hint."""
+    words = body.translate(_SEPARATORS).split()
+    programs = {program_name(word) for word in words}
+    steps = [Step([program, *words], "") for program in programs & PROGRAMS.keys()]
+    redirects = ">" in body.replace(">&", "").replace(">/dev/null", "")
+    return (
+        redirects or any(s.writes or s.sends for s in steps) or any(w in functions for w in words)
+    )

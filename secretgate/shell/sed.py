@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from secretgate.rules.pattern import lazy
 from secretgate.shell.escapes import unescape, unescape_c
+from secretgate.shell.lexer import TooComplex
 from secretgate.shell.step import Options, Step
 from secretgate.shell.wildcards import expand_globs
+from secretgate.system import files
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 
 _SUBSTITUTION = lazy(
@@ -21,10 +23,10 @@ class Sed:
         self._step = step
         args = ["-i" if arg.startswith("-i") else arg for arg in step.args if arg]
         options = Options(args, step.traits.valued)
-        self._scripts, self.files = options.values("-e --expression"), options.operands
-        if not self._scripts and not options.has("-f --file"):
-            self._scripts, self.files = self.files[:1], self.files[1:]
-        self._is_quiet = options.has("-n")
+        self.scripts, self.files = options.values("-e --expression"), options.operands
+        if not self.scripts and not options.has("-f --file"):
+            self.scripts, self.files = self.files[:1], self.files[1:]
+        self.is_quiet = options.has("-n")
         self.is_in_place = options.has("-i --in-place")
 
     def output(self) -> str | None:
@@ -35,12 +37,14 @@ class Sed:
     def edit_files(self, disk: VirtualDisk) -> None:
         cwd = self._step.cwd
         for name in expand_globs(self.files if self.is_in_place else [], cwd):
-            disk.rework(name, cwd, self._edited(disk.read(name, cwd)), [name])
+            is_modelled = self._edited("") is not None
+            text = disk.read(name, cwd, files.MAX_FILE_BYTES) if is_modelled else None
+            disk.rework(name, cwd, self._edited(text), [name])
 
     def _edited(self, text: str | None) -> str | None:
-        for script in self._scripts:
+        for script in self.scripts:
             text = None if text is None else _apply(script, text)
-        return text if self._scripts and not self._is_quiet else None
+        return text if self.scripts and not self.is_quiet else None
 
 
 def _apply(script: str, text: str) -> str | None:
@@ -50,11 +54,13 @@ def _apply(script: str, text: str) -> str | None:
     while position < len(script):
         command = _SUBSTITUTION.match(script, position)
         old = command and _LITERAL.fullmatch(command["old"])
-        if not command or not old or len(text) * len(command["new"]) > 1 << 26:
+        if not command or not old:
             return None
         position, wanted = command.end(), unescape(old["text"])
         new = "&".join(part.replace("&", wanted) for part in command["new"].split("\\&"))
         new = unescape(unescape_c(new), command["sign"])
+        if (text.count(wanted) if wanted else len(lines)) * len(new) > files.MAX_FILE_BYTES:
+            raise TooComplex
         only = len(lines) if command["line"] == "$" else int(command["line"] or 0)
         for index, line in enumerate(lines):
             if only in (0, index + 1):

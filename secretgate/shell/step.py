@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from secretgate.shell.programs import ALWAYS, PROGRAMS, UNKNOWN_PROGRAM
 from secretgate.system import paths
-from secretgate.system.virtual_disk import UNKNOWN
+from secretgate.system.virtual_disk import UNKNOWN, Outcome
 
 _SECRET_NAME_ENDS = (
     *("token", "secret", "password", "passwd"),
@@ -24,6 +24,10 @@ class Step:
         self.stand_in = ""  # for its output, where that cannot be known
         self.is_shown = True  # its output reaches the screen, at most through filters
         self.is_piped_into = False
+        self.number = 0  # its place among the command's steps
+        self.is_conditional = False  # the shell may skip it
+        self.requires: Step | None = None  # it runs only once that one has succeeded
+        self.files: dict[str, Outcome] = {}  # for git: what earlier steps have changed
         self.wrappers: list[str] = []
         self.assignments: dict[str, str] = {}  # to its environment
         while True:
@@ -40,6 +44,7 @@ class Step:
         self.writes = traits.writes if acts else ""
         self.sends = traits.sends if acts else ""
         self.danger = traits.danger if acts else ""
+        self.is_followed = False  # the shell text that it runs has steps of its own
 
     @property
     def options(self) -> Options:
@@ -48,6 +53,13 @@ class Step:
             args = ["-" + args[0], *args[1:]]
         return Options(args, self.traits.valued)
 
+    @property
+    def is_predictable(self) -> bool:
+        """Whether it changes no files but those that the virtual disk shows."""
+        traits = self.traits
+        is_modelled = traits.only_reads or traits.prints or traits.shows or traits.writes
+        return self.is_followed or (bool(is_modelled) and not self.meets(traits.opaque))
+
     def meets(self, condition: str) -> bool:
         """Whether the arguments meet a condition of the table of programs."""
         return condition == ALWAYS or any(
@@ -55,6 +67,18 @@ class Step:
             for alternative in condition.split("|")
             if alternative
         )
+
+    def follows_success_of(self, earlier: Step) -> bool:
+        step = self.requires
+        while step and step.number > earlier.number:
+            step = step.requires
+        return step is earlier
+
+    def standing_for(self, words: list[str]) -> Step:
+        """What this step runs in its turn."""
+        inner = Step(words, self.cwd)
+        inner.number, inner.requires, inner.files = self.number, self.requires, self.files
+        return inner
 
     def next_folder(self, home: str) -> str:
         """The shell's working directory after this step."""

@@ -12,7 +12,9 @@ from secretgate.shell.script import Script
 from secretgate.shell.step import Step
 from secretgate.shell.wildcards import expand_globs, matches
 from secretgate.system import files, paths
-from secretgate.system.virtual_disk import UNKNOWN
+from secretgate.system.git import Git
+from secretgate.system.locations import work_tree
+from secretgate.system.virtual_disk import UNKNOWN, Outcome
 
 _Sent: TypeAlias = tuple[list[str], list[str]]  # names of files ("-" for stdin), and texts
 
@@ -42,10 +44,18 @@ class Upload:
             path = disk.resolve(name, step.cwd)
             if files.is_folder(path):
                 self.folders.append(Folder(path, step))
-            elif path not in self.files:
+            if path not in self.files:
                 self.files.add(path)
-                if (outcome := disk.outcomes.get(path)) and outcome.after:
-                    self._add_text(outcome.after, whole_files_only=True)
+                for outcome in [o for p, o in disk.outcomes.items() if paths.within(p, path)]:
+                    self._add_made(outcome, step)
+
+    def _add_made(self, outcome: Outcome, step: Step) -> None:
+        """A file that the command itself makes before it sends it."""
+        if outcome.after:
+            self.files.add(outcome.path)
+            self._add_text(outcome.after, whole_files_only=False)
+        elif not outcome.removed:
+            self._add_names(sorted(outcome.made_from), step)
 
     def _add_text(self, text: str, whole_files_only: bool) -> None:
         """One value picked out of a file is a secret in use, unless it is piped to the sender."""
@@ -67,16 +77,27 @@ class Folder:
         options = step.options
         given = options.values("--exclude") + zip_patterns(step, "-x")
         self.path = path
-        self.obeys_git = ".gitignore" in "".join(options.values("--filter -f --exclude-from -X"))
+        rule_files = "".join(options.values("--filter -f --exclude-from -X"))
+        self._obeys_git = ".gitignore" in rule_files or options.has("--exclude-vcs-ignores")
         self._excluded = [*_DEPENDENCIES, *(paths.name(pattern.rstrip("/")) for pattern in given)]
         self._only = zip_patterns(step, "-i") or ["*"]
 
     def files(self) -> Iterator[str]:
+        ignored = self._ignored_by_git()
         for folder, folders, names in walk(self.path):
-            folders[:] = filter(self._keeps, folders)
+            start = paths.slashed(folder) + "/"
+            folders[:] = [n for n in folders if self._keeps(n) and f"{start}{n}/" not in ignored]
+            if "pyvenv.cfg" in names:  # a virtual environment, whatever its name
+                folders.clear()
             for name in filter(self._keeps, names):
-                if any(matches(name, pattern) for pattern in self._only):
-                    yield f"{paths.slashed(folder)}/{name}"
+                if any(matches(name, p) for p in self._only) and start + name not in ignored:
+                    yield start + name
+
+    def _ignored_by_git(self) -> set[str]:
+        if not self._obeys_git or not work_tree(self.path):
+            return set()
+        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return {f"{self.path}/{name}" for name in Git(self.path).fields(*listing)}
 
     def _keeps(self, name: str) -> bool:
         return not any(matches(name, pattern) for pattern in self._excluded)

@@ -10,12 +10,15 @@ from secretgate.rules.pattern import quick
 from secretgate.shell.escapes import unescape, unescape_c
 from secretgate.shell.lexer import TooComplex
 from secretgate.shell.syntax import Source
+from secretgate.startup.process import environment
+from secretgate.system import paths
 from secretgate.system.virtual_disk import UNKNOWN
 
 BREAK = "\ue000"  # where a word falls apart into several
 _MAX_CHARACTERS = 64 << 20  # for all the words of one command: `a=$a$a` doubles
+_MAX_WORDS = 250_000  # from the braces of one word
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
-_BRACES = quick(r"(?<!\$)\{([^{}]{0,500},[^{}]{0,500})\}")
+_BRACES = quick(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
 _PARAMETER = quick(r"(?s)(?P<name>\w+|[@*])(?:\[(?P<index>[@*]|\d{1,6})\])?(?P<operation>.*)")
 _SLICE = quick(r":(\d{1,9})(?::(\d{1,9}))?")
 
@@ -45,7 +48,7 @@ class Words:
         if not value and not any(quote in written for quote in "'\""):
             return []
         if "{" in written and node.type == "concatenation" and _has_bare_brace(node, source):
-            return [word for field in fields for word in _expand_braces(field)]
+            return [word for field in fields for word in self._expand_braces(field)]
         return fields
 
     def value(self, node: Node, source: Source) -> str:
@@ -53,6 +56,21 @@ class Words:
         if node.type == "array":
             return BREAK.join(f for item in node.named_children for f in self.fields(item, source))
         return self.spend(self._expand(node, source, split=False)).replace(BREAK, " ")
+
+    def _expand_braces(self, word: str) -> list[str]:
+        done: list[str] = []
+        pending = [word]
+        while pending:
+            word = self.spend(pending.pop())
+            if match := _BRACES.search(word):
+                head, tail = word[: match.start()], word[match.end() :]
+                choices = match[1].split(",")
+                if len(done) > _MAX_WORDS or len(choices) * len(head + tail) > _MAX_CHARACTERS:
+                    raise TooComplex
+                pending += [head + choice + tail for choice in reversed(choices)]
+            else:
+                done.append(word)
+        return done
 
     def _inside_quotes(self, node: Node, source: Source) -> str:
         start, only = node.start_byte + source.text(node).find('"') + 1, '$`"\\'
@@ -99,7 +117,7 @@ class Words:
         if not match:
             return unknown("parameter")
         name, index, operation = match["name"], match["index"], match["operation"]
-        value = self.variables.get(name)
+        value = self.variables[name] if name in self.variables else _folder_in_environment(name)
         if operation.startswith((":-", ":=", "-", "=")):
             default = "".join([self.value(child, source) for child in node.named_children[1:]])
             # An unset name may come from the environment, which matters only with no default.
@@ -124,7 +142,9 @@ def _operate(value: str, operation: str) -> str:
         if operation.startswith("/"):
             old, _, new = operation.lstrip("/").partition("/")
             count = -1 if operation.startswith("//") else 1
-            if old and len(value) * len(new) < _MAX_CHARACTERS:
+            if old and value.count(unescape(old)) * len(new) > _MAX_CHARACTERS:
+                raise TooComplex
+            if old:
                 return value.replace(unescape(old), unescape(new), count)
         if operation.startswith("#"):
             return value.removeprefix(operation.lstrip("#"))
@@ -137,14 +157,7 @@ def _has_bare_brace(node: Node, source: Source) -> bool:
     return any(child.type == "word" and source.text(child) == "{" for child in node.children)
 
 
-def _expand_braces(word: str) -> list[str]:
-    done: list[str] = []
-    pending = [word]
-    while pending and len(pending) + len(done) < 200:
-        word = pending.pop()
-        if match := _BRACES.search(word):
-            head, tail = word[: match.start()], word[match.end() :]
-            pending += [head + choice + tail for choice in reversed(match[1].split(","))]
-        else:
-            done.append(word)
-    return done + pending
+def _folder_in_environment(name: str) -> str | None:
+    """The shell inherits what the hook does. Only paths are filled in: they are no secrets."""
+    value = environment().get(name, "")
+    return value if name != "OLDPWD" and paths.is_absolute(value) and paths.exists(value) else None

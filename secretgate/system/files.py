@@ -8,6 +8,7 @@ import sys
 from typing import BinaryIO
 
 from secretgate.system import SecretgateError, paths
+from secretgate.system.limits import LimitExceeded
 
 MAX_FILE_BYTES = 64 << 20
 _DRAFT = ".secretgate.tmp"
@@ -34,7 +35,7 @@ def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
     if not is_file(path):
         return None
     if os.stat(path).st_size > limit:
-        raise SecretgateError(f"{path} is larger than the limit of {limit >> 20} MB")
+        raise LimitExceeded(f"{path} is larger than the limit of {limit >> 20} MB")
     with open(path, "rb", buffering=0) as file:
         return file.read()
 

@@ -151,11 +151,3 @@ def is_ignored(path: str) -> bool | None:
     """Whether git ignores the file, which need not exist; None outside a repository."""
     top = work_tree(paths.parent(path))
     return Git(top).succeeds("check-ignore", "-q", "--", path) if top else None
-
-
-def ask(folder: str, *args: str) -> bytes | None:
-    """Git's output, or None if it fails. New code uses `Git`, which says why."""
-    try:
-        return Git(folder).output(*args)
-    except GitError:
-        return None

@@ -74,14 +74,19 @@ def staged_changes(
 
 
 def commits(
-    git: Git, revisions: Sequence[str], pathspecs: Sequence[str] = (), *, renames: bool = False
+    git: Git,
+    revisions: Sequence[str],
+    pathspecs: Sequence[str] = (),
+    *,
+    renames: bool = False,
+    stdin: bytes = b"",
 ) -> Iterator[Revision]:
     """The commits that `git log` selects, oldest first, each with what none of its parents holds.
 
     With `renames`, a file that was moved has its old blob as `earlier`.
     """
     command = [*_LOG, *_RAW, *_rename_options(renames), *revisions]
-    fields, commit = git.fields(*_SETTINGS, *command, "--", *pathspecs), None
+    fields, commit = git.fields(*_SETTINGS, *command, "--", *pathspecs, stdin=stdin), None
     for field in fields:
         field = field.lstrip("\n")
         if commit and field.startswith(":"):
@@ -119,6 +124,20 @@ def tags(git: Git, revisions: Sequence[str]) -> Iterator[Revision]:
                 elif kind == "missing":
                     next(pieces)  # raises
             ids = [target for target in targets if target not in excluded]
+
+
+def object_ids(git: Git, names: Iterable[str]) -> list[str]:
+    """The ids of those of the names, such as `main~2` and `HEAD:a.py`, that exist."""
+    asked = files.encode("".join(f"{name}\n" for name in names if "\n" not in name))
+    lines = git.text("cat-file", "--batch-check", stdin=asked).split("\n") if asked else []
+    return [line.partition(" ")[0] for line in lines if line.rpartition(" ")[2].isdecimal()]
+
+
+def deleted_files(git: Git, old: str, new: str = "") -> list[str]:
+    """The blobs of the files that `old` has and that `new`, or else the work tree, lacks."""
+    command = ["diff-tree", "-r", old, new] if new else ["diff-index", old]
+    listed = git.text(*command, "-z", "--no-renames", "--diff-filter=D", "--", ok=(0, 128))
+    return [about.split()[2] for about in listed.split("\0")[:-1:2]]
 
 
 def _rename_options(renames: bool) -> list[str]:

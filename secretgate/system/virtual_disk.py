@@ -18,6 +18,7 @@ class Outcome:
         self.after: str | None = None
         self.added: list[str] = []  # the text that the call itself supplies
         self.made_from: set[str] = set()  # the real files and folders that its content comes from
+        self.copy_of = ""  # the real folder or large file whose content it has, unread
         self.changed_at = 0  # how many steps had started at its last change
         self.removed = False
         self.stashed = False  # it is removed or reverted, but git keeps what it held
@@ -58,19 +59,29 @@ class VirtualDisk:
                 return paths.absolute(target + path[len(link) :])
         return path
 
+    def snapshot(self) -> dict[str, Outcome]:
+        """The outcomes so far, which later steps do not change."""
+        copies = {path: Outcome(path, path) for path in self.outcomes}
+        for path, copy in copies.items():
+            vars(copy).update(vars(self.outcomes[path]))
+        return copies
+
     def exists(self, name: str, cwd: str) -> bool:
         path = self.resolve(name, cwd)
         return not self.outcomes[path].removed if path in self.outcomes else paths.exists(path)
 
-    def read(self, name: str, cwd: str) -> str | None:
-        """A file's text at this point of the call; None if it is unknown or large."""
+    def read(self, name: str, cwd: str, limit: int = _MAX_SOURCE_BYTES) -> str | None:
+        """A file's text at this point of the call; None if it is unknown or large.
+
+        What is made from a large file is still followed, by `made_from` and `copy_of`.
+        """
         if name in self.pipes:
             return self.pipes[name]
         path = self.resolve(name, cwd)
         if path in self.outcomes and not self.outcomes[path].only_attributes:
             return self.outcomes[path].after
         try:
-            text = files.read_text(path, _MAX_SOURCE_BYTES)
+            text = files.read_text(path, limit)
         except (OSError, SecretgateError):
             return None
         if text is not None:
@@ -101,8 +112,14 @@ class VirtualDisk:
 
     def copy(self, source: str, name: str, cwd: str) -> Outcome:
         made_from = self.real_origins([source], cwd)
-        outcome = self.write(name, cwd, self.read(source, cwd))
+        path, text = self.resolve(source, cwd), self.read(source, cwd)
+        earlier = self.outcomes.get(path)
+        is_real = not earlier or earlier.only_attributes or earlier.only_tail
+        copy_of = earlier.copy_of if earlier and not is_real else path
+        outcome = self.write(name, cwd, text)
         outcome.made_from = made_from
+        if (text is None or (earlier and earlier.only_tail)) and paths.exists(copy_of):
+            outcome.copy_of = copy_of
         return outcome
 
     def rework(self, name: str, cwd: str, text: str | None, inputs: list[str]) -> None:
@@ -139,7 +156,7 @@ class VirtualDisk:
 
     def _discard_text(self, outcome: Outcome) -> None:
         self.passing += outcome.added
-        outcome.added, outcome.made_from = [], set()
+        outcome.added, outcome.made_from, outcome.copy_of = [], set(), ""
 
     def _outcome(self, path: str, name: str, cwd: str) -> Outcome:
         if path not in self.outcomes:

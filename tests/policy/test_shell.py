@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from secretgate.shell.lexer import TooComplex
 from secretgate.shell.quick_path import needs_parser, plain_steps
 from tests.policy.agent import rule, shell
 from tests.support import fake, github_token
@@ -191,12 +190,19 @@ def test_everyday_commands_skip_the_parser(command):
 
 @pytest.mark.parametrize(
     "command",
-    ["echo " + "$(" * 300 + ")" * 300, "a=xxxxxxxx; " + "a=$a$a; " * 40, "cat" + " <a" * 30_000],
-    ids=["nesting", "doubling", "redirects"],
+    [
+        "echo " + "$(" * 300 + ")" * 300,
+        "a=xxxxxxxx; " + "a=$a$a; " * 40,
+        "echo " + "x" * 100_000 + "{a,b}" * 20,
+    ],
+    ids=["nesting", "doubling", "braces"],
 )
-def test_a_command_past_the_limits_is_refused(command):
-    with pytest.raises(TooComplex):
-        shell(command)
+def test_a_command_past_the_limits_is_refused_with_a_one_time_allow(box, command):
+    verdict = shell(command)
+    assert rule(verdict) == "over-limit"
+    assert box.run(*verdict.message.split()[-2:]).returncode == 0
+    assert not shell(command)
+    assert rule(shell(f"{command} {TOKEN}")) == "github-token"
 
 
 def test_a_redacted_copy_may_not_replace_its_original(box):

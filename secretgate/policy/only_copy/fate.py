@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from secretgate.policy.only_copy.sed_script import run_script
 from secretgate.rules.pattern import lazy
 from secretgate.shell.sed import Sed
+from secretgate.shell.sed_script import run_script
 from secretgate.shell.step import Step
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import files, paths
@@ -115,7 +115,7 @@ class Fate:
             sed = Sed(step) if step.writes == "sed" else None
             names = expand_globs(sed.files, step.cwd) if sed and sed.is_in_place else []
             if sed and path in [paths.absolute(name, step.cwd) for name in names]:
-                script, old = "\n".join(sed._scripts), before if text is None else text
+                script, old = "\n".join(sed.scripts), before if text is None else text
                 text = run_script(script, old, extended=step.options.has(_EXTENDED))
                 if text is None or step.options.has("-n -z -f"):
                     return None

@@ -14,32 +14,39 @@ _ADDRESS = rf"\d+|\$|/{_PATTERN}/I?"
 _COMMAND = regex.compile(
     rf"[\s;]*(?:(?P<first>{_ADDRESS})(?:,(?P<last>{_ADDRESS}))?)?\s*(?P<negated>!?)\s*"
     rf"(?:s(?P<sign>[^\w\s\\])(?P<old>{_PATTERN})\g<sign>(?P<new>(?:\\(?s:.)|[^\\\n])*?)\g<sign>"
-    r"(?P<flags>[gI]*)|(?P<verb>d)|(?P<verb>[aic])\\?\s*(?P<text>(?:\\(?s:.)|[^\\\n])*))"
+    r"(?P<flags>[gIp]*)|(?P<verb>[dp])|(?P<verb>[aic])\\?\s*(?P<text>(?:\\(?s:.)|[^\\\n])*))"
     r"[ \t]*(?:[;\n]\s*|\Z)"
 )
 _TOKEN = regex.compile(r"\[\^?\]?(?:\[:\w+:\]|[^]])*\]|\\.|.")
 _WORD_EDGES = {"\\<": r"\b", "\\>": r"\b"}
 
 
-def run_script(script: str, text: str, *, extended: bool) -> str | None:
-    """None unless the script is made of `s`, `d`, `a`, `i` and `c`."""
+def run_script(script: str, text: str, *, extended: bool, quiet: bool = False) -> str | None:
+    """None unless the script is made of `s`, `d`, `a`, `i` and `c`, or with `quiet` also `p`."""
+    printed: list[str] = []
     lines, position = text.removesuffix("\n").split("\n"), 0
     try:
         while position < len(script):
             if not (command := _COMMAND.match(script, position, timeout=_SECONDS)):
                 return None
-            lines, position = _run(command, lines, extended), command.end()
+            lines, position = _run(command, lines, extended, printed), command.end()
     except (regex.error, TimeoutError, IndexError):
         return None
-    return "".join(f"{line}\n" for line in lines)
+    return (
+        None if printed and not quiet else "".join(f"{x}\n" for x in (printed if quiet else lines))
+    )
 
 
-def _run(command: regex.Match[str], lines: list[str], extended: bool) -> list[str]:
+def _run(
+    command: regex.Match[str], lines: list[str], extended: bool, printed: list[str]
+) -> list[str]:
     def is_at(address: str, number: int) -> bool:
         if not address.startswith("/"):
             return number == (len(lines) if address == "$" else int(address))
         source, _, flags = address[1:].rpartition("/")
-        return bool(_compiled(source, flags, extended).search(lines[number - 1], timeout=_SECONDS))
+        return bool(
+            posix_pattern(source, flags, extended).search(lines[number - 1], timeout=_SECONDS)
+        )
 
     result: list[str] = []
     in_range = False
@@ -48,14 +55,19 @@ def _run(command: regex.Match[str], lines: list[str], extended: bool) -> list[st
         if command["last"] and is_chosen:
             in_range = not (in_range and is_at(command["last"], number))
         is_changed = is_chosen != bool(command["negated"])
-        result += _changed(command, line, extended) if is_changed else [line]
+        new = _changed(command, line, extended) if is_changed else [line]
+        if is_changed and (
+            command["verb"] == "p" or ("p" in (command["flags"] or "") and new != [line])
+        ):
+            printed += new
+        result += new
     return result
 
 
 def _changed(command: regex.Match[str], line: str, extended: bool) -> list[str]:
     if verb := command["verb"]:
         text = command["text"]
-        return {"d": [], "a": [line, text], "i": [text, line], "c": [text]}[verb]
+        return {"d": [], "p": [line], "a": [line, text], "i": [text, line], "c": [text]}[verb]
 
     def replacement(match: regex.Match[str]) -> str:
         def piece(token: regex.Match[str]) -> str:
@@ -64,11 +76,11 @@ def _changed(command: regex.Match[str], line: str, extended: bool) -> list[str]:
 
         return regex.sub(r"(?s)&|\\(.)", piece, command["new"])
 
-    pattern = _compiled(command["old"], command["flags"], extended)
+    pattern = posix_pattern(command["old"], command["flags"], extended)
     return [pattern.sub(replacement, line, int("g" not in command["flags"]), timeout=_SECONDS)]
 
 
-def _compiled(source: str, flags: str, extended: bool) -> regex.Pattern[str]:
+def posix_pattern(source: str, flags: str, extended: bool) -> regex.Pattern[str]:
     """A POSIX pattern in Python's syntax."""
     tokens = []
     for token in _TOKEN.findall(source):
