@@ -12,6 +12,8 @@ from secretgate import __version__
 from secretgate.api import scan_text
 from secretgate.hook.entry import main as answer
 from secretgate.system import SecretgateError, describe
+from secretgate.system.own_command import runnable
+from secretgate.system.reinstall import import_failure
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -45,8 +47,10 @@ def main() -> int:
         _discard(1)
         return _PIPE_CLOSED
     except Exception as error:
+        is_broken = isinstance(error, ImportError)
+        cause = import_failure(getattr(error, "name", ""), []) if is_broken else describe(error)
         try:
-            print(f"secretgate: {_without_tokens(describe(error))}", file=sys.stderr, flush=True)
+            print(f"secretgate: {runnable(_without_tokens(cause))}", file=sys.stderr, flush=True)
         except OSError:
             _discard(2)
         return FAILED

@@ -28,6 +28,7 @@ from secretgate.scan.tree import Tree
 from secretgate.system import SecretgateError, printable
 from secretgate.system.durations import local_time, parse_duration
 from secretgate.system.locations import Locations, main_checkout, work_tree
+from secretgate.system.own_command import runnable
 
 _FIELDS = ("permission", "tag", "rule", "name", "path")
 _GRANTED, _REVOKED = "allow", "revoke"  # in the log
@@ -129,7 +130,7 @@ def _grant(locations: Locations, wanted: dict[str, Allow], expires: float | None
         allow = {**about, "created": time.time(), "expires": expires}
         allows.grant(id, allow)
         audit.record_command(locations, _GRANTED, {"id": id, **about})
-        print(f"Allowed: {_described(allow)}. To undo: secretgate allow --revoke {id}")
+        print(runnable(f"Allowed: {_described(allow)}. To undo: secretgate allow --revoke {id}"))
 
 
 def _revoke(locations: Locations, ids: list[str]) -> None:

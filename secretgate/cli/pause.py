@@ -16,6 +16,7 @@ from secretgate.rules.enforcement import PAUSE
 from secretgate.system import SecretgateError
 from secretgate.system.durations import local_time, parse_duration
 from secretgate.system.locations import Locations
+from secretgate.system.own_command import runnable
 
 _LIMIT = f"{LONGEST_PAUSE // 3600}h"
 
@@ -33,5 +34,5 @@ def run(args: argparse.Namespace) -> int:
     end = start_pause(locations, seconds)
     audit.record_command(locations, PAUSE, {"seconds": seconds})
     print(f"Paused until {local_time(end)}: secrets now reach the model unmasked.")
-    print("To end it sooner: secretgate resume")
+    print(runnable("To end it sooner: secretgate resume"))
     return CLEAN

@@ -15,6 +15,7 @@ import argparse
 from secretgate.hosts.setup.base import Setup
 from secretgate.install.selection import add_arguments, for_each
 from secretgate.system import printable
+from secretgate.system.own_command import runnable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,4 +33,4 @@ def _uninstall(setup: Setup, scope: str) -> None:
     else:
         print(f"{setup.title}: not installed in {path}")
     for other in setup.installed_scopes():
-        print(f"  Still installed: secretgate uninstall {setup.name} --scope {other}")
+        print(runnable(f"  Still installed: secretgate uninstall {setup.name} --scope {other}"))

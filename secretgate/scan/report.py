@@ -14,6 +14,7 @@ from secretgate.scan.file_scanner import STDIN
 from secretgate.scan.scan_results import COMMIT_MESSAGE, ROUTINE, TAG_MESSAGE, Leak, ScanResults
 from secretgate.startup import fast_json
 from secretgate.system import paths, printable
+from secretgate.system.own_command import runnable
 
 JSON_VERSION = 1
 _MOST_NAMED = 20
@@ -90,7 +91,7 @@ class TextReport:
         if leaks:
             yield ""
             yield from self._where_to_revoke(leaks)
-            yield from _advice(leaks)
+            yield from map(runnable, _advice(leaks))
 
     def _where_to_revoke(self, leaks: list[Leak]) -> Iterator[str]:
         rules = dict.fromkeys(leak.rule for leak in leaks)
@@ -155,9 +156,12 @@ def _advice(leaks: list[Leak]) -> Iterator[str]:
 def print_problems(results: ScanResults, root: str) -> None:
     sys.stdout.flush()
     for note in dict.fromkeys(results.notes):
-        print(note, file=sys.stderr)
+        print(runnable(note), file=sys.stderr)
     for path, reason in results.failures:
-        print(f"secretgate: {_name(path, root, paths.absolute('.'))}: {reason}", file=sys.stderr)
+        print(
+            f"secretgate: {_name(path, root, paths.absolute('.'))}: {runnable(reason)}",
+            file=sys.stderr,
+        )
 
 
 def print_text(text: str) -> None:

@@ -22,8 +22,8 @@ def runnable(message: str) -> str:
     first, *rest = message.split(f"{NAME} ")
     command = ""
     for piece in rest:
-        word = piece[:12].split(" ")[0].rstrip("`.,)\n")
-        is_advice = word in SUBCOMMANDS and first.endswith(("`", ": ", "run ", "| "))
+        word = "".join(piece[:12].split()[:1]).rstrip("`.,)")
+        is_advice = word in SUBCOMMANDS and first.endswith(("`", ": ", "run ", "| ", "try "))
         if is_advice and not command:
             command = own_command()
         first += f"{command if is_advice else NAME} {piece}"

@@ -16,6 +16,7 @@ from secretgate.policy.verdict import Hit
 from secretgate.system import files
 from secretgate.system.hashing import digest
 from secretgate.system.locations import Locations
+from secretgate.system.own_command import runnable
 
 UNCHECKED = "unchecked"  # in place of a tag: nobody can allow it
 _CLOCK_SLACK = 60  # seconds: a tool can start, and fail, before its response has ended
@@ -52,8 +53,8 @@ def objection(payload: Json, locations: Locations, source: str = "text in it") -
     stop = f"secretgate stopped this conversation: {source}"
     way_on = "Nothing was sent. Go on in a new conversation (/clear)"
     if UNCHECKED in tags:
-        return f"{stop} could not be checked. {way_on}, after running: secretgate doctor"
-    return (
+        return runnable(f"{stop} could not be checked. {way_on}, after running: secretgate doctor")
+    return runnable(
         f"{stop} holds a secret that Claude Code lets no hook mask. {way_on} or, to send it as it "
         f"is, run: secretgate allow {' '.join(tags)}"
     )
