@@ -10,6 +10,7 @@ import argparse
 import os
 import random
 import re
+import subprocess
 import tempfile
 import textwrap
 from collections import Counter
@@ -17,6 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import environment
+from secretgate.hosts import CATALOG
 from secretgate.policy.call import Call
 from secretgate.policy.gate import Gate
 from secretgate.shell.quick_path import needs_parser, plain_steps
@@ -45,6 +47,21 @@ def commands_in(path: Path) -> Iterator[str]:
         yield from (line or textwrap.dedent(block) for _, block, line in _CI_STEP.findall(text))
 
 
+def make_repository(project: Path) -> None:
+    """A clean work tree, with all of its history on its remote."""
+    project.mkdir(parents=True)
+    (project / "README.md").write_text("# Project\n")
+    for command in (
+        "init",
+        "add .",
+        "-c user.name=Mira -c user.email=mira@example.com commit -m Start",
+        "init --bare ../remote",
+        "remote add origin ../remote",
+        "push -u origin HEAD",
+    ):
+        subprocess.run(["git", *command.split()], cwd=project, check=True, capture_output=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkouts", nargs="+", type=Path)
@@ -58,12 +75,13 @@ def main() -> None:
         os.environ.clear()
         os.environ.update(environment(Path(scratch, "home")))
         project = Path(scratch, "home", "project")
-        project.mkdir()
+        make_repository(project)
         os.chdir(project)
         denied: Counter[str] = Counter()
         for command in sorted(commands):
             try:
-                verdict = Gate(Locations()).before(Call("shell", {}, str(project), command=command))
+                call = Call("shell", {}, str(project), command=command)
+                verdict = Gate(Locations(), CATALOG).before(call)
                 cause = verdict and verdict.hits[0].rule
             except Exception as error:
                 cause = describe(error)
