@@ -21,6 +21,9 @@ _ESCAPE = quick(
     r"%[0-7][\dA-Fa-f]|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
     r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos);"
 )
+# What to remove from a line of `git diff --word-diff` to be left with one side.
+_OLD_SIDE = quick(r"\{\+(?:[^+{]|\+(?!\})|\{(?!\+))*+\+\}|\[-|-\]")
+_NEW_SIDE = quick(r"\[-(?:[^-\[]|-(?!\])|\[(?!-))*+-\]|\{\+|\+\}")
 _WORD_END = quick(r"""[^\s"']{0,8192}""")
 _BASE64_LINE = quick(r"[\w+/-]*={0,2}")
 _LEADING_ESCAPE = quick(r"\\(?:u[0-9A-Fa-f]{4}|.)")
@@ -43,6 +46,16 @@ def in_coloured_text(search: Search, rule: Rule, candidates: Candidates) -> Iter
     """Colour codes can split anything, and are no layer of encoding."""
     if not search.stripped:
         yield from _unescaped(search, _TERMINAL, 0, len(search.text))
+
+
+def in_word_diffs(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """Search each changed line as it was, and as it is."""
+    text, done = search.text, 0
+    for start, _ in candidates if search.layers else ():
+        low = max(done, text.rfind("\n", done, start) + 1)
+        search.resume = done = text.find("\n", start) % (len(text) + 1)
+        for side in _OLD_SIDE, _NEW_SIDE:
+            yield from _unescaped(search, side, low, done)
 
 
 def in_escaped_text(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -79,11 +92,11 @@ _CHARACTERS = _Characters(
 
 
 def _unescaped(search: Search, escapes: Pattern[str], low: int, high: int) -> Iterator[Finding]:
-    original, stripping = search.text[low:high], escapes is _TERMINAL
+    original, stripping = search.text[low:high], escapes is not _ESCAPE
     decoded = escapes.sub("" if stripping else lambda escape: _CHARACTERS[escape[0]], original)
     if len(decoded) == len(original):
         return
-    found = search.in_decoded(decoded, search.path, stripped=stripping)
+    found = search.in_decoded(decoded, search.path, stripped=escapes is _TERMINAL)
     if not found:
         return
     # After each escape: its end in the decoded text, and how much longer the original is by then.
@@ -184,4 +197,4 @@ def shifted(finding: Finding, ends: list[int], shifts: list[int], gap: int) -> l
     ]
 
 
-MATCHERS = {"colours": in_coloured_text, "escapes": in_escaped_text}
+MATCHERS = {"colours": in_coloured_text, "escapes": in_escaped_text, "word-diff": in_word_diffs}

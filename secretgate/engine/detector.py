@@ -5,16 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 
-from secretgate.engine import decoding, formats, named, positional, private_keys, structured
+from secretgate.engine import (
+    decoding,
+    formats,
+    kubernetes,
+    named_values,
+    positional,
+    private_keys,
+    sql_rows,
+    state_files,
+    tables,
+)
 from secretgate.engine.bulk import BulkMatches, BulkPrefilter, bulk_prefilter
 from secretgate.engine.dump_lines import DUMP_LINE
 from secretgate.engine.dumps import in_dumps
 from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
-from secretgate.engine.entropy import random_strings
 from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.masks import MASK, MASK_START, is_ours, outside_masks
 from secretgate.engine.prefilter import KeywordPrefilter, Prefilter, fold
+from secretgate.engine.random_strings import random_strings
 from secretgate.engine.remasking import with_repeats
 from secretgate.engine.search import (
     LAYERS,
@@ -180,13 +190,19 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
     """Not one table, which would load every matcher's module for the sake of one."""
     match rule.matcher:
         case "named":
-            return named.named_values
+            return named_values.named_values
         case decoder if decoder in DECODERS:
             return decoding.MATCHERS[rule.matcher]
         case "private-key" | "key-body" | "web-key":
             return private_keys.MATCHERS[rule.matcher]
-        case "kubernetes" | "column" | "insert" | "pgpass":
-            return structured.MATCHERS[rule.matcher]
+        case "kubernetes":
+            return kubernetes.in_manifests
+        case "column":
+            return tables.in_columns
+        case "sql-row":
+            return sql_rows.in_sql
+        case "state":
+            return state_files.in_state
     return positional.MATCHERS[rule.matcher]
 
 

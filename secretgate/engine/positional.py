@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from secretgate.engine.assignment import LINE_PREFIX
 from secretgate.engine.decoding import decode_base64
-from secretgate.engine.finding import Finding
-from secretgate.engine.judge import (
+from secretgate.engine.evidence import (
+    ARGUMENT,
     LITERAL,
     LOOSE,
-    PASSWORD,
-    SECRET,
-    TOKEN,
-    judge,
-    judge_decoded,
-    judged,
+    PASSWORD_NAME,
+    SECRET_NAME,
+    TOKEN_NAME,
+    finding_at,
+    specificity,
+    weigh,
+    weigh_decoded,
 )
+from secretgate.engine.finding import Finding
+from secretgate.engine.name_features import VAGUE_NAME
 from secretgate.engine.search import Candidates, Search
-from secretgate.engine.values import argument_span
+from secretgate.engine.value_ends import CLOSING_TAG, argument_span
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import LOW, Rule
 from secretgate.rules.words import WORDS, is_made_of_stock_words
@@ -30,8 +34,14 @@ _USER_INFO = quick(
         |(?P<token>[\w.~-]{20,}):?
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
 )
-_DSN = quick(r"""(?<![\w.-])[\w.-]++:(?P<password>[^\s"'`\\]++)$""")
+_DSN = quick(r"""(?<![\w.-])(?P<user>[\w.-]++):(?P<password>[^\s"'`\\]++)$""")
 _CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
+_REST_OF_CREDENTIAL = quick(r"(?:[!#$%&*?@^]++[\w+/.:~|=-]++)++(?<![.:])")
+_PGPASS = quick(
+    rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
+    rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
+)
+_URL_START = quick(r"""(?:https?|wss?):\\?/\\?/[^\s"'<>]*$""")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "host", "hostname", "db")
 _PHRASE_WORDS = 10  # different ones, among at least twelve
@@ -45,20 +55,29 @@ def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Find
             continue
         if match["token"]:
             if "sentry" not in match["host"] and "ingest" not in match["host"]:  # a public DSN
-                yield from judged(search, rule, *match.span("token"), TOKEN, LOOSE)
+                yield from finding_at(search, rule, *match.span("token"), TOKEN_NAME, LOOSE)
         elif match["password"] in ("x-oauth-basic", "x-oauth-token", "x"):
-            yield from judged(search, rule, *match.span("user"), TOKEN, LOOSE)
+            yield from finding_at(search, rule, *match.span("user"), TOKEN_NAME, LOOSE)
         elif "://" not in match["password"]:
             host = match["host"]
             made_up = match["user"] == match["password"] or host.endswith(_RESERVED_HOSTS)
-            footing = LOOSE if made_up or host in _LOCAL_HOSTS else LITERAL
-            yield from judged(search, rule, *match.span("password"), PASSWORD, footing)
+            place = (LITERAL, "made_up_account") if made_up or host in _LOCAL_HOSTS else (LITERAL,)
+            yield from finding_at(search, rule, *match.span("password"), PASSWORD_NAME, *place)
 
 
 def in_addresses(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """user:password@tcp(host), or user:password@host/database with no scheme."""
+    text = search.text
     for keyword, _ in candidates:
-        if match := _DSN.search(search.text, max(0, keyword - 100), keyword):
-            yield from judged(search, rule, *match.span("password"), PASSWORD, LITERAL)
+        low = max(0, keyword - _REACH)
+        low = max(low, text.rfind(" ", low, keyword), text.rfind("\n", low, keyword))
+        is_go = text.startswith(("@tcp(", "@unix("), keyword)
+        if text.find(":", low, keyword) < 0:
+            continue
+        match = _DSN.search(text, low, keyword)
+        if match and (is_go or ("/" not in match[0] and match["user"] not in WORDS.schemes)):
+            place = LITERAL if is_go else LOOSE
+            yield from finding_at(search, rule, *match.span("password"), PASSWORD_NAME, place)
 
 
 def after_schemes(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -70,9 +89,13 @@ def after_schemes(search: Search, rule: Rule, candidates: Candidates) -> Iterato
         done = start + len(value[0].rstrip(".:"))
         if text[start - 6 : start].lower() == "basic ":
             yield from _basic(search, rule, start, done)
-        elif not text[done : done + 1].isalnum():
+        elif not text[done : done + 1].isalnum() and not text.startswith(("(", "<"), done):
             in_header = "authorization" in text[max(0, start - 40) : start].lower()
-            yield from judged(search, rule, start, done, SECRET if in_header else TOKEN, LOOSE)
+            if rest := _REST_OF_CREDENTIAL.match(text, done):
+                done = rest.end()
+            yield from finding_at(
+                search, rule, start, done, SECRET_NAME if in_header else TOKEN_NAME, LOOSE
+            )
 
 
 def _basic(search: Search, rule: Rule, start: int, end: int) -> Iterator[Finding]:
@@ -80,17 +103,18 @@ def _basic(search: Search, rule: Rule, start: int, end: int) -> Iterator[Finding
     user, colon, password = pair.partition(":")
     if not colon or not pair.isprintable() or not user.isascii():
         if "authorization" in search.text[max(0, start - 40) : start].lower():
-            yield from judged(search, rule, start, end, TOKEN, LOOSE)
+            yield from finding_at(search, rule, start, end, TOKEN_NAME, LOOSE)
         return
-    if search.text.startswith(tuple(WORDS.published), start):
+    if search.text[start : start + 7] in WORDS.published:
         return
-    confidence, reason = judge_decoded(password)
-    confidence = confidence or judge(user, TOKEN, LOOSE)[0]
+    evidence = weigh_decoded(password)
+    confidence = evidence.confidence or weigh(user, (TOKEN_NAME, LOOSE)).confidence
+    reason = evidence.explanation()
     if not confidence and password.isalnum() and not is_made_of_stock_words(user.lower()):
-        confidence, reason = LOW, "weak, and the user is no stock name"
-    search.note(start, rule, f"the decoded password is {reason}")
+        confidence, reason = LOW, "the value is weak, but the user is no stock name"
+    search.note(start, rule, f"once decoded, {reason}")
     if confidence:
-        yield Finding(((start, end),), rule.id, confidence, PASSWORD)
+        yield Finding(((start, end),), rule.id, confidence, specificity(PASSWORD_NAME))
 
 
 def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -105,13 +129,13 @@ def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator
             # "identified by" is also English, and a call's second argument may be anything.
             sure = rule.matcher == "option" or text.startswith("IDENTIFIED", keyword)
             sure = sure and not text.startswith(("net", "Net"), keyword)  # also English
-            yield from judged(search, rule, *span, PASSWORD, LITERAL if sure else LOOSE)
+            yield from finding_at(search, rule, *span, PASSWORD_NAME, LITERAL if sure else ARGUMENT)
 
 
 def beside_ids(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     for _, hit in candidates:
         if not hit["secret"].islower():  # a commit's id has the same length
-            yield from judged(search, rule, *hit.span("secret"), TOKEN, LOOSE)
+            yield from finding_at(search, rule, *hit.span("secret"), TOKEN_NAME, LOOSE)
 
 
 def in_phrases(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -121,7 +145,21 @@ def in_phrases(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
             yield Finding((hit.span("secret"),), rule.id, rule.confidence)
 
 
+def in_url_paths(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    for _, hit in candidates:
+        start, end = hit.span("secret")
+        if _URL_START.search(search.text, max(0, start - _REACH), start):
+            yield from finding_at(search, rule, start, end, VAGUE_NAME, LOOSE)
+
+
+def in_pgpass(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
+    for line in _PGPASS.finditer(search.text):
+        yield from finding_at(search, rule, *line.span("secret"), PASSWORD_NAME, LITERAL)
+
+
 MATCHERS = {
+    "url-path": in_url_paths,
+    "pgpass": in_pgpass,
     "url": in_urls,
     "dsn": in_addresses,
     "scheme": after_schemes,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from secretgate.engine.file_kinds import is_code
 from secretgate.engine.finding import Finding
@@ -40,7 +40,7 @@ class Search:
         self.layers = LAYERS  # how many more may be decoded
         self.at_home: Collection[str] = ()  # the known values that belong in this file
         self.stripped = False  # it is an outer text without its colour codes
-        self.rulings: dict[object, tuple[str | None, str]] = {}  # on the secrets met so far
+        self.weighed: dict[object, Any] = {}  # the evidence on each value met so far
         self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
         self.resume = 0  # a matcher sets this to skip the keywords in what it has read
         self.notes: list[Note] | None = None  # a list here collects explanations
@@ -56,7 +56,7 @@ class Search:
     def in_changed(self, text: str) -> list[Finding]:
         """The findings in another version of this whole text."""
         again = Search(text, self.path, self.config, self.disabled, self._run)
-        again.rulings, again.at_home = self.rulings, self.at_home
+        again.weighed, again.at_home = self.weighed, self.at_home
         return self._run(again)
 
     def note(self, position: int, rule: Rule, remark: str) -> None:

@@ -5,19 +5,30 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from secretgate.engine.judge import FAINT, PASSWORD, SECRET, SETTING, TOKEN, judge
-from secretgate.engine.names import name_kind
+from secretgate.engine.evidence import (
+    PASSWORD_NAME,
+    SECRET_NAME,
+    SETTING,
+    TOKEN_NAME,
+    weigh,
+)
+from secretgate.engine.name_features import name_features
 from secretgate.engine.prefilter import KeywordPrefilter
 from secretgate.engine.search import KeywordSpans, Span
+from secretgate.engine.value_features import SAMPLE
 from secretgate.rules.config import Config
-from secretgate.rules.entropy import surprise
 from secretgate.rules.pattern import quick
-from secretgate.rules.rule import MEDIUM
-from secretgate.rules.words import PIECES, WORDS, is_made_of_stock_words, words_of
+from secretgate.rules.words import PIECES, words_of
 
 _SHORTEST = 4
 _SHORTEST_DISTINCTIVE, _SHORTEST_PLAIN = 9, 16
-_DISTINCTIVE_BITS = 18
+_DISTINCTIVE = frozenset(["long_and_random", "very_random", "random", "complex"])
+# These words name many harmless things in code, but a secret among variables.
+_SECRET_IN_VARIABLES = {
+    "salt": ("token_name",),
+    "pepper": ("token_name",),
+    "mnemonic": ("password_name", "passphrase_name"),
+}
 _EMBEDDED_PASSWORD = quick(
     r"://[^\s/:]*:(?P<in_url>\S+)@|(?i:password|pwd)=(?P<in_list>[^\s;&]+)"
     r"|^[\w.-]+:(?P<in_dsn>\S+)@(?:tcp|unix)\("
@@ -53,35 +64,30 @@ def secret_in(name: str, value: str) -> Span | None:
     """
     if _may_embed_password(value) and (match := _EMBEDDED_PASSWORD.search(value)):
         start, end = match.span(match.lastgroup or 0)
-        return (start, end) if judge(value[start:end], PASSWORD, SETTING)[0] else None
-    secret = value.strip()
-    last = "".join(words_of(name)[-1:])
-    kind = TOKEN if last in ("salt", "pepper") else PASSWORD if last == "mnemonic" else None
-    kind = kind or name_kind(name)
-    if kind is None or kind == FAINT:
+        evidence = weigh(value[start:end][:SAMPLE], (PASSWORD_NAME, SETTING))
+        return (start, end) if evidence.confidence else None
+    secret, last = value.strip(), "".join(words_of(name)[-1:])
+    features = _SECRET_IN_VARIABLES.get(last) or name_features(name)
+    if not features or features[0] not in (PASSWORD_NAME, SECRET_NAME, TOKEN_NAME):
         return None
-    if judge(secret, kind, SETTING)[0] or (
-        kind <= TOKEN and judge(secret, SECRET, SETTING)[0] == MEDIUM
-    ):
-        return value.index(secret), value.index(secret) + len(secret)
-    return None
+    if not weigh(secret[:SAMPLE], (*features, SETTING, "in_dotenv")).confidence:
+        return None
+    return value.index(secret), value.index(secret) + len(secret)
 
 
 def is_distinctive(secret: str) -> bool:
     """Whether a secret is too unusual to turn up by chance, as a user's name would."""
-    if len(secret) < _SHORTEST_DISTINCTIVE or not judge(secret, PASSWORD, SETTING)[0]:
+    if len(secret) < _SHORTEST_DISTINCTIVE:
         return False
-    words = words_of(secret)
-    if is_made_of_stock_words("".join(words)) and words:
+    evidence = weigh(secret[:SAMPLE], (PASSWORD_NAME, SETTING, "passphrase_name"))
+    if not evidence.confidence or "stock_with_number" in evidence.features:
         return False
-    longest = max(map(len, PIECES.findall(secret)), default=0)
-    if surprise(secret) >= _DISTINCTIVE_BITS or longest >= _SHORTEST_PLAIN:
+    if not _DISTINCTIVE.isdisjoint(evidence.features):
         return True
-    if len(words) >= 4 and len(secret) >= _SHORTEST_PLAIN:
-        return WORDS.credential.isdisjoint(words)
-    has_symbol = any(not char.isalnum() and char not in "-_. " for char in secret)
-    is_mixed_case = not secret.islower() and not secret.isupper()
-    return has_symbol + is_mixed_case + any(map(str.isdigit, secret)) >= 2
+    pieces = PIECES.findall(secret)
+    if len(secret) >= _SHORTEST_PLAIN and len(pieces) != 2 and len(pieces) != 3:
+        return "credential_word" not in evidence.features
+    return "mixed" in evidence.features and not (secret.isalnum() and secret.islower())
 
 
 def _may_embed_password(value: str) -> bool:

@@ -27,6 +27,8 @@ _RANDOM_BITS = 5  # what a letter costs in random text; in words it costs less
 _LEAST_BITS, _MOST_BITS = -2, 4  # no one pair decides: abbreviations hold odd ones
 _MIXED_BITS, _DIGIT_BITS, _REGULAR_BITS = 3, 2, -1
 _SCRAMBLED_BITS = 12
+_ENOUGH_BITS = 24  # for every use
+_CAPITALS_RUN_ON = quick(r"[A-Z]{2}[a-z]")
 _LONG_RUNS = quick(r"[A-Za-z\d]{4,}")
 
 
@@ -39,7 +41,11 @@ def surprise(value: str) -> int:
     if len(pairs) < 2:
         return 0
     scores: tuple[int, ...] = itemgetter(*pairs)(_table())
-    return sum(scores) - _OFFSET * len(scores)
+    bits = sum(scores) - _OFFSET * len(scores)
+    # Pairs cannot see where capitals run into small letters, which words seldom do.
+    if 0 < bits < _ENOUGH_BITS:
+        bits += _MIXED_BITS * len(set(_CAPITALS_RUN_ON.findall(value, 0, 40)))
+    return bits
 
 
 def is_random(value: str) -> bool:

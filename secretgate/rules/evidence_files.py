@@ -23,7 +23,7 @@ def evidence_file(name: str, prepare: Callable[[dict[str, Any]], Any] = dict) ->
         _loaded[name] = cached(
             cache_folder(),
             f"{name}-{checksum(files.encode(PACKAGE))}",
-            versions_of([path]),
+            versions_of([path, f"{PACKAGE}/rules/entropy.py"]),  # it prepares one of them
             lambda: prepare(tomllib.loads(files.read_text(path) or "")),
         )
     return _loaded[name]

@@ -63,8 +63,12 @@ def outlines(rule: Rule, in_code: bool) -> list[str]:
         return list(map(any_case, rule.words))
     if rule.matcher not in FORMATS:
         source = loosened(((in_code and rule.in_code) or rule.pattern).pattern)
-        source = _blurred(source) if rule.matcher == "named" else source
-        return [f"{_one_of(rule.words)}(?:{source})"]
+        if rule.matcher != "named":
+            return [f"{_one_of(rule.words)}(?:{source})"]
+        # One expression could not hold the names of every language, and these are rare.
+        rare = [word for word in rule.words if not word.isascii() or " " in word]
+        common = [word for word in rule.words if word not in rare]
+        return [f"{_one_of(common)}(?:{_blurred(source)})", *map(literal, rare)]
     if rule.matcher in (PREFIX, KEYWORD):
         source = _LOOKAROUND.sub("", rule.pattern.pattern)
         if not _UNSUPPORTED.search(_GROUP_NAME.sub("(", source)):

@@ -12,7 +12,8 @@ RANK = {LOW: 0, MEDIUM: 1, HIGH: 2}
 # How a rule with no `matcher` of its own is matched.
 PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix", "user-keyword"
 FORMATS = PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD
-DECODERS = "colours", "escapes"  # these matchers report what other rules find in decoded text
+# These matchers report what other rules find in decoded text.
+DECODERS = "colours", "escapes", "word-diff"
 
 # The arguments that rebuild an Aho-Corasick automaton of the rules' words, and what each of its
 # values means: the word's length, then the numbers of its rules.

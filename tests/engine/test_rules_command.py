@@ -55,4 +55,5 @@ def test_explain_gives_reasons_and_never_the_text(box):
 
 def test_explain_reads_stdin(box):
     result = box.run("rules", "explain", "-", "--path", ".env", stdin=fake("DB_PASS={alnum:16}"))
-    assert "-:1:9: flagged by password (medium): the value is random" in result.stdout
+    assert "-:1:9: flagged by password (medium): scores 24 of the 10 needed" in result.stdout
+    assert "(password name +7, setting +4, in dotenv +1, very random +12)" in result.stdout

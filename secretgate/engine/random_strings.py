@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from secretgate.engine.evidence import (
+    LOOSE,
+    weigh,
+)
 from secretgate.engine.finding import HIGH_ENTROPY, Finding
-from secretgate.engine.judge import FAINT, LOOSE, UUID, judge
+from secretgate.engine.name_features import VAGUE_NAME
 from secretgate.engine.search import Search
 from secretgate.rules.entropy import is_random
 from secretgate.rules.pattern import quick
@@ -23,8 +27,9 @@ def random_strings(search: Search) -> Iterator[Finding]:
     for match in _STRING.finditer(text):
         start, end = match.span("value")
         value = match["value"]
-        if len(value) > _LONGEST or UUID.match(value) or not is_random(value):
+        if len(value) > _LONGEST or not is_random(value):
             continue
         labelled = _DIGEST_LABEL.search(text, max(0, start - 16), start)
-        if not labelled and judge(value, FAINT, LOOSE)[0]:
+        evidence = weigh(value, (VAGUE_NAME, LOOSE))
+        if not labelled and evidence.confidence and "uuid" not in evidence.features:
             yield Finding(((start, end),), HIGH_ENTROPY, LOW, -1)

@@ -9,13 +9,18 @@ LONGEST = 1 << 14
 CLOSING_TAG = r"</[A-Za-z][\w:.-]*+>"  # it ends any value that has no closing quote
 _OPENING = quick(r"""\\*["'`]""")
 # A bare value, by what surrounds it. None crosses an escaped line end or a quote.
-IN_TEXT = quick(r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}]|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+""")
+IN_TEXT = quick(
+    r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}\u3000-\u9fff\uff00-\uffef]"""  # CJK sets no spaces
+    r"|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+"
+)
 IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
 IN_LIST = quick(rf"""(?:[^\x00-\x20"'`\\;<]|\\/|(?!{CLOSING_TAG})<)*+""")
 IN_BRACES = quick(r"""(?:[^\x00-\x20"'`\\}]|\}\})*+(?=\})""")
 IN_STRING = quick(rf"""(?:[^\x00-\x20"\\<]|\\[\\/]|(?!{CLOSING_TAG})<)*+""")
 IN_ELEMENT = quick(r"""[^\x00-\x1f<"\\]*?(?=\]\]>|\s*</)""")
-IN_SETTING = quick(rf"(?:[^\x00-\x20\\<]|\\[^\x00-\x20nr]|(?!{CLOSING_TAG})<)*+")
+IN_SETTING = quick(
+    rf"(?:[^\x00-\x20\\<\u3000-\u303f\uff00-\uffef]|\\[^\x00-\x20nr]|(?!{CLOSING_TAG})<)*+"
+)
 _QUOTED = quick(
     rf"""(?x)
     "(?P<double>(?:[^"\\\x00-\x1f]++|\\[^\r\n])*+)"

@@ -4,27 +4,36 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from secretgate.engine import file_kinds, values
-from secretgate.engine.judge import LITERAL, LOOSE, PAIRED, SETTING
+from secretgate.engine import file_kinds, value_ends
+from secretgate.engine.digests import is_among_digests
+from secretgate.engine.evidence import (
+    ARGUMENT,
+    LITERAL,
+    LOOSE,
+    PASSWORD_NAME,
+    SETTING,
+    Features,
+)
+from secretgate.engine.name_features import name_features
 from secretgate.engine.search import Search
 from secretgate.rules.entropy import surprise
 from secretgate.rules.pattern import Match, Pattern, quick
 
-Value: TypeAlias = tuple[int, int, int]  # start, end and footing
+Value: TypeAlias = tuple[int, int, str]  # start, end, and the main feature of its place
 
 _LOOK_BACK = 160
 _BLOCK = 200  # characters; a name's own block and the two beside it show the kind of text
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 # What tools put before a line: line numbers, grep's file name, diff and quote signs.
-LINE_LEAD = (
+LINE_PREFIX = (
     r"""\ufeff?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-"""
     r"| *L?\d+(?:[\t\u2192:-]| ?\|))?[-+<>]?"
 )
 _LINE_START = quick(
-    LINE_LEAD + r"\s*(?:[#;]+\s*)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
+    LINE_PREFIX + r"\s*(?:[#;]+\s*)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
 )
-_LINE_END = quick(rf"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|{values.CLOSING_TAG})")
-_REST_OF_LINE = quick(rf"""(?: *+(?!{values.CLOSING_TAG})[^\x00-\x20#"\\])++""")
+_LINE_END = quick(rf"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|{value_ends.CLOSING_TAG})")
+_REST_OF_LINE = quick(rf"""(?: *+(?!{value_ends.CLOSING_TAG})[^\x00-\x20#"\\])++""")
 _EXPRESSION = quick(r"[-*&@$!:]*[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+!?$|.*[(\[{]$")
 _CALL = quick(r"[\w.:$>-]+[(\[<]|.*[{(,;]$")
 _CODE_NEARBY = quick(
@@ -40,16 +49,23 @@ _USER_BEFORE = quick(
     r"""(?i)(?:user(?:_?name)?|login)["']? ?(?::|=>?) ?["'](?-i:(?!user)[a-z])[\w.@-]+["']"""
 )
 _LAST_ARGUMENT = quick(r" -|[ \t]*(?:[\r\n\\]|\Z)")
+_PAIR_START = quick(r"""[\[({]\s*b?\\*["']$""")
+_PAIR_END = quick(r"""\\*["'],?\s{0,40}[\])}]""")
+_PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
+_NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
+_TRAILING_LETTERS = quick(r"[^\x00-\x7f]*+$")
+_PHRASE = quick(r"[A-Za-z\d][\w!&*+-]*(?: [\w!&*+-]+){2,11}$")
+_DIGEST_SIZES = (32, 40, 64, 128)
 _OPEN_TAG = quick(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
 _DIRECTIVES = ("requirepass", "masterauth")
 _AMBIGUOUS = ("pass", "pw", "pwd")
-_SETTER = quick(r"(?:.*\.)?(?:[sS]et|[wW]ith|[a-z]*$)")
+_SETTER = quick(r"(?:.*\.)?(?:(?P<verb>[sS]et|[wW]ith)|[a-z]*$)")
 _ENDS_STRING = quick(r"\"(?:[,;:)\]}]|$)")
 _IS_LIST = quick(r";[A-Za-z]{3,}=")
 _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
 
 
-class Place:
+class AssignmentReader:
     """A name, what stands before it on its line, and the link from it to a value."""
 
     def __init__(self, search: Search, keyword: int, link: Match[str]) -> None:
@@ -67,12 +83,45 @@ class Place:
         self._is_whole = len(line) < _LOOK_BACK
         self.before = before = line.rstrip(_NAME_CHARACTERS)
         self.start = keyword - len(line) + len(before)
+        if not text[
+            keyword : link.pos
+        ].isascii():  # the name may start with more words of that script
+            self.before = before = before[: _TRAILING_LETTERS.search(before).start()]  # type: ignore[union-attr]
         name, sign = text[self.start : link.end("tail")], before[-1:]
         if sign == "\\" and name[:1] in "nrt":
             name = name[1:]
         self.name = name.lstrip("-")
         self.is_flag = len(name) - len(self.name) >= (1 if sign == " " else 2)
         self.is_variable = self.name.isupper() and len(self.name) > 4
+
+    def whole_name(self) -> str:
+        """With the first word of a label such as `API Key`. Empty if it names no value."""
+        name, before = self.name, self.before
+        if before.endswith("::") and (self.link["close"] or "=>" in self.assign):
+            return ""  # a type, a permission or an enum's case
+        if before.endswith(("checksum/", ":!")):
+            return ""  # Helm's annotation, or a list of ciphers
+        if name in ("PWD", "PASS") and not self.assign:
+            return ""  # a folder, or a test's result
+        if before.endswith("$") and self.space:
+            return ""  # a variable that is used, and the next argument
+        if self.pair and not _PAIR_LABEL.search(before) and not _NESTED.match(self.pair):
+            return ""
+        if self.assign and before.endswith(" ") and name.isalpha() and not self.in_code:
+            previous = "".join(before.rsplit(None, 1)[-1:])
+            return f"{previous} {name}" if previous.isalpha() else name
+        return name
+
+    def surroundings(self, promise: str, start: int, end: int) -> Features:
+        """The further features of the place, for the value at `start:end`."""
+        before, features = self.before, []
+        if before.endswith(("?", "&", "; ")) or "ookie" in before:
+            features.append("in_request")
+        if self.link["quote"] in ('"', "'") and self.assign and self._is_beside_user():
+            features.append("beside_user")
+        if end - start in _DIGEST_SIZES and promise != PASSWORD_NAME and not self.is_variable:
+            features += ["among_digests"] * is_among_digests(self.search, start, end)
+        return tuple(features)
 
     def starts_line(self) -> bool:
         return self._is_whole and _LINE_START.match(self.before) is not None
@@ -93,15 +142,17 @@ class Place:
         return not has_code and (has_settings or self.assign == "=")
 
     def quoted(self) -> Value | None:
-        """The span and footing of a value in quotes."""
+        """The span and place of a value in quotes."""
         link = self.link
-        span = values.quoted_span(self.text, self.value)
+        span = value_ends.quoted_span(self.text, self.value)
         if not span:
             return None
         if link["comma"] is not None:
             return self._second_argument(*span)
         if link["call"] is not None:
-            return (*span, LOOSE) if _SETTER.match(self.name) and not link["wrapper"] else None
+            if link["wrapper"] or not (setter := _SETTER.match(self.name)):
+                return None
+            return *span, LITERAL if setter["verb"] else ARGUMENT
         if self.space:
             if link["close"] or not self._is_spaced_value():
                 return None
@@ -113,12 +164,10 @@ class Place:
             return None  # one arm of a condition, then the other
         if link["quote"] == link["close"] == "`" and self.assign == " or ":
             return None  # two names in a sentence
-        is_setting = self.starts_line() and not link["close"] and self.among_settings()
-        if is_setting or (link["quote"] != "`" and self._beside_user()):
-            return *span, SETTING if is_setting else PAIRED
-        if self.name.lower().endswith("passphrase"):
+        is_setting = not link["close"] and self.starts_line() and self.among_settings()
+        if is_setting or self.name.lower().endswith("passphrase"):
             return *span, SETTING
-        return *span, LOOSE if self.name.lower() in _AMBIGUOUS or "==" in link[0] else LITERAL
+        return *span, ARGUMENT if "==" in link[0] else LITERAL
 
     def opens_list(self) -> bool:
         return (self.link["wrapper"] or "").rstrip().endswith(("[", "{"))
@@ -128,33 +177,37 @@ class Place:
         if not self.link["close"] or self.text.startswith("]", self.link.end("close")):
             return None
         if self.is_flag:
-            return start, end, LOOSE
+            return start, end, ARGUMENT
         is_last = _CALL_END.match(self.text, end) or "default" in self.link["comma"]
         is_wrapped = self.is_variable and self.link["wrapper"]
-        if not is_last or not (is_wrapped or _CALL_START.search(*self._lead_in())):
-            value = self.text[start:end]  # any other two strings in a row are seldom a pair
-            return (start, end, LOOSE) if self.is_variable and self._is_random(value) else None
-        return start, end, LITERAL if self.is_variable else LOOSE
+        if is_last and (is_wrapped or _CALL_START.search(*self._look_back())):
+            return start, end, LITERAL if self.is_variable else ARGUMENT
+        is_pair = _PAIR_START.search(*self._look_back()) and _PAIR_END.match(self.text, end)
+        return start, end, "in_a_pair" if is_pair or self.is_variable else "next_in_list"
 
-    def _beside_user(self) -> bool:
-        return _USER_BEFORE.search(*self._lead_in()) is not None
+    def _is_beside_user(self) -> bool:
+        text, low, high = self._look_back()
+        near = text[low:high]
+        return ("ser" in near or "ogin" in near or "SER" in near) and bool(
+            _USER_BEFORE.search(near)
+        )
 
-    def _lead_in(self) -> tuple[str, int, int]:
+    def _look_back(self) -> tuple[str, int, int]:
         """Where to search for what comes before the name, on its line or above."""
         return self.text, max(0, self.start - _LOOK_BACK), self.start
 
     def bare(self) -> Value | None:
-        """The span and footing of a value without quotes."""
+        """The span and place of a value without quotes."""
         text, link, start = self.text, self.link, self.value
         if link["element"] is not None or self.pair.rstrip().endswith(">"):
-            match = values.IN_ELEMENT.match(text, start, start + values.LONGEST)
+            match = value_ends.IN_ELEMENT.match(text, start, start + value_ends.LONGEST)
             opened = self.pair or _OPEN_TAG.search(self.before)
             return (*match.span(), LITERAL) if match and opened else None
         if "\n" in self.space:  # a flag's or a key's value, on a line of its own
-            end = self._end(values.IN_SETTING, start)
+            end = self._end(value_ends.IN_SETTING, start)
             is_alone = _LINE_END.match(text, end, end + 100) and text[end - 1] not in ":,;"
-            is_led = self.is_flag or (self.space[0] == ":" and self.starts_line())
-            return (start, end, LOOSE) if is_alone and is_led else None
+            is_named = self.is_flag or (self.space[0] == ":" and self.starts_line())
+            return (start, end, LOOSE) if is_alone and is_named else None
         has_line = not self.in_code and not link["close"] and (self.pair or self.starts_line())
         if has_line and (setting := self._setting(start)):
             return setting
@@ -167,17 +220,14 @@ class Place:
     def _setting(self, start: int) -> Value | None:
         """A value that has the rest of its line to itself."""
         text, link = self.text, self.link
-        end = self._end(values.IN_SETTING, start)
+        end = self._end(value_ends.IN_SETTING, start)
         value = text[start:end]
         if not _LINE_END.match(text, end, end + 100):
-            path = self.search.path
-            is_phrase = self.assign and path and file_kinds.is_dotenv(path) and "=" not in value
-            if is_phrase and "=" not in text[start : (end := self._end(_REST_OF_LINE, start))]:
-                return start, end, SETTING
-            return None
+            return self._phrase(start) if self.assign and "=" not in value else None
         if _ENDS_STRING.search(value) or (self.pair and '"' in value) or _IS_LIST.search(value):
             return None
         if self.space:
+            end -= value.endswith(";")  # it ends a directive
             if not self._is_spaced_value() and not self.among_settings():
                 return None
             if self.is_variable or self._in_netrc() or self.name in _DIRECTIVES:
@@ -192,22 +242,37 @@ class Place:
             return None
         return None if self._is_expression(value) else (start, end, LOOSE)
 
+    def _phrase(self, start: int) -> Value | None:
+        """The rest of a setting's line, which has spaces in it."""
+        end = self._end(_REST_OF_LINE, start)
+        value, path = self.text[start:end], self.search.path
+        if path and file_kinds.is_dotenv(path):
+            return None if "=" in value else (start, end, SETTING)
+        is_command = self.is_variable and self.assign == "="  # NAME=value program
+        is_phrase = not is_command and _PHRASE.match(value) and self.among_settings()
+        return (
+            (start, end, SETTING)
+            if is_phrase and name_features(self.name)[:1] == (PASSWORD_NAME,)
+            else None
+        )
+
     def _inline(self, start: int) -> Value | None:
         """A value with other text around it: in a command, URL, log line or string."""
         text, link = self.text, self.link
         tight = self.assign == "="
         if tight and self.before.endswith(("?", "&", "&amp;")):
-            return start, self._end(values.IN_QUERY, start), LITERAL
+            return start, self._end(value_ends.IN_QUERY, start), LITERAL
         if tight and self.before.rstrip().endswith(";") and "=" in self.before:
-            end = self._end(values.IN_BRACES, start + 1) if text[start] == "{" else start
+            end = self._end(value_ends.IN_BRACES, start + 1) if text[start] == "{" else start
             if end > start and self._is_random(text[start:end]):
                 return start + 1, end, LOOSE  # ODBC's quotes
-            return start, self._end(values.IN_LIST, start), LOOSE if self.in_code else LITERAL
+            is_code = self.in_code and not self._in_string_or_comment()
+            return start, self._end(value_ends.IN_LIST, start), LOOSE if is_code else LITERAL
         if tight and self.is_variable and self.before.endswith(('"', "\\")) and not self.in_code:
-            end = self._end(values.IN_STRING, start)  # an environment, listed in JSON
+            end = self._end(value_ends.IN_STRING, start)  # an environment, listed in JSON
             if text.startswith(('"', "\\n", "\\r"), end):
                 return start, end, LITERAL
-        end = self._end(values.IN_TEXT, start)
+        end = self._end(value_ends.IN_TEXT, start)
         if self._is_expression(text[start:end]) or text.startswith(("(", "["), end):
             return None
         while end > start and text[end - 1] in ".:":
@@ -239,7 +304,7 @@ class Place:
         return bool(is_labelled) or self.before.endswith((" set ", " with ", " and ", " using "))
 
     def _in_netrc(self) -> bool:
-        return self.name == "password" and bool(self.space and _NETRC.search(*self._lead_in()))
+        return self.name == "password" and bool(self.space and _NETRC.search(*self._look_back()))
 
     def _in_string_or_comment(self) -> bool:
         before = self.before
@@ -248,7 +313,7 @@ class Place:
         return in_string or "#" in before or "//" in before or (alone and self._ends_line())
 
     def _ends_line(self) -> bool:
-        end = self._end(values.IN_TEXT, self.value)
+        end = self._end(value_ends.IN_TEXT, self.value)
         return self.text.startswith(("\n", "\r"), end)
 
     def _is_expression(self, value: str) -> bool:
@@ -258,10 +323,10 @@ class Place:
         return bool(is_code) and not self._is_random(value)
 
     def _is_random(self, value: str) -> bool:
-        return surprise(value) > 12
+        return surprise(value) > 10
 
     def _end(self, pattern: Pattern[str], start: int) -> int:
-        match = pattern.match(self.text, start, start + values.LONGEST)
+        match = pattern.match(self.text, start, start + value_ends.LONGEST)
         end = match.end() if match else start
         if end > self.read:
             self.read = end

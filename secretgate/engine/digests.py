@@ -1,0 +1,25 @@
+"""Tells a list of checksums, where a name that ends in Auth or Key is only a package's."""
+
+from __future__ import annotations
+
+from secretgate.engine.search import Search
+from secretgate.rules.pattern import quick
+
+_REACH = 300  # characters: two or three lines
+_HEX = quick(r"[\da-f]{32,}")
+_HEADING = quick(r"""(?im)(?:checksums?|digests|hashes|sha\d+s?)["']? ?[:=] ?\{?\r?$""")
+
+
+def is_among_digests(search: Search, start: int, end: int) -> bool:
+    """Whether the value is hexadecimal, and in a lock file, under a heading or one of many."""
+    text = search.text
+    if not _HEX.fullmatch(text, start, end):
+        return False
+    if (search.path or "").endswith((".lock", ".sum", ".resolved")):
+        return True
+    low = max(0, start - _REACH)
+    if _HEADING.search(text, low, start):
+        return True
+    # Ids and keys of 32 digits often stand together.
+    sizes = [len(digest) for digest in _HEX.findall(text, low, end + _REACH)]
+    return end - start > 32 and sizes.count(end - start) >= 4

@@ -1,0 +1,103 @@
+"""Weighs the evidence that a value is a secret, by the weights in patterns/evidence/weights.toml.
+
+The evidence is a list of named features: of the value's name, of its place, and of the value.
+"""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from secretgate.engine.finding import Finding
+from secretgate.engine.search import Search
+from secretgate.engine.value_features import SAMPLE, value_features
+from secretgate.rules.evidence_files import evidence_file
+from secretgate.rules.rule import LOW, MEDIUM, Rule
+
+Features: TypeAlias = tuple[str, ...]
+
+# What a name promises, and how surely the value is its own. The file explains each.
+PASSWORD_NAME, SECRET_NAME, TOKEN_NAME = "password_name", "secret_name", "token_name"
+SETTING, LITERAL, ARGUMENT, LOOSE = "setting", "literal", "argument", "loose"
+
+_REMEMBERED = 4096
+_rejected: dict[object, Evidence] = {}  # these recur from file to file; a secret is not kept
+
+
+class Evidence:
+    """The features of one candidate, and what they come to. `confidence` is None if no secret."""
+
+    __slots__ = ("confidence", "features", "veto")
+
+    def __init__(self, features: Features) -> None:
+        table = evidence_file("weights")
+        self.features = features
+        self.veto = features[-1] if features[-1] in table["vetoes"] else None
+        self.confidence: str | None = None
+        if not self.veto and sum(self.terms().values()) >= table["threshold"]:
+            present = set(features)
+            is_strong = not present.isdisjoint(table["strong"]) and present.isdisjoint(
+                table["weak"]
+            )
+            self.confidence = MEDIUM if is_strong else LOW
+
+    def terms(self) -> dict[str, int]:
+        """What each feature adds, and each pair that has a weight of its own."""
+        table = evidence_file("weights")
+        terms = {feature: table["weights"][feature] for feature in self.features}
+        for feature in self.features:
+            for other, weight in table["together"].get(feature, {}).items():
+                if other in self.features:
+                    terms[f"{feature} with {other}"] = weight
+        return terms
+
+    def explanation(self) -> str:
+        if self.veto:
+            return f"the value is {self.veto.replace('_', ' ')}"
+        terms, needed = self.terms(), evidence_file("weights")["threshold"]
+        listed = ", ".join([f"{term} {weight:+}" for term, weight in terms.items() if weight])
+        return f"scores {sum(terms.values())} of the {needed} needed ({listed.replace('_', ' ')})"
+
+
+_combinations: dict[Features, Evidence] = {}
+
+
+def weigh(value: str, context: Features) -> Evidence:
+    """`context` holds the features of the value's name, then those of its place."""
+    if evidence := _rejected.get((value, context)):
+        return evidence
+    features = context + value_features(value)
+    if len(_rejected) > _REMEMBERED or len(_combinations) > _REMEMBERED:
+        _rejected.clear()
+        _combinations.clear()
+    evidence = _combinations.get(features) or _combinations.setdefault(features, Evidence(features))
+    if evidence.veto:
+        _rejected[value, context] = evidence
+    return evidence
+
+
+def weigh_decoded(value: str) -> Evidence:
+    """Weigh what was encoded where only secrets go: nobody encodes a reference or a name."""
+    evidence = weigh(value[:SAMPLE], (PASSWORD_NAME, SETTING))
+    is_template = value.startswith(("${", "{{", "<")) and value.endswith(("}", ">"))
+    is_syntax = evidence.veto in ("a_reference", "a_pattern") or "like_code" in evidence.features
+    return (
+        Evidence((PASSWORD_NAME, SETTING, "mixed")) if is_syntax and not is_template else evidence
+    )
+
+
+def finding_at(search: Search, rule: Rule, start: int, end: int, *context: str) -> list[Finding]:
+    """The finding at `start:end`, if the value there is a secret."""
+    candidate = search.text[start : min(end, start + SAMPLE)], context
+    evidence = search.weighed.get(candidate) or weigh(*candidate)
+    search.weighed[candidate] = evidence
+    if search.notes is not None:
+        search.note(start, rule, evidence.explanation())
+    if not evidence.confidence:
+        return []
+    return [Finding(((start, end),), rule.id, evidence.confidence, specificity(context[0]))]
+
+
+def specificity(name_feature: str) -> int:
+    """Where two generic rules find one value, that with the plainer name wins."""
+    weight: int = evidence_file("weights")["weights"][name_feature]
+    return max(0, weight)

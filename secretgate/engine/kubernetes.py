@@ -1,0 +1,86 @@
+"""The values of a Kubernetes Secret, in YAML or JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine.decoding import decode_base64
+from secretgate.engine.evidence import (
+    LOOSE,
+    PASSWORD_NAME,
+    finding_at,
+    specificity,
+    weigh_decoded,
+)
+from secretgate.engine.finding import Finding
+from secretgate.engine.search import Candidates, Search
+from secretgate.rules.pattern import lazy, quick
+from secretgate.rules.rule import Rule
+
+_NUMBERED = r"(?: *L?\d+(?:[\t\u2192:-]| ?\|))?[+]?"
+_YAML_LINE = quick(
+    rf"(?m)^{_NUMBERED}(?:(?P<divider>---)|(?P<indent>-? *)(?P<item>- )?"
+    r"""(?P<key>[\w.-]+):[ \t]*["']?(?P<value>[^\r\n]*?)["']?(?:[ ]{1,40}#[^\r\n]*)?\r?$)"""
+)
+_JSON_PART = lazy(
+    r"""(?P<kind>\\*"kind\\*": ?\\*"(?P<type>\w+))"""
+    r"""|\\*"(?P<section>data|stringData)\\*": ?\{"""
+    r"""(?:\s*\\*"(?P<key>[\w.-]+)\\*": ?\\*"(?P<value>[^"\\\n]*)\\*",?)+"""
+)
+_BASE64 = quick(r"[A-Za-z0-9+/]+={0,2}$")
+_PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "dbname"}
+_PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id"}
+
+
+def in_manifests(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
+    for section, key, start, end in (*_yaml_entries(search.text), *_json_entries(search.text)):
+        value = search.text[start:end]
+        if key.lower().replace("_", ".").replace("-", ".").rpartition(".")[2] in _PUBLIC_FIELDS:
+            continue
+        if section == "stringData" or not _BASE64.match(value):
+            yield from finding_at(search, rule, start, end, PASSWORD_NAME, LOOSE)
+            continue
+        decoded = decode_base64(value).strip()
+        evidence = weigh_decoded(decoded)
+        confidence = evidence.confidence
+        if not (decoded.isascii() and decoded.isprintable()):
+            confidence = None if decoded.startswith("-----BEGIN CERT") else rule.confidence
+        search.note(start, rule, f"once decoded, {evidence.explanation()}")
+        if confidence and len(value) > 4:
+            yield Finding(((start, end),), rule.id, confidence, specificity(PASSWORD_NAME))
+
+
+def _yaml_entries(text: str) -> Iterator[tuple[str, str, int, int]]:
+    """(section, key, start, end) for each value of each Secret; `kind` may come after `data`."""
+    entries: list[tuple[str, str, int, int]] = []
+    fields: set[tuple[int, str]] = set()  # the object's (indent, key) so far
+    secret_depth = section_depth = -1
+    section = ""
+    for line in _YAML_LINE.finditer(text):
+        key, indent = line["key"], len(line["indent"] or "") + len(line["item"] or "")
+        if section and indent > section_depth:
+            entries.append((section, key, *line.span("value")))
+            continue
+        section = ""
+        starts_object = key in ("apiVersion", "kind") and (line["item"] or (indent, key) in fields)
+        if line["divider"] or (starts_object and indent <= max(secret_depth, section_depth)):
+            yield from entries if secret_depth == section_depth else ()
+            entries, fields, secret_depth, section_depth = [], set(), -1, -1
+        fields.add((indent, key))
+        if key in ("data", "stringData") and not line["value"]:
+            section, section_depth = key, indent
+        elif key == "kind" and line["value"] == "Secret" and secret_depth < 0:
+            secret_depth = indent
+    yield from entries if secret_depth == section_depth else ()
+
+
+def _json_entries(text: str) -> Iterator[tuple[str, str, int, int]]:
+    """The same for JSON, where data belongs to the nearest `kind`."""
+    parts = list(_JSON_PART.finditer(text))
+    for index, part in enumerate(parts):
+        if part["section"]:
+            kinds = [p for p in parts[max(0, index - 2) : index + 3] if p["kind"]]
+            gaps = [max(p.start() - part.end(), part.start() - p.end()) for p in kinds]
+            if kinds and kinds[gaps.index(min(gaps))]["type"] == "Secret":
+                for key, span in zip(part.captures("key"), part.spans("value"), strict=True):
+                    yield part["section"], key, *span

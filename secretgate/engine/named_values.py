@@ -1,0 +1,73 @@
+"""A name and its value: the one model behind assignments, settings, flags, headers and elements.
+
+The rule's pattern has linked a keyword to the start of a value. `assignment` reads the whole name
+and the value, and `evidence` weighs their features.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine import file_kinds
+from secretgate.engine.assignment import AssignmentReader
+from secretgate.engine.evidence import LOOSE, PASSWORD_NAME, SETTING, Features, finding_at, weigh
+from secretgate.engine.finding import Finding
+from secretgate.engine.further_values import further_values
+from secretgate.engine.name_features import name_features
+from secretgate.engine.search import Candidates, Search
+from secretgate.rules.pattern import Match, quick
+from secretgate.rules.rule import Rule
+
+_LONG_VALUE = 120
+_GOES_ON = r"""["'][\s,+.=>-]{0,120}+["'](?![\w.-]{1,80}+":)| [^\s"'=]{1,120}+\r?(?:\n|\Z)"""
+_MAY_GO_ON = quick(_GOES_ON)
+_LONE_WORD = quick(
+    rf"""(?:"([^\s"\\]{{1,11}}+)(?=")|'([^\s"'\\]{{1,11}}+)(?='(?!'))|(\w{{1,11}}+)(?=[\r\n]))"""
+    rf"(?!{_GOES_ON})"
+)
+
+
+def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    text, file_features = search.text, None
+    for keyword, link in candidates:
+        if search.notes is None and _is_vetoed_word(text, link):
+            continue
+        assignment = AssignmentReader(search, keyword, link)
+        search.resume = link.end("tail")
+        name = name_features(assignment.whole_name())
+        if not name:
+            search.note(keyword, rule, "the name is not that of a secret")
+            continue
+        first = assignment.quoted() if link["quote"] else assignment.bare()
+        values = [first] if first else []
+        if not first:
+            search.note(keyword, rule, "what follows the name is code or prose, not a value")
+        elif _MAY_GO_ON.match(text, first[1]) or "\n" in link[0]:
+            values += [(*span, LOOSE) for span in further_values(assignment, *first[:2])]
+        if assignment.read > keyword + _LONG_VALUE:
+            search.resume = assignment.read  # reading it again for each name in it is quadratic
+        if file_features is None:
+            file_features = _file_features(search.path or "")
+        for start, end, place in values:
+            context = *name, place, *assignment.surroundings(name[0], start, end), *file_features
+            for finding in finding_at(search, rule, start, end, *context):
+                search.resume = max(search.resume, end)
+                yield finding
+
+
+def _is_vetoed_word(text: str, link: Match[str]) -> bool:
+    """Most values are a word such as `null`, whose place is not worth reading."""
+    word = _LONE_WORD.match(text, link.start(link.lastindex or 0))
+    if not word or "\n" in link[0] or ">" in link[0]:  # a list, or an element with spaces
+        return False
+    return weigh(word[word.lastindex or 0], (PASSWORD_NAME, SETTING)).veto is not None
+
+
+def _file_features(path: str) -> Features:
+    if not path:
+        return ()
+    if file_kinds.is_dotenv_template(path):
+        return ("in_template",)
+    if file_kinds.is_dotenv(path):
+        return ("in_dotenv",)
+    return ("in_translation",) if file_kinds.is_translation(path) else ()

@@ -1,0 +1,69 @@
+"""Secrets in the rows of an SQL script or dump: INSERT, with or without its columns, and COPY."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine.evidence import Features, finding_at
+from secretgate.engine.finding import Finding
+from secretgate.engine.search import Candidates, Search
+from secretgate.engine.tables import column_features
+from secretgate.rules.pattern import quick
+from secretgate.rules.rule import Rule
+
+_NAME = r"""(?:[\w`"\[\]]{1,80}+\.){0,2}+[`"\[]?(?P<table>\w{1,80}+)[`"\]]?"""
+_STATEMENT = quick(
+    rf"(?i)create table (?:if not exists )?{_NAME}\s*(?P<definition>\()"
+    rf"|(?:into|copy) {_NAME.replace('<table>', '<target>')}\s*"
+    r"(?:\((?P<columns>[^()';]{1,8192}+)\)\s*)?(?:(?P<values>values)\s*\(|from stdin;\r?\n)"
+)
+# One item of a list in brackets, and what ends it.
+_ITEM = quick(
+    r"""\s*+(?:N?'(?P<text>(?:[^'\\]|\\[\s\S]|'')*+)'\s*+(?=[,)])"""
+    r"""|[`"\[]?(?P<name>\w*+)(?:[^'(),;]|'[^']{0,999}+'|\((?:[^();]|\([^();]*+\))*+\))*+)"""
+    r"(?:,|(?P<last>\))(?P<more>\s*,\s*\()?)"
+)
+_COPY_ROW = quick(r"(?!\\\.)([^\r\n]*\t[^\r\n]*)\r?\n")
+
+
+def in_sql(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
+    text, position = search.text, 0
+    tables: dict[str, list[Features]] = {}  # what each column's name says
+    while statement := _STATEMENT.search(text, position):
+        position = statement.end()
+        if statement["definition"]:
+            columns = tables[statement["table"].lower()] = []
+            while item := _ITEM.match(text, position):
+                columns.append(column_features(item["name"] or ""))
+                position = item.end()
+                if item["last"]:
+                    break
+            continue
+        names = statement["columns"].split(",") if statement["columns"] else []
+        columns = [column_features(name.strip()) for name in names]
+        columns = columns or tables.get(statement["target"].lower(), [])
+        if any(columns):
+            cells = _inserted if statement["values"] else _copied
+            for number, start, position in cells(text, position):  # noqa: B020
+                is_plain = text[start:position].isprintable() and '"' not in text[start:position]
+                if number < len(columns) and columns[number] and is_plain:
+                    yield from finding_at(search, rule, start, position, *columns[number])
+
+
+def _inserted(text: str, position: int) -> Iterator[tuple[int, int, int]]:
+    """The column and span of each string in the rows after VALUES."""
+    number = 0
+    while item := _ITEM.match(text, position):
+        if item["text"]:
+            yield number, *item.span("text")
+        if item["last"] and not item["more"]:
+            return
+        number, position = 0 if item["last"] else number + 1, item.end()
+
+
+def _copied(text: str, position: int) -> Iterator[tuple[int, int, int]]:
+    while row := _COPY_ROW.match(text, position):
+        for number, cell in enumerate(row[1].split("\t")):
+            yield number, position, position + len(cell)
+            position += len(cell) + 1
+        position = row.end()

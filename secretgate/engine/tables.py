@@ -1,0 +1,161 @@
+"""Secrets in a table's column: in CSV of any kind, and as database clients print it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine.evidence import (
+    PASSWORD_NAME,
+    SECRET_NAME,
+    TOKEN_NAME,
+    Features,
+    finding_at,
+)
+from secretgate.engine.finding import Finding
+from secretgate.engine.name_features import name_features
+from secretgate.engine.search import Candidates, Search, Span
+from secretgate.rules.pattern import quick
+from secretgate.rules.rule import Rule
+
+_BARS = "|\u2502\u2503\u2551"
+_SEPARATORS = _BARS + "\t;,"  # the first of equally common ones wins
+_LINE_NUMBER = quick(r" *\d+(?:\t|\u2192)|L\d+: |[^\s:,;]+\.[ct]sv[:-](?:\d+[:-])?")
+_HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
+_PADDED_HEADING = quick(r"\S+(?: \S+)*")
+_RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
+_WORD = quick(r"\S+")
+_QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|""){0,4096}+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
+_SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b")
+_STRAY_LINES = 2  # a table goes on past so many lines in a row that do not fit
+_LONGEST_TITLE = 4096
+
+
+def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    text, done = search.text, 0
+    for keyword, _ in candidates:
+        if keyword < done:
+            continue
+        start, done = max(done, text.rfind("\n", done, keyword) + 1), _line_end(text, keyword)
+        if table := _Table.under(text, start, done):
+            for column, first, last in table.secret_cells():
+                yield from finding_at(search, rule, first, last, *column)
+            done = table.end
+        search.resume = done
+
+
+def column_features(heading: str) -> Features:
+    """The features that a column's heading gives its cells, if it names a secret."""
+    name = name_features(heading) if heading.count(" ") < 4 else ()
+    is_secret = name and name[0] in (PASSWORD_NAME, SECRET_NAME, TOKEN_NAME)
+    return (*name, "cell") if is_secret and "bare_key_name" not in name else ()
+
+
+class _Table:
+    """The rows below a line of headings. With no `separator`, spaces pad the columns."""
+
+    def __init__(self, text: str, start: int, end: int, separator: str) -> None:
+        self.text, self.separator, self.end = text, separator, end
+        number = _LINE_NUMBER.match(text, start, end)
+        self.is_numbered = bool(number)  # a tool has put something before each line
+        self.start = number.end() if number else start + text.startswith("\ufeff", start)
+        below = self._line_at(end + 1)
+        self.is_underlined = bool(below.strip() and _RULER.fullmatch(below))
+        if separator:
+            self.headings = self._split(self.start, end)
+        else:
+            heading = _WORD if self.is_underlined else _PADDED_HEADING
+            self.headings = [match.span() for match in heading.finditer(text, self.start, end)]
+        self.names = [text[slice(*_content(text, *cell))] for cell in self.headings]
+        self.columns = {n: f for n, f in enumerate(map(column_features, self.names)) if f}
+
+    @classmethod
+    def under(cls, text: str, start: int, end: int) -> _Table | None:
+        """The table whose headings are the line at `start:end`, if they name a secret."""
+        number = _LINE_NUMBER.match(text, start, end)
+        line = text[number.end() if number else start : end]
+        separator = max(_SEPARATORS, key=line.count)
+        table = cls(text, start, end, separator if separator in line else "")
+        is_table = table.columns and all(map(_HEADING.fullmatch, table.names))
+        return table if is_table and (table.is_underlined or table._is_first_line(start)) else None
+
+    def _is_first_line(self, start: int) -> bool:
+        """Whether the headings are neither code, nor a row of some other table."""
+        text = self.text
+        if sum(map(bool, self.names)) < 2:
+            return False
+        if self.separator in (",", ";"):
+            return text[self.start] not in " \t" and "(" not in self.names[0]
+        above = text[max(0, start - _LONGEST_TITLE) : max(0, start - 1)].rpartition("\n")[2]
+        if not self.separator:
+            return not self.names[0].startswith(("-", "#", "*"))  # a list of options
+        cells = [cell for cell in above.split(self.separator) if cell.strip()]
+        return self.separator == "\t" or (len(cells) < 2 and "|--" not in above.replace(" ", ""))
+
+    def secret_cells(self) -> Iterator[tuple[Features, int, int]]:
+        text, position, strays = self.text, self.end + 1, 0
+        while position < len(text) and strays <= _STRAY_LINES:
+            end = _line_end(text, position)
+            if self.is_numbered and (number := _LINE_NUMBER.match(text, position, end)):
+                position = number.end()
+            if not _RULER.fullmatch(text, position, end):
+                cells = (self._split if self.separator else self._align)(position, end)
+                end = max(end, cells[-1][1] if cells else 0)
+                if self._starts_another(position, end, len(cells)):
+                    return
+                # A spreadsheet may leave out a row's empty last cells, or add one.
+                missing = len(self.headings) - len(cells)
+                fits = not missing or (-1 <= missing <= 2 and len(cells) > 1 and not strays)
+                strays = 0 if fits else strays + 1
+                for index, column in self.columns.items() if fits else ():
+                    if index < len(cells):
+                        yield column, *_content(text, *cells[index])
+                    self.end = end
+            position = end + 1
+
+    def _starts_another(self, start: int, end: int, cells: int) -> bool:
+        """A row with the cell `password` may head a new table, but may be a weak password's."""
+        if not _SECRET_HEADING.search(self.text, start, end):
+            return False
+        return cells != len(self.headings) or self.text.endswith(("\n\n", "\n\r\n"), 0, start)
+
+    def _split(self, start: int, end: int) -> list[Span]:
+        """The cells of the row at `start`. A quoted cell may go on past the line's `end`."""
+        text, cells = self.text, []
+        while True:
+            quoted = self.separator not in _BARS and _QUOTED_CELL.match(text, start)
+            if quoted and quoted.end() > end:
+                end = _line_end(text, quoted.end())
+            stop = text.find(self.separator, quoted.end() if quoted else start, end)
+            cells.append((start, end if stop < 0 else stop))
+            if stop < 0:
+                return cells
+            start = stop + 1
+
+    def _align(self, start: int, end: int) -> list[Span]:
+        """The words of a row that start or end where a heading does."""
+        words = [word.span() for word in _WORD.finditer(self.text, start, end)]
+        by_start, by_end = {w[0]: w for w in words}, {w[1]: w for w in words}
+        shift = start - self.start
+        cells = [by_start.get(a + shift) or by_end.get(b + shift) for a, b in self.headings]
+        is_row = cells.count(None) * 2 < len(cells)
+        return [cell or (start, start) for cell in cells] if is_row else []
+
+    def _line_at(self, start: int) -> str:
+        return self.text[start : _line_end(self.text, start)]
+
+
+def _content(text: str, start: int, end: int) -> Span:
+    """A cell without its padding and quotes."""
+    cell = text[start:end].partition("\n")[0].partition("</")[0]
+    content = cell.strip()
+    if len(content) > 1 and content[0] == content[-1] and content[0] in "\"'`":
+        content = content[1:-1]
+    elif '"' in content or "\\n" in content or "\r" in content:
+        content = ""  # part of some other string, which a mask would break
+    start += cell.find(content)
+    return start, start + len(content)
+
+
+def _line_end(text: str, position: int) -> int:
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end

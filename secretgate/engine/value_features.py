@@ -1,0 +1,183 @@
+"""The features of a value by itself. patterns/evidence/weights.toml explains and weighs them."""
+
+from __future__ import annotations
+
+from secretgate.rules.entropy import is_filler, is_scrambled, surprise
+from secretgate.rules.pattern import quick
+from secretgate.rules.words import PIECES, WORDS, is_made_of_stock_words, spells_placeholder
+
+SAMPLE = 300  # characters of a value that are looked at
+_SHORTEST, _SHORT, _LONG = 4, 8, 20
+_SLIGHT_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = 4, 12, 20
+# A generated password can look like one of these by chance.
+_SYNTAX = quick(
+    r"""(?x)
+    (?P<a_reference>
+        (?:[\\`]?\$(?:[A-Z_][A-Z\d_]*|[a-z_]*\d?(?:[A-Z][a-z]+)*)(?:[-.:/\[$\\{;,].*)?
+          |%[\w.():-]+%|@[\w.]+@|![A-Z_]+!|__\w+__|[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*
+          |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*)$
+        |\\?[$\#%]?[{(`](?:[{%\s]|[\w.:/-]*$)|<%|.*[$\#%][{(]$|&(?:\#|lt;)|@[A-Za-z.]{4,}\(
+        |.*?(?:[$\#]\{[A-Za-z_][^{}]+\}|\$\([A-Za-z_]{3,}[ )]|\{\{[ .\w]{3}|<%=|\{%[ ]
+          |%\(\w+\)[sdr]|\\\(\w|<[A-Za-z_ -]{3,}>|\$[A-Z]+_[A-Z]{2}
+          |\{(?:[a-z_.\[\]]{3,}|[A-Z_]{3,}|[a-z]+[A-Z][a-z]\w+|[a-z]\w{2,}:\d+|\d?)\})
+        |(?:.*\W)?%[-\d.]*[sdvqr](?:\W.*)?$)
+    |(?P<a_pattern>\^.*[$*+\]]|.*?(?:\[\^|\[[aA0]-[zZ9fF]|\\[dws][+*{]|\(\?[:=!i]|\.\*(?:\W|$)))
+    """
+)
+_NOT_SECRETS = quick(
+    r"""(?x)
+    (?P<a_reference>
+        \\?\$[{(]|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.|\#/\w+/|os\.environ\W|@Microsoft\.
+        |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
+        |(?:vault|env|file|ref\+\w+|secret|ssm|keyring|op|arn|urn|classpath|credential|workspace):)
+    |(?P<a_mask>
+        .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
+        |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$)
+    |(?P<a_path_or_address>
+        [a-z][a-z\d+.-]*://|unix:|(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$
+        |(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]
+        |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)
+        |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
+        |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
+          |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
+    |(?P<a_version_or_measure>
+        [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d|\d+(?:ms|[smhd]|px|r?em)$
+        |0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6}$)
+    |(?P<a_hash_or_ciphertext>
+        \$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|[PHS])\$|\$\w{1,12}\$[\w=,./]+\$[\w./]{20}
+        |\{[\w@-]{3,}\}|ENC[\[(]
+        |(?:sha\d+|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
+        |\*[\dA-F]{40}$|md5[\da-f]{32}$|encrypted:|Ag[A-Za-z\d+/]{290})
+    |(?P<public_by_design>
+        pk[_-]|pub[_-]|phc_|sb_publishable_|pk\.eyJ|ssh-|ecdsa-|age1|AAAA[BCE]|-----
+        |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MCowBQ|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)
+        |0x[\da-fA-F]{40}$)
+    |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2})
+    |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
+    """
+)
+_ID_SHAPE = quick(
+    r"(?P<pgp_key_id>[\dA-F]{40}|[\dA-F]{16})$|(?P<hexadecimal>(?:0x)?(?:[\da-f]+|[\dA-F]+))$"
+    r"|(?P<uuid>(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
+    # An identifier has no long piece, however odd its letters.
+    r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
+)
+_TOKEN_TEXT = quick(r"[\w.-]+$")
+_LONG_NUMBER = quick(r"(?<=\d{3})\d+")
+_SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
+_DOTTED_TYPE = r"(?:[a-z]{2,12}\.)+[A-Z][A-Za-z]{2,}$"
+_TYPE_NAME = quick(_DOTTED_TYPE)
+_CODE = quick(
+    r"[A-Z\d]+_[A-Z\d_-]+$|[-_]|[a-z_]+=|[\w.]+(?:\(.*\)|\[.*\]);?$|\w+::?[A-Za-z:]+$|\+\w+\+$"
+    r"|[a-z]+\|[a-z]|V\d(?:alpha|beta)?\d?(?:[A-Z]+[a-z]+){3,}$|#[a-z]+(?:[-_][a-z]+)+$"
+    r"|[a-z_/]+#[a-z_]+$|[\w\\]+Controller[@#:]|"
+    + _DOTTED_TYPE
+    + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*[,;]$|\D*[:.]$|.*:$"
+)
+_COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
+_LEET = str.maketrans("@4310$5", "aaeioss")
+
+
+def value_features(value: str) -> tuple[str, ...]:
+    """The features of `value`, or the one that vetoes it."""
+    if len(value) < _SHORTEST:
+        return ("too_short",)
+    syntax = _SYNTAX.match(value)
+    if match := syntax if syntax and not is_scrambled(value) else _NOT_SECRETS.match(value):
+        return (str(match.lastgroup),)
+    if spells_placeholder(value) and any(map(value.lower().__contains__, WORDS.never_real)):
+        return ("a_placeholder",)
+    if value[:7] in WORDS.published:
+        return ("a_published_example",)
+    shape = match.lastgroup if (match := _ID_SHAPE.match(value)) else None
+    # Dates and serial numbers would pass for random, so only a number's start counts.
+    bits = surprise(value if shape and shape != "short_pieces" else _LONG_NUMBER.sub("", value))
+    if bits < len(value) and is_filler(value):
+        return ("filler",)
+    features = _random_features(value, bits, shape) or _chosen_features(value, bits)
+    return ("short", *features) if len(value) < _SHORT else features
+
+
+def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...]:
+    """The features of a value that a program generated. There are none for any other."""
+    if shape and shape != "short_pieces":
+        bits = max(bits, _RANDOM_BITS, len(value))  # hexadecimal digits spell few words
+    if bits < _RANDOM_BITS or len(value) < _SHORT or value.isdigit() or not value.isascii():
+        return ()
+    if " " in value and bits < len(value) * 0.6:
+        return ()
+    if bits < _VERY_RANDOM_BITS or len(value) < 12:
+        level = "random"
+    else:
+        level = "long_and_random" if len(value) >= _LONG else "very_random"
+    if bits < len(value) and level == "random" and _CODE.match(value):
+        return ()
+    if level == "random" and (_is_stock(value) or _TYPE_NAME.match(value)):
+        return ()
+    if shape == "short_pieces" and bits >= len(value) >= 12 and _TOKEN_TEXT.match(value):
+        return (level,)
+    if shape == "pgp_key_id":
+        return level, "hexadecimal", shape
+    return (level, shape) if shape else (level,)
+
+
+def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
+    """The features of a value that a person may have thought up."""
+    lowered = value.lower()
+    if value.isdigit():
+        return ("number",)
+    if lowered.rstrip("!") in WORDS.ordinary:
+        return ("a_setting_or_type",)
+    pieces = [piece.lower() for piece in PIECES.findall(value)]
+    has_digit = any(map(str.isdigit, pieces))
+    has_symbol = _SYMBOL.search(value) is not None
+    is_stock = _is_stock(value)
+    if is_stock and not (has_digit or has_symbol):
+        return ("a_stock_value",)
+    is_separated = any(map(value.__contains__, "_.-:/"))
+    one_case = value.islower() or value.isupper()
+    is_phrase = " " in value
+    is_mixed = has_symbol or (has_digit and not (is_separated and one_case))
+    is_complex = has_digit and has_symbol and not one_case
+    is_title = value.istitle() and value.isalpha()
+    is_long = len(pieces) >= 4 and (is_phrase or (is_separated and not is_mixed))
+    has_credential = not WORDS.credential.isdisjoint(pieces)
+    found = {
+        "phrase" if is_phrase else "mixed" if is_mixed else "plain": True,
+        "slightly_random": bits >= _SLIGHT_BITS and value.isascii() and not (is_stock or is_title),
+        "complex": is_complex and not is_stock and len(pieces) < 4 + 4 * (not is_phrase),
+        "counting_suffix": _COUNTING_SUFFIX.match(value),
+        "long_phrase": is_long and is_phrase,
+        "separated_words": is_separated
+        and not (has_digit or has_symbol)
+        and (has_credential or not is_long),
+        "capitalised_word": is_title,
+        "credential_word": has_credential or (is_stock and _names_itself(lowered)),
+        "stock_with_number": is_stock and not (is_complex and len(value) > 11),
+        "placeholder_word": not WORDS.placeholder.isdisjoint(pieces) or lowered.startswith("your"),
+        "starts_with_placeholder": not WORDS.placeholder.isdisjoint(pieces[:1]),
+        "like_code": not is_phrase and _CODE.match(value),
+        "sentence": is_phrase and _is_sentence(value, pieces, has_credential or is_stock),
+        "function_word": is_phrase and not WORDS.function_words.isdisjoint(pieces),
+        "not_ascii": not value.isascii() and (is_phrase or not has_digit),
+    }
+    return tuple([feature for feature, is_there in found.items() if is_there])
+
+
+def _is_sentence(value: str, pieces: list[str], is_about_secrets: bool) -> bool:
+    is_punctuated = value.endswith((".", ":", " ", "?")) or ", " in value
+    return is_about_secrets or is_punctuated or not WORDS.ordinary.isdisjoint(pieces)
+
+
+def _names_itself(lowered: str) -> bool:
+    return any(map(lowered.__contains__, ("pass", "secret", "hunter")))
+
+
+def _is_stock(value: str) -> bool:
+    """Stock words, perhaps in leetspeak or with a short or regular number."""
+    spellings = value, value.rstrip("0123456789!").translate(_LEET)
+    letters = {"".join(filter(str.isalpha, spelling.lower())) for spelling in spellings}
+    if not any(map(is_made_of_stock_words, letters)):
+        return False
+    numbers = [piece for piece in PIECES.findall(value) if piece.isdigit()]
+    return len(numbers) < 4 and all(len(number) < 5 or is_filler(number) for number in numbers)
