@@ -8,10 +8,11 @@ The peers are optional. Install them in an environment of their own, and name it
 import argparse
 from pathlib import Path
 
-from benchmarks import chart, hooks, installs, monorepo, scan, stress
+from benchmarks import chart, codex_filter, hooks, installs, monorepo, scan, stress
 from benchmarks.timing import Row
 
 PARTS = {
+    "codex-filter": codex_filter.measure,
     "hooks": hooks.measure,
     "installs": installs.measure,
     "monorepo": monorepo.measure,

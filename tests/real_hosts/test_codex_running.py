@@ -111,3 +111,11 @@ def test_doctor_tries_it_on_codex_itself(codex, box):
     assert "ok      live mask of a running command" in doctor()
     codex.config.write_text("allow_login_shell = false\n" + codex.config.read_text())
     assert "leaves running commands unmasked" in doctor()
+
+
+def test_the_first_command_waits_for_a_slow_snapshot(codex, box):
+    box.write("key.log", f"{TOKEN}\n")
+    box.write(box.home / ".profile", "sleep 2\n")
+    codex.install()
+    run = codex.run({"server": codex.shell(SERVER, yield_time_ms=3000)})
+    assert MASK in run.results["server"] and not run.saw(TOKEN)

@@ -11,10 +11,10 @@ from pathlib import Path
 from secretgate.engine.masks import MASK_START
 from secretgate.hosts.codex import app_server
 from secretgate.hosts.codex.snapshot_text import add_filter
+from secretgate.hosts.codex.snapshots import SNAPSHOT_SECONDS
 from secretgate.rules.samples import expand
 from secretgate.system.locations import Locations
 
-_SNAPSHOT_SECONDS = 12  # Codex gives the user's start-up files ten
 _STATUS = 3
 # A provider that is nowhere, so that not even a list of models is fetched.
 _NO_MODEL = (
@@ -49,7 +49,7 @@ def filter_fault(program: str, locations: Locations) -> str | None:
 
 
 def _awaited_snapshot(home: Path) -> Path | None:
-    deadline = time.monotonic() + _SNAPSHOT_SECONDS
+    deadline = time.monotonic() + SNAPSHOT_SECONDS
     while not (found := next(home.glob("shell_snapshots/*.sh"), None)):
         if time.monotonic() > deadline:
             break
