@@ -196,6 +196,7 @@ def warm_up(locations: Locations) -> None:
     except SecretgateError:
         pass  # a broken config, which the hook itself reports
     Tags(locations).tag("")
+    terminal.Keyboard()
 
 
 def main(action: str, *arguments: str) -> NoReturn:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import signal
-import termios
-import tty
+import sys
+
+if sys.platform != "win32":  # there Codex has no snapshot to start us from
+    import fcntl
+    import termios
+    import tty
 
 KEYBOARD, MASTER, SLAVE = 7, 8, 9  # as supervisor.sh numbers them
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import os
+import time
+
 from secretgate.hosts import Json
 from secretgate.hosts.codex.unhooked_findings import report
 from secretgate.policy.gate import Gate
 from secretgate.startup.process import checksum
-from secretgate.system import files
+from secretgate.system import files, paths
 
 # A note of the output filter's, an MCP tool's error, and a command that was still running.
 _SIGNS = (b"[secretgate note ", b'"isError":true', b"running with session", b'\\"session_id\\":')
 _UNSAVED_BYTES = 64 << 10  # reading this much again costs less than saving the position
+_KEPT_SECONDS = 90 * 24 * 3600
 
 
 def read_transcript(payload: Json, gate: Gate) -> None:
@@ -39,6 +43,14 @@ def read_transcript(payload: Json, gate: Gate) -> None:
 
 def _save(path: str, position: int, seen: list[str]) -> None:
     try:
+        if not paths.exists(path):
+            _forget_old_conversations(paths.parent(path))
         files.write_atomic(path, " ".join([str(position), *seen]).encode(), durable=False)
     except OSError:
         pass  # then it is reported twice
+
+
+def _forget_old_conversations(folder: str) -> None:
+    for entry in os.scandir(folder) if files.is_folder(folder) else ():
+        if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            os.unlink(entry.path)
