@@ -65,6 +65,8 @@ class Gate:
         """Mask every string in `output`, any JSON value, that `call` produced."""
         if self._repairs_config(call):
             self._project.use_sound_configs()
+        if self._has_pending and call.changes:
+            events.forget_unwritten(call, self.locations)
         if call.command and call.generates:
             learn_generated(call.command, self._project)
         return self._enforce(mask_output(call, output, self._project))

@@ -47,16 +47,18 @@ def judge_prompt(
 
 
 def _offer(masked: str, project: Project) -> str:
-    if len(masked) <= _SHORT_CHARACTERS and masked.count("\n") < _SHORT_LINES:
-        return f"\nOr send this masked copy:\n\n{printable_lines(masked)}"
-    if project.why_relaxed:  # the prompt is sent after all
-        return ""
+    is_short = len(masked) <= _SHORT_CHARACTERS and masked.count("\n") < _SHORT_LINES
+    inline = f"\nOr send this masked copy:\n\n{printable_lines(masked)}" if is_short else ""
+    # Some hosts show a message as Markdown, which drops these characters.
+    is_exact = is_short and not any(sign in masked for sign in "`*")
+    if is_exact or project.why_relaxed:
+        return inline
     path = f"{project.locations.state}/masked-prompt.txt"
     try:
         files.write_atomic(path, files.encode(masked), durable=False)
     except OSError:
-        return "\nOr mask it first, by piping it through: secretgate redact"
-    return f"\nOr send the masked copy in {printable(path)}"
+        return inline or "\nOr mask it first, by piping it through: secretgate redact"
+    return f"\nThere is a masked copy in {printable(path)}{inline}"
 
 
 def judge_instructions(sent: Iterable[Sent], project: Project) -> Verdict | None:

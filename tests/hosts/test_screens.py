@@ -13,7 +13,7 @@ EVENTS = {"claude": "user_prompt_submit", "codex": "user_prompt_submit", "gemini
 def test_a_refused_prompt_names_its_line_once_and_offers_a_copy_that_passes(box, host):
     hook = Hook(box, host)
     reply = hook(EVENTS[host], prompt=PASTED if host == "claude" else TYPED)
-    assert "(line 4)" in reply["reason"] and TOKEN not in hook.raw
+    assert "(line 4)" in reply["reason"] and "systemMessage" not in reply and TOKEN not in hook.raw
     copy = reply["reason"].partition("masked copy:\n\n")[2]
     assert copy.startswith(f"one\ntwo\nthree\nuse {MASK}") and copy.endswith("] please\nfive")
     assert hook(EVENTS[host], prompt=copy) == {}

@@ -25,7 +25,7 @@ class Codex(HostDescription):
         *("features disable hooks", "features disable codex_hooks"),
         *("features disable shell_snapshot", "features enable shell_snapshot_v2"),
     )
-    turn_end_events, session_end_events = ("Stop", "SubagentStop"), ("SessionEnd",)
+    turn_end_events, session_end_events = ("Stop", "SubagentStop", "Interrupt"), ("SessionEnd",)
     rewrites_edits = True
 
 

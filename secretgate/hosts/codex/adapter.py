@@ -6,7 +6,7 @@ from secretgate.hosts import Json, field
 from secretgate.hosts.codex import unfiltered
 from secretgate.hosts.codex.instructions import with_prompt
 from secretgate.hosts.codex.notes import hits_by_note
-from secretgate.hosts.codex.patch import changes_of, without_quoted_masks
+from secretgate.hosts.codex.patch import changes_of, lone_patch, without_quoted_masks
 from secretgate.hosts.codex.results import mask_result
 from secretgate.hosts.codex.snapshots import attach_filter
 from secretgate.hosts.codex.unhooked_output import read_transcript
@@ -46,7 +46,7 @@ def answer(payload: Json, gate: Gate) -> Json:
     if event == "UserPromptSubmit":
         attach_filter(payload, gate.locations)  # for the user's own `!command`
         verdict = gate.prompt(field(payload, "prompt", str)) or _instructions(payload, gate)
-        return _block(verdict.message, verdict) if verdict else {}
+        return {"decision": "block", "reason": verdict.message} if verdict else {}  # it is shown
     if event == "SessionStart":
         verdict = _instructions(payload, gate)
         return {"systemMessage": verdict.message} if verdict else {}
@@ -78,7 +78,7 @@ def _deny(verdict: Verdict) -> Json:
 
 def _rewritten(call: Call) -> Json:
     """Here "allow" only accepts the new input: approvals and rules still apply."""
-    if not call.rewrites:
+    if not call.rewrites or call.tool != "apply_patch":  # Codex asks again of a patch in a command
         return {}
     patch = without_quoted_masks(call.arguments["command"], call.cwd, call.rewrites)
     specific = {"permissionDecision": "allow", "updatedInput": {"command": patch}}
@@ -94,6 +94,10 @@ def _call(payload: Json) -> Call:
     call = Call(tool, payload["tool_input"], paths.absolute(payload.get("cwd") or "."))
     if tool == "Bash":
         call.command = field(field(payload, "tool_input", dict), "command", str)
+        is_before = payload["hook_event_name"] == "PreToolUse"
+        if is_before and "[REDACTED:" in call.command and (found := lone_patch(call.command)):
+            call.command, call.cwd = None, paths.absolute(found[0], call.cwd)
+            call.changes = changes_of(found[1], call.cwd)
     elif tool == "apply_patch" and payload["hook_event_name"] == "PreToolUse":
         patch = field(field(payload, "tool_input", dict), "command", str)
         call.changes = changes_of(patch, call.cwd)

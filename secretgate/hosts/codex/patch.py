@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from secretgate.engine.masks import MASK_START
 from secretgate.policy.call import Change, Rewrite
+from secretgate.rules.pattern import lazy
 from secretgate.system import files, paths
 
 _ADD, _DELETE, _UPDATE = _HEADERS = ("*** Add File:", "*** Delete File:", "*** Update File:")
 _BEGIN, _END = "*** Begin Patch", "*** End Patch"
 _MOVE, _END_OF_FILE = "*** Move to:", "*** End of File"
+_IN_COMMAND = lazy(
+    r"""(?s)(?:cd (?P<folder>[\w./-]+) && )?apply_patch ?<< ?(?P<quote>['"]?)(?P<word>\w+)"""
+    r"\g<quote>\n(?P<patch>\*\*\* Begin Patch\n\*\*\* .*)\n\g<word>"
+)
 # Codex finds a hunk's lines as they are, or else by ever looser comparisons.
 _COMPARISONS = (str, str.rstrip, str.strip)
 
@@ -36,6 +41,15 @@ def changes_of(patch: str, cwd: str) -> list[Change]:
         written[paths.absolute(change.path, cwd)] = change.content or ""
         changes.append(change)
     return changes
+
+
+def lone_patch(command: str) -> tuple[str, str] | None:
+    """The folder and the patch of a command that does nothing but apply one."""
+    match = _IN_COMMAND.fullmatch(command.strip())
+    if not match or match["word"] in match["patch"].split("\n"):
+        return None
+    expands = not match["quote"] and any(sign in match["patch"] for sign in "$`\\")
+    return None if expands else (match["folder"] or ".", match["patch"])
 
 
 def without_quoted_masks(patch: str, cwd: str, rewrites: dict[str, Rewrite]) -> str:

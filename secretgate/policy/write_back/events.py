@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from secretgate.policy.call import Call
 from secretgate.policy.review import Review
 from secretgate.policy.session import Session
 from secretgate.policy.verdict import Hit, Verdict
@@ -17,9 +18,18 @@ def prepare_for(review: Review) -> Verdict | None:
     if not review.repairs:
         return None
     pending.save(review.project.locations, review.session.conversation, review.repairs)
+    if review.call.is_rewrite:  # it was said of the edit
+        return None
     names = ", ".join([review.project.shown(repair.original.path) for repair in review.repairs])
     text = f"secretgate will put the real values back in place of the masks in {names}."
+    if review.call.rewrites:
+        text += " An edit that quotes a mask may be shown as a write of the whole file."
     return Verdict(Verdict.NOTICE, "", text)
+
+
+def forget_unwritten(call: Call, locations: Locations) -> None:
+    """The call has its result. If it left no mask to repair, it was declined or it failed."""
+    pending.discard(locations, [change.content for change in call.changes if change.content])
 
 
 def repair_files(session: Session, locations: Locations) -> list[Verdict]:

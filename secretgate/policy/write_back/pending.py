@@ -16,6 +16,7 @@ from typing import Any
 
 from secretgate.engine.masks import MASK
 from secretgate.policy.write_back.original import Original
+from secretgate.rules.pattern import Match, lazy
 from secretgate.startup import fast_json
 from secretgate.system import SecretgateError, files, paths
 from secretgate.system.locations import Locations
@@ -24,6 +25,11 @@ from secretgate.system.lock import locked
 _FORMATTER_SECONDS = 600  # the longest that a host lets a hook run, by default
 _ABANDONED_SECONDS = 7 * 24 * 3600  # a permission prompt can stand open over a weekend
 _NO_RENAME = (errno.EBUSY, errno.EACCES, errno.EPERM)  # a mounted file, or a read-only folder
+# A bare mask in YAML reads as a list of one item, which a formatter may lay out as it likes.
+_MASK_AS_LIST = lazy(
+    r"""\[\s*["']?(?P<body>REDACTED:[\w.-]+:(?P<tag>\w{8}))["']?,?\s*\]"""
+    r"""|\n *- ["']?(?P<body>REDACTED:[\w.-]+:(?P<tag>\w{8}))["']?"""
+)
 _BOM = "\ufeff"
 
 
@@ -84,6 +90,16 @@ def note_writes(locations: Locations, written: Collection[str]) -> None:
                 files.write_atomic(record, repair.to_json())
 
 
+def discard(locations: Locations, texts: Collection[str]) -> None:
+    """Delete the copies that were saved for writes of these texts, if the file is untouched."""
+    with locked(f"{locations.pending}.lock"):
+        for record, repair in _load(locations.pending):
+            is_untouched = files.read_text(repair.original.path) == repair.original.text
+            if repair.masked in texts and is_untouched and not repair.repaired_at:
+                os.unlink(record)
+        _remove_if_empty(locations.pending)
+
+
 def settle(locations: Locations, ended: str | None = None) -> list[Result]:
     """Repair every file that needs it.
 
@@ -103,9 +119,14 @@ def settle(locations: Locations, ended: str | None = None) -> list[Result]:
             except (OSError, SecretgateError) as error:  # the copy stays, for the next call
                 cause = getattr(error, "strerror", None) or str(error)
                 results.append(Result(Result.FAILED, repair.original.path, cause=cause))
-        if files.is_folder(locations.pending) and not os.listdir(locations.pending):
-            os.rmdir(locations.pending)
+        _remove_if_empty(locations.pending)
     return results
+
+
+def _remove_if_empty(folder: str) -> None:
+    """That it is missing is all that a hook call needs to know."""
+    if files.is_folder(folder) and not os.listdir(folder):
+        os.rmdir(folder)
 
 
 def _load(folder: str) -> list[tuple[str, Repair]]:
@@ -142,15 +163,25 @@ def _repair(repair: Repair) -> Result | None:
             result = Result(Result.ROLLED_BACK, path, repair.original.places)
             codec, text = repair.codec, repair.bom + repair.original.text
         else:
-            restored = repair.original.restore(text)
-            if not restored.places:
-                return None
+            restored = repair.original.restore(_with_masks_mended(text, repair))
             result, text = Result(Result.RESTORED, path, restored.places), restored.text
             if repair.was_edit and not repair.repaired_at:
                 codec, text = repair.codec, _in_original_form(text, repair)
-        if _replace(path, data, files.encode(text, codec)):
-            return result
+        if not result.tags or _replace(path, data, files.encode(text, codec)):
+            # The copy must stay for as long as the remains of a mask stand in for its value.
+            if "REDACTED" in text and any(f":{tag}" in text for tag in repair.original.places):
+                raise SecretgateError("another program has altered a mask")
+            return result if result.tags else None
     return None
+
+
+def _with_masks_mended(text: str, repair: Repair) -> str:
+    def mended(mask: Match[str]) -> str:
+        if mask["tag"] not in repair.original.places:
+            return mask[0]
+        return " " * mask[0].startswith("\n") + f"[{mask['body']}]"
+
+    return _MASK_AS_LIST.sub(mended, text) if "REDACTED:" in text else text
 
 
 def _is_cut_short(data: bytes, repair: Repair) -> bool:

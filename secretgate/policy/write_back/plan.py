@@ -30,7 +30,7 @@ def plan_repair(review: Review, outcome: Outcome, after: str) -> str:
         return after
     # Even a write that we object to is repaired, should the user let it through.
     rewrite = review.call.rewrites.get(path)
-    review.repairs.append(Repair(original, after, was_edit=bool(rewrite)))
+    review.repairs.append(Repair(original, after, was_edit=bool(rewrite) or review.call.is_rewrite))
     if rewrite:
         rewrite.restored = restored.text
     if review.session.can_repair():

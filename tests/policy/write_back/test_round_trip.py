@@ -203,3 +203,28 @@ def test_the_mask_of_a_piece_is_not_restored(host, seen):
     piece = agent.seen(PASSWORD[:14])
     assert "REDACTED" in piece
     assert rule(host.write(".env", seen.replace(masks(seen)[1], piece))) == "mask-written"
+
+
+def test_a_write_that_failed_leaves_no_copy(host, seen):
+    assert not host.ask_write(".env", "# new\n" + seen)
+    host.event().after(host.call, "Permission denied")
+    assert not saved_copies()
+
+
+@pytest.mark.parametrize("layout", [" [ {} ]", " ['{}']", " [\n    {},\n  ]", "\n  - {}"])
+def test_a_formatter_may_take_a_bare_mask_for_a_list(box, host, layout):
+    box.write("secrets.yml", text := f"db:\n  password: {PASSWORD}\n")
+    seen = host.read("secrets.yml")
+    assert not host.write("secrets.yml", seen)
+    (mask,) = masks(seen)
+    box.write("secrets.yml", seen.replace(f" {mask}", layout.format(mask[1:-1])))
+    host.end_turn()
+    assert disk("secrets.yml") == text and not saved_copies()
+
+
+def test_the_copy_stays_while_a_mask_is_beyond_repair(host, seen):
+    assert not host.write(".env", seen)
+    Path(".env").write_text(seen.replace("[REDACTED:", "(REDACTED:", 1))
+    host.end_turn()
+    assert PASSWORD in disk() and "altered a mask" in host.notices[-1]
+    assert TOKEN in saved_copies()[0].read_text()
