@@ -83,7 +83,7 @@ def test_masked_output_is_a_block_that_says_the_tool_ran(hook, name):
 
 def test_a_prompt_is_refused_for_its_text_or_an_instruction_file(hook, box):
     assert hook("user_prompt_submit") == hook("session_start") == {}
-    assert hook("user_prompt_submit", prompt=TOKEN).keys() == BLOCK_KEYS
+    assert hook("user_prompt_submit", prompt=TOKEN).keys() == {"decision", "reason"}
     box.write("AGENTS.md", TOKEN)
     assert "AGENTS.md" in hook("session_start")["systemMessage"]
     assert "AGENTS.md" in hook("user_prompt_submit")["reason"]
