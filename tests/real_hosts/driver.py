@@ -60,17 +60,17 @@ class Host:
 
     name: str
     program: str  # below node_modules
+    home_folder = ""  # if it is not a dot and the name
     machine = None  # a Machine, if the host is to see other machine-wide settings
 
     def __init__(self, box):
         prefix = os.environ.get("SECRETGATE_TEST_HOSTS")
         self.binary = Path(prefix or "", "node_modules", self.program)
         if not prefix or not self.binary.exists():
-            required = os.environ.get("SECRETGATE_TEST_REQUIRE_HOSTS") == "1"
-            (pytest.fail if required else pytest.skip)(f"no {self.name} in SECRETGATE_TEST_HOSTS")
+            self.lacks(self.name)
         self.box = box
-        self.folder = box.home / f".{self.name}"
-        self.folder.mkdir(exist_ok=True)
+        self.folder = box.home / (self.home_folder or f".{self.name}")
+        self.folder.mkdir(parents=True, exist_ok=True)
         (box.home / "tmp").mkdir(exist_ok=True)
         node = os.path.dirname(shutil.which("node"))
         self.env = box.env | {
@@ -80,6 +80,10 @@ class Host:
             "NO_COLOR": "1",
             "AWS_EC2_METADATA_DISABLED": "true",
         }
+
+    def lacks(self, program):
+        required = os.environ.get("SECRETGATE_TEST_REQUIRE_HOSTS") == "1"
+        (pytest.fail if required else pytest.skip)(f"no {program} in SECRETGATE_TEST_HOSTS")
 
     def install(self, *options):
         done = (self.machine or self.box).run("install", self.name, *options)
