@@ -150,9 +150,12 @@ class AssignmentReader:
         if link["comma"] is not None:
             return self._second_argument(*span)
         if link["call"] is not None:
-            if link["wrapper"] or not (setter := _SETTER.match(self.name)):
+            if link["wrapper"]:
                 return None
-            return *span, LITERAL if setter["verb"] else ARGUMENT
+            setter = _SETTER.match(self.name)
+            return *span, "other_argument" if not setter else LITERAL if setter[
+                "verb"
+            ] else ARGUMENT
         if self.space:
             if link["close"] or not self._is_spaced_value():
                 return None
@@ -175,7 +178,8 @@ class AssignmentReader:
     def _second_argument(self, start: int, end: int) -> Value | None:
         """define("NAME", "value"), a default, or a flag and its value in a list."""
         if not self.link["close"] or self.text.startswith("]", self.link.end("close")):
-            return None
+            # assertEqual(user.password, "value")
+            return (start, end, "other_argument") if _CALL_END.match(self.text, end) else None
         if self.is_flag:
             return start, end, ARGUMENT
         is_last = _CALL_END.match(self.text, end) or "default" in self.link["comma"]

@@ -42,7 +42,7 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         values = [first] if first else []
         if not first:
             search.note(keyword, rule, "what follows the name is code or prose, not a value")
-        elif _MAY_GO_ON.match(text, first[1]) or "\n" in link[0]:
+        elif link["comma"] is None and (_MAY_GO_ON.match(text, first[1]) or "\n" in link[0]):
             values += [(*span, LOOSE) for span in further_values(assignment, *first[:2])]
         if assignment.read > keyword + _LONG_VALUE:
             search.resume = assignment.read  # reading it again for each name in it is quadratic

@@ -61,8 +61,13 @@ def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Find
         elif "://" not in match["password"]:
             host = match["host"]
             made_up = match["user"] == match["password"] or host.endswith(_RESERVED_HOSTS)
-            place = (LITERAL, "made_up_account") if made_up or host in _LOCAL_HOSTS else (LITERAL,)
-            yield from finding_at(search, rule, *match.span("password"), PASSWORD_NAME, *place)
+            place = [
+                LITERAL,
+                *["made_up_account"] * made_up,
+                *["local_host"] * (host in _LOCAL_HOSTS),
+            ]
+            span = match.span("password")
+            yield from finding_at(search, rule, *span, PASSWORD_NAME, LITERAL, *place)
 
 
 def in_addresses(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -103,7 +108,8 @@ def _basic(search: Search, rule: Rule, start: int, end: int) -> Iterator[Finding
     user, colon, password = pair.partition(":")
     if not colon or not pair.isprintable() or not user.isascii():
         if "authorization" in search.text[max(0, start - 40) : start].lower():
-            yield from finding_at(search, rule, start, end, TOKEN_NAME, LOOSE)
+            place = LOOSE if pair.isascii() and pair.isprintable() else LITERAL
+            yield from finding_at(search, rule, start, end, TOKEN_NAME, place)
         return
     if search.text[start : start + 7] in WORDS.published:
         return

@@ -8,7 +8,7 @@ from secretgate.rules.words import PIECES, WORDS, is_made_of_stock_words, spells
 
 SAMPLE = 300  # characters of a value that are looked at
 _SHORTEST, _SHORT, _LONG = 4, 8, 20
-_SLIGHT_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = 4, 12, 20
+_SLIGHT_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = 3, 11, 20
 # A generated password can look like one of these by chance.
 _SYNTAX = quick(
     r"""(?x)
@@ -60,7 +60,8 @@ _ID_SHAPE = quick(
     r"(?P<pgp_key_id>[\dA-F]{40}|[\dA-F]{16})$|(?P<hexadecimal>(?:0x)?(?:[\da-f]+|[\dA-F]+))$"
     r"|(?P<uuid>(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
     # An identifier has no long piece, however odd its letters.
-    r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
+    r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|[a-z_]{3,}=[^=]"
+    r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
 )
 _TOKEN_TEXT = quick(r"[\w.-]+$")
 _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
@@ -125,7 +126,7 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
     """The features of a value that a person may have thought up."""
     lowered = value.lower()
     if value.isdigit():
-        return ("number",)
+        return ("number", "slightly_random") if len(value) > _SHORT else ("number",)
     if lowered.rstrip("!") in WORDS.ordinary:
         return ("a_setting_or_type",)
     pieces = [piece.lower() for piece in PIECES.findall(value)]
