@@ -6,26 +6,48 @@ import re
 import subprocess
 from collections.abc import Iterator
 
-from secretgate.hosts.setup.base import USER, Problem, Setup
+from secretgate.hosts.setup.base import MANAGED, USER, Problem, Setup
 from secretgate.install.probe import probe
+from secretgate.install.shared_copy import sharing_problems
+from secretgate.policy.enforcement import why_relaxed
+from secretgate.rules.config import Config, config_texts
 from secretgate.system import SecretgateError, describe
+from secretgate.system.locations import Locations
 
+_TRY_AGAIN = "correct that, and run secretgate doctor again"
 _VERSION = re.compile(r"\d+\.\d+\.\d+")
 _VERSION_TIMEOUT_SECONDS = 30
 
 
-def examine(setup: Setup) -> Iterator[str | Problem]:
-    """A heading, then each thing that is in order and each problem."""
-    version = _version(setup.program)
-    missing = "version unknown" if setup.program else "not on PATH"
-    yield f"{setup.title} {version or f'({missing})'}"
-    if version and _numbers(version) < _numbers(setup.tested_version):
-        what = f"this is older than {setup.tested_version}, and may ignore some of our replies"
-        yield Problem(what, f"upgrade {setup.title}", is_certain=False)
+class Examination:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.version = _version(setup.program)
+
+    def checks(self) -> Iterator[str | Problem]:
+        """Each thing that is in order, and each problem."""
+        setup = self.setup
+        if self.version and _numbers(self.version) < _numbers(setup.tested_version):
+            what = f"this is older than {setup.tested_version}, and may ignore some of our replies"
+            yield Problem(what, f"upgrade {setup.title}", is_certain=False)
+        try:
+            yield from _installation(setup)
+        except (SecretgateError, OSError) as error:
+            yield Problem(describe(error), _TRY_AGAIN)
+
+
+def config_checks(locations: Locations) -> Iterator[Problem]:
+    """What in our own settings weakens the hooks of every host."""
     try:
-        yield from _installation(setup)
+        config = Config.of(locations, config_texts(locations))
     except (SecretgateError, OSError) as error:
-        yield Problem(describe(error), "correct that, and run secretgate doctor again")
+        yield Problem(describe(error), _TRY_AGAIN)
+        return
+    for sentence in config.ignored:
+        yield Problem(sentence, "remove that setting", is_certain=False)
+    if why := why_relaxed(locations, config):
+        fix = 'remove mode = "audit" from the config, or run: secretgate resume'
+        yield Problem(f"{why}, so secrets are only logged", fix)
 
 
 def _installation(setup: Setup) -> Iterator[str | Problem]:
@@ -38,8 +60,13 @@ def _installation(setup: Setup) -> Iterator[str | Problem]:
     for scope in installed:
         yield f"installed ({scope}): {setup.path(scope)}"
         if alteration := setup.alteration(scope):
-            yield Problem(alteration, setup.reinstall(scope))
-            continue
+            if not setup.is_from_first_release(scope):
+                yield Problem(alteration, setup.reinstall(scope))
+                continue
+            what = "these entries are from version 0.1: they protect, but lack what is new"
+            yield Problem(what, setup.reinstall(scope), is_certain=False)
+        if scope == MANAGED:
+            yield from sharing_problems(setup)
         for trial in probe(setup, scope):
             if trial.fault:
                 fix = f"correct the cause that it names, or else {setup.reinstall(scope)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import random
 import subprocess
 import tempfile
@@ -12,9 +13,9 @@ from typing import NamedTuple
 
 from secretgate.engine.masks import MASK_START
 from secretgate.hosts import Json
-from secretgate.hosts.setup.base import TIMEOUT_SECONDS, Sample, Setup
+from secretgate.hosts.setup.base import MANAGED, TIMEOUT_SECONDS, Sample, Setup
 from secretgate.rules.samples import expand
-from secretgate.system import describe, printable
+from secretgate.system import describe, paths, printable
 
 
 class Probe(NamedTuple):
@@ -48,6 +49,9 @@ def probe(setup: Setup, scope: str) -> Iterator[Probe]:
 
         def send(command: str, output: str | None = None, cut: int | None = None) -> _Reply:
             sample = setup.shell_sample(scope, command, output)
+            if scope == MANAGED and not paths.WINDOWS and os.geteuid() == 0:
+                # Under sudo the home may be the user's, who could not replace root's files there.
+                sample = sample._replace(env=sample.env | {"HOME": state, "XDG_CACHE_HOME": state})
             return _run(setup, sample, json.dumps(sample.payload)[:cut], state)
 
         send("ls")  # the first call may have to compile the rules

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from secretgate.hosts import HOSTS, module_of
-from secretgate.hosts.setup.base import SCOPES, USER, Setup
+from secretgate.hosts.setup.base import MANAGED, SCOPES, USER, Setup
 from secretgate.system import SecretgateError, describe, printable
 from secretgate.system.locations import Locations
 
@@ -35,10 +35,15 @@ def choose(names: list[str], scope: str = USER) -> list[Setup]:
         raise SecretgateError(f"unknown host {unknown[0]!r}; choose from {', '.join(SETUPS)}")
     if names:
         return [SETUPS[name](locations) for name in dict.fromkeys(names)]
-    setups = [setup(locations) for setup in SETUPS.values() if scope in setup.scopes]
-    if found := [setup for setup in setups if setup.is_found]:
-        return found
-    raise SecretgateError(f"no host found; name one of {', '.join(s.name for s in setups)}")
+    if setups := found(scope):
+        return setups
+    offered = (name for name, setup in SETUPS.items() if scope in setup.scopes)
+    raise SecretgateError(f"no host found; name one of {', '.join(offered)}")
+
+
+def found(scope: str = USER) -> list[Setup]:
+    setups = (setup(Locations()) for setup in SETUPS.values() if scope in setup.scopes)
+    return [setup for setup in setups if setup.is_found]
 
 
 def for_each(args: argparse.Namespace, action: Callable[[Setup, str], None]) -> int:
@@ -51,6 +56,10 @@ def for_each(args: argparse.Namespace, action: Callable[[Setup, str], None]) -> 
         except BrokenPipeError:
             raise
         except (SecretgateError, OSError) as error:
-            print(f"secretgate: {setup.title}: {printable(describe(error))}", file=sys.stderr)
+            needs_root = args.scope == MANAGED and isinstance(error, PermissionError)
+            cause = (
+                printable(describe(error)) + "; managed scope needs an administrator" * needs_root
+            )
+            print(f"secretgate: {setup.title}: {cause}", file=sys.stderr)
             status = 2
     return status

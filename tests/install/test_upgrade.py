@@ -77,6 +77,7 @@ def test_everything_stored_by_the_first_release_still_works(box):
     assert machine.run("secretgate", "baseline").returncode == 0
     for scope in ("user", "project"):
         assert machine.run("secretgate", "install", *HOSTS, "--scope", scope).returncode == 0
+    assert machine.run("secretgate", "install", "claude", "--scope", "local").returncode == 0
     refusal = json.loads(machine.hook("gemini", "user", f"deploy {ALLOWED}"))
     tag = refusal["systemMessage"].split()[-1]
     assert machine.run("secretgate", "allow", tag).returncode == 0
@@ -99,9 +100,11 @@ def test_everything_stored_by_the_first_release_still_works(box):
             assert mask in masked and LEAKED not in masked
     box.write("new.py", f"b = '{ALLOWED}'\n")
     assert machine.run("secretgate", "scan").returncode == 0
-    doctor = machine.run("secretgate", "doctor", "gemini")
+    doctor = machine.run("secretgate", "doctor", "gemini", "claude")
     assert doctor.returncode == 0, doctor.stdout
+    assert "were changed" not in machine.run("secretgate", "doctor", "codex").stdout
     for scope in ("user", "project"):
         assert machine.run("secretgate", "uninstall", *HOSTS, "--scope", scope).returncode == 0
+    assert machine.run("secretgate", "uninstall", "claude", "--scope", "local").returncode == 0
     for folder in (box.home, box.project):
         assert [name for name in HOSTS if list(folder.glob(f".{name}/**/*.js*"))] == []

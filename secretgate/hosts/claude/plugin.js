@@ -20,8 +20,9 @@ const PLAIN = [
   "silent_turn_reminder",
   "total_tokens_reminder",
 ];
-// How a text starts whose files the settings hooks have checked.
-const FROM_FILES = /^\s*(The following skills are|Codebase and user instructions|Contents of )/;
+// How a text starts whose files or commits the settings hooks have checked.
+const FROM_FILES =
+  /^\s*(The following skills are|Codebase and user instructions|Contents of |.*\n# gitStatus\n)/;
 const REMINDER = /<system-reminder>([^]*?)<\/system-reminder>/g;
 // Under managed settings, the host lets a user's plugin give no program text that names one.
 const REFUSED = /settings file/;
@@ -151,6 +152,7 @@ async function objectionToTurn($, { index, agentId }) {
 }
 
 async function objectionToStep($, step) {
+  if (!step.index) await setFlags($);
   const stop = await objectionToTurn($, step);
   if (stop || (isUnrestricted && seesAttachments)) return stop;
   return objectionToAdditions($, step.agentId);
@@ -159,6 +161,12 @@ async function objectionToStep($, step) {
 async function setFlags($) {
   await $.env.set("SECRETGATE_PLUGIN", isActive && seesRows ? "1" : undefined);
   await $.env.set("SECRETGATE_PLUGIN_ATTACHMENTS", isActive && isUnrestricted ? "1" : undefined);
+}
+
+async function noteUnrestricted($, event, next) {
+  isUnrestricted = true;
+  await setFlags($);
+  return next(event);
 }
 
 async function takeNote($, { door, message }) {
@@ -189,15 +197,11 @@ export function register(on) {
       uncheckable.clear();
     }
     isUnrestricted = false; // a policy can arrive in the middle of a session
-    await setFlags($);
     return next(event);
   });
 
-  on("classic.UserPromptSubmit", async ($, event, next) => {
-    isUnrestricted = true;
-    await setFlags($);
-    return next(event);
-  });
+  on("classic.SessionStart", noteUnrestricted);
+  on("classic.UserPromptSubmit", noteUnrestricted);
 
   on("turn.step", async function* ($, step, next) {
     const stop = isActive && (await objectionToStep($, step).catch(() => COMPLAINT));

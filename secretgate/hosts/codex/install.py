@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,14 +12,15 @@ from secretgate.hosts import Json
 from secretgate.hosts.codex import DESCRIPTION
 from secretgate.hosts.codex.app_server import list_hooks
 from secretgate.hosts.codex.filter_trial import filter_fault
+from secretgate.hosts.codex.requirements import read_toml, release_hooks, require_hooks
 from secretgate.hosts.codex.snapshot_text import remove_filter
 from secretgate.hosts.codex.snapshots import snapshots
 from secretgate.hosts.setup import commands
-from secretgate.hosts.setup.base import PROJECT, TIMEOUT_SECONDS, USER, Problem, Sample
+from secretgate.hosts.setup.base import MANAGED, PROJECT, TIMEOUT_SECONDS, USER, Problem, Sample
 from secretgate.hosts.setup.hook_entries import HookEntrySetup
 from secretgate.hosts.setup.neighbours import rivals
 from secretgate.hosts.setup.settings import Entry, lookup
-from secretgate.system import SecretgateError, files, paths
+from secretgate.system import paths
 
 _WITHOUT_SNAPSHOTS = (
     ("features.shell_snapshot", False),
@@ -32,8 +32,12 @@ _WITHOUT_SNAPSHOTS = (
 class CodexSetup(HookEntrySetup):
     host, tested_version = DESCRIPTION, "0.177.4"
     other_events = ("UserPromptSubmit", "SessionStart")
+    scopes = (USER, PROJECT, MANAGED)
+    first_release_digests = ("b0f7c79ea4908e355f6dbbee9c484343", "3b0ff397acc2a1e5de560f4adcdf5253")
 
     def path(self, scope: str) -> Path:
+        if scope == MANAGED:
+            return Path(self.host.managed_folder, "hooks.json")
         return (self.folder if scope == USER else self.project_folder) / "hooks.json"
 
     def handler(self, scope: str, event: str) -> Json:
@@ -42,7 +46,7 @@ class CodexSetup(HookEntrySetup):
         if scope == PROJECT:
             warn = event in self.warning_events
             start = {
-                "command": commands.posix_if_on_path(" ".join(words), warn=warn),
+                "command": commands.posix_if_on_path(commands.posix_call(words), warn=warn),
                 "commandWindows": commands.powershell_if_on_path(powershell, warn=warn),
             }
         elif paths.WINDOWS:
@@ -61,7 +65,9 @@ class CodexSetup(HookEntrySetup):
 
     def is_trusted(self, scope: str, entry: Entry) -> bool:
         """The hook that asks is running. If it needed no approval, then neither does this one."""
-        states = lookup(_config(self.folder / "config.toml"), "hooks", "state")
+        if scope == MANAGED:
+            return True
+        states = lookup(read_toml(self.folder / "config.toml"), "hooks", "state")
 
         def approval(hook: Entry) -> tuple[bool, bool]:
             approved = lookup(states, _trust_key(self.path(scope), hook), "trusted_hash")
@@ -87,8 +93,13 @@ class CodexSetup(HookEntrySetup):
     def shell_result(self, output: str) -> object:
         return output
 
+    def install(self, scope: str) -> bool:
+        changed = super().install(scope)
+        return (scope == MANAGED and require_hooks(self._requirements)) or changed
+
     def uninstall(self, scope: str) -> bool:
         changed = super().uninstall(scope)
+        changed |= scope == MANAGED and release_hooks(self._requirements)
         # Where the hooks of another scope still run, their next call puts the filter back.
         return bool([*filter(remove_filter, snapshots(self.locations))]) or changed
 
@@ -97,10 +108,9 @@ class CodexSetup(HookEntrySetup):
             what = "Codex keeps no shell snapshot here, so running commands are not masked"
             yield Problem(what, "run it in WSL", is_certain=False)
             return
-        for scope in filter(self.applies, self.scopes):
-            path = self.path(scope).with_name("config.toml")
+        for path in self._configs():
             for setting, harmful in _WITHOUT_SNAPSHOTS:
-                if lookup(_config(path), *setting.split(".")) is harmful:
+                if lookup(read_toml(path), *setting.split(".")) is harmful:
                     what = f"{setting} in {path} leaves running commands unmasked"
                     yield Problem(what, "remove that setting")
                     return
@@ -114,6 +124,8 @@ class CodexSetup(HookEntrySetup):
             yield "live mask of a running command, in Codex itself"
 
     def advice(self, scope: str) -> str:
+        if scope == MANAGED:
+            return super().advice(scope)
         project = "trust this project, " if scope == PROJECT else ""
         return (
             "Codex skips hooks, silently, until you approve them: start codex, "
@@ -124,24 +136,46 @@ class CodexSetup(HookEntrySetup):
         return []  # nothing is trusted yet, and `advice` says so
 
     def problems(self, installed: list[str]) -> Iterator[Problem]:
+        requirements = read_toml(self._requirements)
+        required = lookup(requirements, "features", "hooks")
+        for path in self._configs() if required is None else [self._requirements]:
+            for switch in ("hooks", "codex_hooks"):
+                if lookup(read_toml(path), "features", switch) is False:
+                    yield Problem(f"{path} turns the hooks off", f"remove {switch} = false from it")
+        if MANAGED in installed and required is None:
+            what = f"{self._requirements} lets users turn the hooks off"
+            yield Problem(what, self.reinstall(MANAGED))
+        if MANAGED not in installed and requirements.get("allow_managed_hooks_only"):
+            what = f"allow_managed_hooks_only in {self._requirements} turns our hooks off"
+            yield Problem(what, f"ask an administrator to {self.reinstall(MANAGED)}")
+            return
         for scope in filter(self.applies, self.scopes):
-            path = self.path(scope)
-            config = path.with_name("config.toml")
-            if lookup(_config(config), "features", "hooks") is False:
-                yield Problem(f"{config} turns the hooks off", "remove hooks = false from it")
-            yield from rivals(self, path, ("Bash",), ("additionalContext", "reason"))
+            yield from rivals(self, self.path(scope), ("Bash",), ("additionalContext", "reason"))
         listed = list_hooks(self.program, self.locations.root) if self.program else None
         for scope in installed:
-            yield from self._trust_problems(scope, listed)
+            is_needed = scope == MANAGED or MANAGED not in installed
+            for problem in self._trust_problems(scope, listed):
+                yield problem._replace(is_certain=problem.is_certain and is_needed)
+
+    def _configs(self) -> list[Path]:
+        scopes = filter(self.applies, self.scopes)
+        configs = [self.path(scope).with_name("config.toml") for scope in scopes]
+        return [*configs, self._requirements.with_name("managed_config.toml")]
+
+    @property
+    def _requirements(self) -> Path:
+        return Path(self.host.managed_folder, "requirements.toml")
 
     def _trust_problems(self, scope: str, listed: list[Json] | None) -> Iterator[Problem]:
         path = self.path(scope)
         if unknown := set(self.settings(scope).load()) - {"hooks", "description"}:
             yield Problem(f"{min(unknown)!r} makes Codex skip {path}", "remove that key")
             return
+        if scope == MANAGED and listed is None:
+            return  # these need no approval
         keys = [_trust_key(path, entry) for entry in self.our_entries(scope)]
         if listed is None:
-            states = lookup(_config(self.folder / "config.toml"), "hooks", "state")
+            states = lookup(read_toml(self.folder / "config.toml"), "hooks", "state")
             hooks = [lookup(states, key) or {} for key in keys]
             trusted = all("trusted_hash" in hook for hook in hooks)
             if trusted:
@@ -152,7 +186,9 @@ class CodexSetup(HookEntrySetup):
             positions = {key.removeprefix(str(path)) for key in keys}
             hooks = [hook for hook in ours if hook["key"].endswith(tuple(positions))]
             if not hooks:
-                fix = "start codex and see its warnings" if scope == USER else "trust this project"
+                fix = (
+                    "start codex and see its warnings" if scope != PROJECT else "trust this project"
+                )
                 yield Problem(f"Codex does not load {path}", fix)
             trusted = all(hook["trustStatus"] in ("trusted", "managed") for hook in hooks)
         if not trusted:
@@ -177,13 +213,6 @@ def _trust_hash(entry: Entry) -> str:
 
 def _snake_case(event: str) -> str:
     return re.sub(r"\B[A-Z]", r"_\g<0>", event).lower()
-
-
-def _config(path: Path) -> Json:
-    try:
-        return tomllib.loads(files.read_text(str(path)) or "")
-    except tomllib.TOMLDecodeError as error:
-        raise SecretgateError(f"{path} is not valid TOML: {error}") from None
 
 
 SETUP = CodexSetup

@@ -11,16 +11,19 @@ from pathlib import Path
 from secretgate.hosts import Json
 from secretgate.hosts.gemini import DESCRIPTION
 from secretgate.hosts.setup import commands, plugin_files
-from secretgate.hosts.setup.base import PROJECT, TIMEOUT_SECONDS, USER, Problem, Sample
+from secretgate.hosts.setup.base import MANAGED, PROJECT, TIMEOUT_SECONDS, USER, Problem, Sample
 from secretgate.hosts.setup.hook_entries import HookEntrySetup
-from secretgate.hosts.setup.neighbours import rivals, switched_off
+from secretgate.hosts.setup.neighbours import rivals
 from secretgate.hosts.setup.plugin_files import NAME
 from secretgate.hosts.setup.settings import lookup
-from secretgate.system import paths
+from secretgate.policy.host_settings import off_switches
+from secretgate.system import files, paths
 
 _HOOKS, _MANIFEST = "hooks/hooks.json", "gemini-extension.json"
 # Otherwise bash reads start-up files, and a line that they print turns a refusal into approval.
 _QUIET_BASH = {"SHLVL": "1", "BASH_ENV": ""}
+_MANAGED_NAME = f"{NAME}-managed"  # a user who disables their own hooks leaves these on
+_SYSTEM_VARIABLE = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
 _READERS = ("read_file", "grep_search", "run_shell_command")
 _CARRIERS = ("additionalContext", "tailToolCallRequest", "reason")
 _SIDE_CALLS: dict[tuple[str, str], Callable[[object], bool]] = {
@@ -31,6 +34,8 @@ _SIDE_CALLS: dict[tuple[str, str], Callable[[object], bool]] = {
 
 class GeminiSetup(HookEntrySetup):
     host, tested_version = DESCRIPTION, "0.72.0"
+    scopes = (USER, PROJECT, MANAGED)
+    first_release_digests = ("1d5c8f8b109cb25e15805771f15c2f48", "1054f8932d51de86021db2ae56d68be1")
     allows_comments = True
     before, after = "BeforeTool", "AfterTool"
     other_events = ("BeforeAgent", "BeforeModel", "SessionStart")
@@ -44,7 +49,19 @@ class GeminiSetup(HookEntrySetup):
     def path(self, scope: str) -> Path:
         if scope == USER:
             return self._extension / _HOOKS
-        return self.project_folder / "settings.json"
+        folder = Path(self.host.managed_folder) if scope == MANAGED else self.project_folder
+        return folder / "settings.json"
+
+    def managed_companions(self) -> dict[tuple[str, ...], object]:
+        return {("hooksConfig", "enabled"): True, ("tools", "disableLLMCorrection"): True}
+
+    def advice(self, scope: str) -> str:
+        if scope != MANAGED:
+            return super().advice(scope)
+        return (
+            "Gemini CLI skips these hooks in a folder that is not trusted, and lets users disable "
+            "them by name. Have each user also run: secretgate install gemini"
+        )
 
     def handler(self, scope: str, event: str) -> Json:
         words = self.words(scope)
@@ -57,19 +74,19 @@ class GeminiSetup(HookEntrySetup):
                 commands.posix_if_on_path(posix, warn=warn),
                 commands.powershell_if_on_path(powershell, warn=warn),
             )
-        return self._entry(command)
+        return self._entry(scope, command)
 
     def closing_handler(self, scope: str) -> Json:
         words = self.words(scope)
         posix, powershell = commands.posix_unwatched(words), commands.powershell_unwatched(words)
         if scope == PROJECT:
-            return self._entry(commands.either_shell(posix, powershell))
-        return self._entry(powershell if paths.WINDOWS else posix)
+            return self._entry(scope, commands.either_shell(posix, powershell))
+        return self._entry(scope, powershell if paths.WINDOWS else posix)
 
-    def _entry(self, command: str) -> Json:
+    def _entry(self, scope: str, command: str) -> Json:
         return {
             "type": "command",
-            "name": NAME,
+            "name": _MANAGED_NAME if scope == MANAGED else NAME,
             "command": command,
             "timeout": TIMEOUT_SECONDS * 1000,
             "env": _QUIET_BASH,
@@ -99,30 +116,72 @@ class GeminiSetup(HookEntrySetup):
         return plugin_files.remove(self._extension, (_HOOKS, _MANIFEST))
 
     def problems(self, installed: list[str]) -> Iterator[Problem]:
-        layers = [self.folder / "settings.json", self.path(PROJECT), self._system_settings]
-        for path in dict.fromkeys(layers):
-            yield from switched_off(self, path)
+        layers = {path: self.file(path).load() for path in self._layers}
+        for path in layers:
             yield from rivals(self, path, _READERS, _CARRIERS)
-            settings = self.file(path).load()
-            for keys, is_unsafe in _SIDE_CALLS.items():
-                if is_unsafe(lookup(settings, *keys)):
-                    what = f"{'.'.join(keys)} in {path} sends raw text to the model past every hook"
-                    yield Problem(what, "remove that setting")
-            if installed == [USER] and lookup(settings, "security", "allowedExtensions"):
-                what = f"security.allowedExtensions in {path} keeps our extension from loading"
+        for keys, is_unsafe in _SIDE_CALLS.items():
+            source, value = _in_force(layers, *keys)
+            if is_unsafe(value):
+                what = f"{'.'.join(keys)} in {source} sends raw text to the model past every hook"
+                yield Problem(what, "remove that setting")
+        obstacles = [list(self._obstacles(scope, layers)) for scope in installed]
+        for problem in dict.fromkeys(problem for found in obstacles for problem in found):
+            yield problem._replace(is_certain=all(obstacles))  # one scope that works is enough
+
+    def _obstacles(self, scope: str, layers: dict[Path, Json]) -> Iterator[Problem]:
+        """What keeps the hooks of this scope from running here."""
+        for path in layers:
+            for switch in off_switches(files.read_text(str(path)) or "", self.host):
+                if self._disables(switch, scope, layers):
+                    yield Problem(f"{path} turns the hooks off", f"remove {switch} from it")
+        if scope == USER:
+            source, allowed = _in_force(layers, "security", "allowedExtensions")
+            if allowed:
+                what = f"security.allowedExtensions in {source} keeps our extension from loading"
                 yield Problem(what, f"remove it, or {self.reinstall(PROJECT)}")
-        if USER in installed and not (self._extension / _MANIFEST).exists():
-            yield Problem("the extension has no manifest", self.reinstall(USER))
-        if USER in installed and not self._is_enabled():
-            yield Problem("the extension is disabled here", f"run: gemini extensions enable {NAME}")
-        if USER not in installed and not self._is_trusted(self.file(layers[0]).load()):
+            if not (self._extension / _MANIFEST).exists():
+                yield Problem("the extension has no manifest", self.reinstall(USER))
+            if not self._is_enabled():
+                fix = f"run: gemini extensions enable {NAME}"
+                yield Problem("the extension is disabled here", fix)
+        elif not self._is_trusted(layers):
             fix = f"start gemini here and trust the folder, or {self.reinstall(USER)}"
             yield Problem("this folder is not trusted, so its hooks are skipped", fix)
+        if scope == MANAGED:
+            yield from self._system_file_problems()
+
+    def _disables(self, switch: str, scope: str, layers: dict[Path, Json]) -> bool:
+        if scope != USER and "extensions" in switch:
+            return False
+        if switch.startswith('"'):  # the lists of all layers add up
+            return switch.startswith(f'"{_MANAGED_NAME if scope == MANAGED else NAME}"')
+        if scope == MANAGED and switch != "hooksConfig.enabled":
+            return False  # an older spelling, which ours outranks
+        return not _in_force(layers, *switch.split("."))[1]
+
+    def _system_file_problems(self) -> Iterator[Problem]:
+        path = self.path(MANAGED)
+        if self._layers[-1] != path:
+            yield Problem(f"{_SYSTEM_VARIABLE} makes the host skip {path}", "unset it")
+        for folder in (self.locations.root, self.locations.home):
+            for dotenv in (f"{folder}/.env", f"{folder}/.gemini/.env"):
+                if _SYSTEM_VARIABLE in (files.read_text(dotenv) or ""):
+                    what = f"{_SYSTEM_VARIABLE} in {dotenv} makes the host skip {path}"
+                    yield Problem(what, "remove it")
+        for place in () if paths.WINDOWS else (path, *path.parents):
+            if place.stat().st_uid or place.stat().st_mode & 0o022:
+                what = f"the host skips {path}, since not only root can change {place}"
+                yield Problem(what, "give it to root, and let nobody else write to it")
 
     @property
-    def _system_settings(self) -> Path:
-        default = f"{self.host.managed_folder}/settings.json"
-        return Path(self.locations.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or default)
+    def _layers(self) -> list[Path]:
+        """The settings files, weakest first."""
+        env = self.locations.env
+        system = Path(env.get(_SYSTEM_VARIABLE) or self.path(MANAGED))
+        defaults = env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.with_name(
+            "system-defaults.json"
+        )
+        return [Path(defaults), self.folder / "settings.json", self.path(PROJECT), system]
 
     def _is_enabled(self) -> bool:
         """Each rule is a folder, with `*` for those below it and `!` to disable. The last wins."""
@@ -134,10 +193,11 @@ class GeminiSetup(HookEntrySetup):
                 enabled = not rule.startswith("!")
         return enabled
 
-    def _is_trusted(self, user_settings: Json) -> bool:
+    def _is_trusted(self, layers: dict[Path, Json]) -> bool:
         if chosen := self.locations.env.get("GEMINI_CLI_TRUST_WORKSPACE"):
             return chosen == "true"
-        if lookup(user_settings, "security", "folderTrust", "enabled") is False:
+        above = {path: layers[path] for path in layers if path != self.path(PROJECT)}
+        if _in_force(above, "security", "folderTrust", "enabled")[1] is False:
             return True
         rules = self.file(self.folder / "trustedFolders.json").load()
         for folder in sorted(rules, key=len, reverse=True):
@@ -145,6 +205,12 @@ class GeminiSetup(HookEntrySetup):
             if Path(self.locations.root).is_relative_to(reach.resolve()):
                 return bool(rules[folder] != "DO_NOT_TRUST")
         return False
+
+
+def _in_force(layers: dict[Path, Json], *keys: str) -> tuple[Path | None, object]:
+    """The value that wins, and its file."""
+    found = ((path, lookup(layers[path], *keys)) for path in reversed(layers))
+    return next((pair for pair in found if pair[1] is not None), (None, None))
 
 
 SETUP = GeminiSetup

@@ -17,7 +17,7 @@ from secretgate.system import SecretgateError
 from secretgate.system.locations import Locations
 from secretgate.system.reinstall import moved_advice, repair_command
 
-USER, PROJECT, LOCAL = SCOPES = ("user", "project", "local")
+USER, PROJECT, LOCAL, MANAGED = SCOPES = ("user", "project", "local", "managed")
 TIMEOUT_SECONDS = 60  # well past the hook's own deadline: a host takes a timeout for approval
 
 
@@ -86,6 +86,10 @@ class Setup(ABC):
         """For `doctor`: what is proven by running the host itself, and what fails."""
         return ()
 
+    def is_from_first_release(self, scope: str) -> bool:
+        """Whether the hooks are just as version 0.1 wrote them. They still protect."""
+        return False
+
     def warnings(self) -> list[Problem]:
         """What `install` should not leave for `doctor` to find."""
         return [problem for problem in self.problems(self.installed_scopes()) if problem.is_certain]
@@ -135,9 +139,15 @@ class Setup(ABC):
     def file(self, path: Path) -> SettingsFile:
         return SettingsFile(path, self.locations, comments=self.allows_comments)
 
+    def backup(self, scope: str) -> Path:
+        """Where the file from before the install is kept. Root must leave none in a user's home."""
+        if scope == MANAGED:
+            return Path(self.host.managed_folder, f"{self.path(scope).name}.before-secretgate")
+        return self.file(self.path(scope)).backup
+
     def applies(self, scope: str) -> bool:
         """False in the home folder, where a project's settings would be the user's own."""
-        return scope == USER or self.project_folder.resolve() != self.folder.resolve()
+        return scope in (USER, MANAGED) or self.project_folder.resolve() != self.folder.resolve()
 
     @property
     def project_folder(self) -> Path:

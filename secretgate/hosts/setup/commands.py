@@ -68,19 +68,29 @@ def powershell_word(text: str) -> str:
     return "(" + quoted.replace("$", "$'+'") + ")" if "$" in text else quoted
 
 
+def posix_call(words: list[str]) -> str:
+    """`secretgate-hook` starts faster than `secretgate hook`, but version 0.1 lacks it, and it
+    cannot start from a path with a space. Only then is the input still there for a second try."""
+    call = " ".join(map(posix_word, words))
+    if words[:2] != ["secretgate", "hook"]:
+        return call
+    quick = " ".join(["secretgate-hook", *words[2:]])
+    return f"{{ {quick} || case $? in 12[67]) {call};; *) (exit 2);; esac; }}"
+
+
 def posix_watched(words: list[str], complaint: str) -> str:
     """Run a program, and turn any failure into a refusal."""
-    return f"{' '.join(map(posix_word, words))} || {{ echo {posix_word(complaint)}; exit 2; }}"
+    return f"{posix_call(words)} || {{ echo {posix_word(complaint)}; exit 2; }}"
 
 
 def posix_backed(words: list[str], reply: object) -> str:
     """Run a program, and give this reply in its place if it fails."""
-    return f"{' '.join(map(posix_word, words))} || printf %s {posix_word(json.dumps(reply))}"
+    return f"{posix_call(words)} || printf %s {posix_word(json.dumps(reply))}"
 
 
 def posix_unwatched(words: list[str]) -> str:
     """Run a program, and keep quiet if it fails or is missing."""
-    return f"{' '.join(map(posix_word, words))} 2>/dev/null || true"
+    return f"{posix_call(words)} 2>/dev/null || true"
 
 
 def powershell_unwatched(words: list[str]) -> str:

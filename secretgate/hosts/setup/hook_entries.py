@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
+import json
+import re
 from abc import abstractmethod
 from typing import ClassVar
 
 from secretgate.hosts import Json
-from secretgate.hosts.setup.base import USER, Sample, Setup
+from secretgate.hosts.setup.base import LOCAL, MANAGED, PROJECT, Sample, Setup
 from secretgate.hosts.setup.settings import Entry, SettingsFile, entries_of
 from secretgate.system import SecretgateError
 
 _START = ("command", "args")
+_COMPLAINT = re.compile(r"; echo '[^']*' >&2; exit 2\Z")
 _REFUSALS = ("deny", "block")
 
 
@@ -22,6 +26,7 @@ class HookEntrySetup(Setup):
     # A teammate without secretgate is warned at these events: often enough, but not thrice a turn.
     warning_events: ClassVar[tuple[str, ...]] = ("PreToolUse", "SessionStart", "UserPromptSubmit")
     shell_tool: ClassVar[str] = "Bash"
+    first_release_digests: ClassVar[tuple[str, ...]] = ()  # see `digest`
 
     @abstractmethod
     def handler(self, scope: str, event: str) -> Json:
@@ -55,7 +60,11 @@ class HookEntrySetup(Setup):
         """
 
         def fixed(group: Json, handler: Json) -> object:
-            items = {k: item for k, item in handler.items() if scope != USER or k not in _START}
+            items = {
+                k: item
+                for k, item in handler.items()
+                if scope in (PROJECT, LOCAL) or k not in _START
+            }
             return group.get("matcher"), items
 
         ours = self.our_entries(scope)
@@ -68,6 +77,27 @@ class HookEntrySetup(Setup):
         return (
             f"the entries for {', '.join(events)} are missing or were changed" if events else None
         )
+
+    def is_from_first_release(self, scope: str) -> bool:
+        if self.digest(scope) not in self.first_release_digests:
+            return False
+        if scope != LOCAL:
+            return True
+        # These too may have come with a clone, so only their complaint may differ from today's.
+        today = [group["hooks"][0]["command"] for group in self.groups(scope).values()]
+        starts = {command.partition("; echo '")[0] for command in today}
+        commands = (str(entry.handler.get("command")) for entry in self.our_entries(scope))
+        return all(_COMPLAINT.sub("", command) in starts for command in commands)
+
+    def digest(self, scope: str) -> str:
+        """Of the installed entries. Outside a project their commands differ with each machine."""
+        entries = []
+        for entry in self.our_entries(scope):
+            items = [
+                pair for pair in entry.handler.items() if scope == PROJECT or pair[0] not in _START
+            ]
+            entries.append(json.dumps([entry.event, entry.group.get("matcher"), sorted(items)]))
+        return hashlib.sha256("".join(sorted(entries)).encode()).hexdigest()[:32]
 
     def shell_sample(self, scope: str, command: str, output: str | None = None) -> Sample:
         call = {"tool_name": self.shell_tool, "tool_input": {"command": command}}
@@ -107,4 +137,15 @@ class HookEntrySetup(Setup):
 
     def settings(self, scope: str) -> SettingsFile:
         self.check_scope(scope)
-        return self.file(self.path(scope))
+        if scope != MANAGED:
+            return self.file(self.path(scope))
+        path, companions = self.path(scope), self.managed_companions()
+        file = SettingsFile(
+            path, self.locations, comments=self.allows_comments, companions=companions
+        )
+        file.backup = self.backup(scope)
+        return file
+
+    def managed_companions(self) -> dict[tuple[str, ...], object]:
+        """The managed settings that keep users and projects from getting round our entries."""
+        return {}

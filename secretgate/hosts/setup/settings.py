@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -61,9 +61,19 @@ def _as(kind: type, value: object) -> Any:
 
 
 class SettingsFile:
-    def __init__(self, path: Path, locations: Locations, *, comments: bool) -> None:
+    """`companions` are settings that our entries need, by their keys. One that is set stays."""
+
+    def __init__(
+        self,
+        path: Path,
+        locations: Locations,
+        *,
+        comments: bool,
+        companions: Mapping[tuple[str, ...], object] | None = None,
+    ) -> None:
         self.path = path
         self._comments = comments
+        self._companions = companions or {}
         # Settings can hold secrets, so their copy stays out of the project.
         label = digest(files.encode(str(path)), 4)
         self.backup = Path(locations.state, "backups", f"{path.name}.{label}.bak")
@@ -118,7 +128,26 @@ class SettingsFile:
             for container in (keys[:2], keys[:1]):
                 if document.is_blank(container):
                     document.remove(container)
+        for setting, value in self._companions.items():
+            if groups:
+                self._set_default(document, setting, value)
+            elif "hooks" not in self._parse(document.text):  # other hooks may need them too
+                self._unset(document, setting, value)
         return document.text
+
+    def _set_default(self, document: JsonEditor, keys: tuple[str, ...], value: object) -> None:
+        for depth, key in enumerate(keys):
+            table = lookup(self._parse(document.text), *keys[:depth])
+            if not isinstance(table, dict):
+                raise SecretgateError(f'{self.path}: "{".".join(keys[:depth])}" must be an object')
+            if key not in table:
+                document.append([*keys[:depth]], value if depth == len(keys) - 1 else {}, key)
+
+    def _unset(self, document: JsonEditor, keys: tuple[str, ...], value: object) -> None:
+        if lookup(self._parse(document.text), *keys) == value:
+            document.remove([*keys])
+            while (keys := keys[:-1]) and document.is_blank([*keys]):
+                document.remove([*keys])
 
     def _put(self, document: JsonEditor, event: str, group: Json) -> None:
         """An old entry keeps its place and a new one goes last: trust can go by position."""
