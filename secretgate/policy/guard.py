@@ -140,7 +140,7 @@ def _runs_download(step: Step, script: Script) -> bool:
     pending = script.origins(code) if code.startswith("${step") else []
     for origin in pending:
         if origin.traits.downloads:
-            return True
+            return set(origin.options.values(origin.traits.output)) <= {"-", "/dev/stdout"}
         if origin.traits.shows and not origin.traits.runs:
             pending += script.origins(origin.stdin)
     return False

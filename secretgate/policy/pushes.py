@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from secretgate.policy import messages
 from secretgate.policy.carried_files import CarriedFiles
 from secretgate.policy.confidence import PUSH
@@ -30,7 +32,8 @@ def judge_push(review: Review, push: PlannedPush, script: Script) -> None:
                 review.objections.append(unfetched_remote(push.remote, count))
                 return
         with CarriedFiles(review.project, PUSH, git, script.deadline) as carried:
-            hits = _first_hits(_new_revisions(git, push, selected), carried, push)
+            carried.reader.start()  # it starts up while the commits are listed
+            hits = _secrets_in(_new_revisions(git, push, selected), carried, push)
         if hits:
             verdict = messages.blocked_commit(hits, "push")
             verdict.reason = " ".join([verdict.reason, *_advice(push, destination, script)])
@@ -47,17 +50,21 @@ def _new_revisions(git: Git, push: PlannedPush, selected: str) -> list[Revision]
     return found + list(tags(git, sorted(others - held))) if others - held else found
 
 
-def _first_hits(revisions: list[Revision], carried: CarriedFiles, push: PlannedPush) -> list[Hit]:
+def _secrets_in(revisions: list[Revision], carried: CarriedFiles, push: PlannedPush) -> list[Hit]:
     hits: list[Hit] = []
     git = push.call.git()
     for revision in revisions:
         id, top = revision.id, push.call.top
-        parents = [] if revision.name else [f"{id}^", id]
-        carried.older_versions = lambda _, ends=parents: deleted_files(git, *ends) if ends else []  # type: ignore[misc]
+        carried.older_versions = partial(_moved_from, git, revision)
         place = f"the message of {'tag' if revision.name else 'commit'} {id[:10]}"
         hits += carried.in_message(revision.message, place)
         hits += carried.in_blobs((f"{top}/{change.path}", change) for change in revision.changes)
     return hits
+
+
+def _moved_from(git: Git, revision: Revision, path: str) -> list[str]:
+    """Git takes a file that was moved and much changed for a new one."""
+    return [] if revision.name else deleted_files(git, f"{revision.id}^", revision.id)
 
 
 def _advice(push: PlannedPush, destination: Destination, script: Script) -> list[str]:

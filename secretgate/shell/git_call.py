@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from secretgate.shell.step import Options, Step
 from secretgate.system import files, paths
-from secretgate.system.git import Git
+from secretgate.system.git import Git, GitProcess, decode_name
 from secretgate.system.locations import work_tree
 from secretgate.system.virtual_disk import UNKNOWN
 
@@ -69,6 +69,7 @@ class GitCall:
         own_top = self.cwd if "GIT_DIR" in self._places else self.repository
         self.top = self._places.get("GIT_WORK_TREE") or own_top or self.cwd
         self._config: list[Setting] | None = None
+        self._config_reader: GitProcess | None = None
 
     def move_into(self, top: str) -> None:
         """It works on a repository that an earlier step makes, and not on the one around that."""
@@ -95,9 +96,22 @@ class GitCall:
 
     def stored_config(self) -> list[Setting]:
         if self._config is None:
-            entries = self.git().fields("config", "-z", "--list")
-            self._config = [setting(*entry.partition("\n")[::2]) for entry in entries]
+            listed = decode_name(self.start_reading_config().finish()).split("\0")[:-1]
+            self._config = [setting(*entry.partition("\n")[::2]) for entry in listed]
         return self._config
+
+    def start_reading_config(self) -> GitProcess:
+        """Early, so that git works while we do."""
+        self._config_reader = self._config_reader or self.git().start("config", "-z", "--list")
+        return self._config_reader
+
+    def git_folders(self) -> tuple[str, str]:
+        """The work tree's own git folder, and the one that all work trees share."""
+        own = self.repository or self.top
+        if paths.exists(f"{own}/.git"):
+            pointer = files.read_text(f"{own}/.git") or ".git"
+            own = paths.absolute(pointer.removeprefix("gitdir:").strip(), own)
+        return own, paths.absolute((files.read_text(f"{own}/commondir") or ".").strip(), own)
 
     def values(self, key: str) -> list[str]:
         return [value for name, value in self.config() if name == key]

@@ -6,7 +6,7 @@ from secretgate.shell.git_call import GitCall
 from secretgate.shell.git_refs import FETCHED, UNPREDICTABLE, Refs
 from secretgate.shell.git_remotes import Destination, fetch_address, push_urls
 from secretgate.shell.step import Step
-from secretgate.system import files, paths
+from secretgate.system import files
 from secretgate.system.git_objects import object_ids
 from secretgate.system.locations import is_work_tree
 from secretgate.system.virtual_disk import UNKNOWN
@@ -68,8 +68,8 @@ class PlannedPush:
         found = {ids[name] for name in revisions if name in ids}
         asked = [name for name in revisions if name not in ids]
         if "MERGE_HEAD" in asked:  # it has a line for each branch that is being merged
-            path = paths.absolute(git.text("rev-parse", "--git-path", "MERGE_HEAD"), git.folder)
-            asked += (files.read_text(path) or "").split()
+            asked.remove("MERGE_HEAD")
+            asked += (files.read_text(f"{self.call.git_folders()[0]}/MERGE_HEAD") or "").split()
         # `@{u}` without an upstream is an error, where another name is only missing.
         for name in [name for name in asked if "@{" in name]:
             asked.remove(name)

@@ -31,11 +31,14 @@ _KEEPS_REFS = (
 class Refs:
     def __init__(self, call: GitCall, steps: list[Step], is_new: bool) -> None:
         self._steps = steps
-        listing = ("for-each-ref", "--format=%(refname) %(objectname)")
-        listed = None if is_new else call.git().start(*listing)
-        self.heads = {"" if is_new else call.current_branch() or _DETACHED}  # it may be on any
-        lines = listed.finish().decode("utf-8", "surrogateescape").splitlines() if listed else []
-        self.ids = dict(line.split(" ") for line in lines)  # by full name
+        if not is_new:
+            call.start_reading_config()
+        listing = ("for-each-ref", "--format=%(refname) %(objectname) %(HEAD)")
+        rows = [line.split() for line in ("" if is_new else call.git().text(*listing)).splitlines()]
+        self.ids = {row[0]: row[1] for row in rows}  # by full name
+        current = [row[0].removeprefix(_BRANCHES) for row in rows if row[-1] == "*"]
+        # The branches that it may be on. One that has no commit yet is not listed.
+        self.heads = set(current) or {"" if is_new else call.current_branch() or _DETACHED}
         self._previous: set[str] = set()
         self._moved: dict[str, set[str]] = {}  # by short name
         self._loose: set[str] = set()  # whose content may be in the index or the work tree
@@ -59,7 +62,7 @@ class Refs:
         if rest.startswith(("@{", ":/")) or name == "ORIG_HEAD":
             is_upstream = rest.startswith(("@{u", "@{push")) and not self._previous
             return self._existing(revision) if is_upstream or not self._moved else {UNPREDICTABLE}
-        if is_head and (moved or self._previous):
+        if is_head and (moved or self._previous or not rest):
             return {held for head in self.heads for held in self._branch(head)}
         return self._moved[name] if moved else self._existing(revision)
 

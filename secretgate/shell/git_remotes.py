@@ -81,9 +81,7 @@ class Destination:
         return None
 
     def _by_evidence(self) -> set[str]:
-        git = self._call.git()
-        folders = git.text("rev-parse", "--git-dir", "--git-common-dir").split("\n")
-        own, common = [paths.absolute(folder, git.folder) for folder in folders]
+        own, common = self._call.git_folders()
         since = _modified(f"{common}/config")  # no remote was re-pointed after that
         held: set[str] = set()
         for record in {f"{own}/FETCH_HEAD", f"{common}/FETCH_HEAD"}:

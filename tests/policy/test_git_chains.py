@@ -109,6 +109,7 @@ def run_chains(box, monkeypatch, seed, rounds):
     for name in parts:
         shutil.copytree(world / name, world / "saved" / name)
     for _ in range(rounds):
+        monkeypatch.chdir(world)
         for name in parts:
             shutil.rmtree(world / name)
             shutil.copytree(world / "saved" / name, world / name)
