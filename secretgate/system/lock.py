@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import BinaryIO
 
 from secretgate.system import files, paths
 
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
 
-@contextmanager
-def locked(path: str) -> Iterator[None]:
+
+def locked(path: str) -> BinaryIO:
+    """For a `with` statement: closing the file frees the lock."""
     files.make_folders(paths.parent(path))
-    with open(path, "ab") as file:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+    file = open(path, "ab", buffering=0)  # noqa: SIM115
+    if sys.platform == "win32":
+        msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+    else:
+        fcntl.flock(file, fcntl.LOCK_EX)
+    return file

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from secretgate.rules.pattern import lazy
+from secretgate.rules.pattern import lazy, quick
 from secretgate.shell.sed import Sed
 from secretgate.shell.sed_script import run_script
 from secretgate.shell.step import Step
@@ -23,8 +23,9 @@ _IF_MISSING = lazy(
     r"""|-[efs] +["']?(?P<name>[^\s"';\]]+)["' \]]*"""
     r"""(?:\|\||&& echo [^|\n]*\|\||;? ?then[^\0]*?else))"""
 )
+_ONE_VARIABLE = quick(r"/\^(?P<deleted>\w+)=/d|s[/|#]\^(?P<changed>\w+)=\.\*\$?[/|#][^;\n]*")
 # A pattern such as `^NAME=.*`, which matches a value without capturing it.
-_ANY_VALUE = lazy(
+_ANY_VALUE = quick(
     r"""(?P<name>\w*)(?:\\s\*|[ )\\])*[=:](?:\\s\*|[ "'])*(?:\.|\\S|\[\^[^]]*\])[*+]"""
 )
 
@@ -50,11 +51,16 @@ class Fate:
             return any(paths.exists(origin + rest) for origin in outcome.made_from)
         if self._program(outcome) == "ln":
             return path in self._disk.links
+        if "[" not in self._command and "test" not in self._command:
+            return True
         tested = {paths.name(match["name"]) for match in _IF_MISSING.finditer(self._command)}
         return paths.name(path) not in tested
 
-    def text_of(self, path: str) -> str | None:
-        """What a file that is replaced then holds. None if it is made from its old text, unseen."""
+    def text_of(self, path: str, names: Collection[str]) -> str | None:
+        """What a file that is replaced then holds. None if it is made from its old text, unseen.
+
+        `names` are the variables that matter.
+        """
         outcome = self._outcome(path)
         if not outcome or outcome.removed or outcome.path != path:
             return ""
@@ -64,7 +70,7 @@ class Fate:
             return outcome.after or ""
         if (outcome.after or "").startswith(outcome.before):  # it is only added to
             return outcome.after
-        return self._after_sed(path, outcome.before)
+        return self._after_sed(path, outcome.before, names)
 
     def may_drop(self, path: str, name: str) -> bool:
         """Whether a rework that we cannot follow looks like one that overwrites this variable."""
@@ -74,8 +80,12 @@ class Fate:
 
     def backs_up(self, path: str) -> bool:
         """Whether the call first makes a copy that we cannot see into, such as an archive."""
+        own = self._outcome(path)
         return any(
-            not outcome.exact and outcome.path != path
+            not outcome.exact
+            and outcome.path != path
+            and own
+            and outcome.changed_at <= own.changed_at
             for outcome in self.copies_of(path)
             if not self._outcome(paths.parent(outcome.path), only_removed=True)
         ) or any(map(_keeps_backup, self._steps))
@@ -86,11 +96,14 @@ class Fate:
             for outcome in self._disk.outcomes.values()
             if any(paths.within(path, origin) for origin in outcome.made_from)
             and self._program(outcome) in _LOSSLESS.split()
+            and not outcome.path.startswith("/dev/")
+            and not self._is_excluded(paths.name(path))
         ]
 
     def texts_left(self) -> list[str]:
         """What the files that the call writes hold in the end."""
-        return [outcome.after for outcome in self._disk.outcomes.values() if outcome.after]
+        outcomes = self._disk.outcomes.values()
+        return [o.after for o in outcomes if o.after and not o.path.startswith("/dev/")]
 
     def _outcome(self, path: str, only_removed: bool = False) -> Outcome | None:
         """The file's own, or that of a folder above it."""
@@ -101,6 +114,9 @@ class Fate:
             if path == (path := paths.parent(path)):
                 return None
 
+    def _is_excluded(self, name: str) -> bool:
+        return any(name in rest[:40] for rest in self._command.split("--exclude")[1:])
+
     def _step(self, outcome: Outcome) -> Step | None:
         return self._steps[outcome.changed_at - 1] if outcome.changed_at and self._steps else None
 
@@ -108,17 +124,22 @@ class Fate:
         step = self._step(outcome)
         return step.program if step else ""
 
-    def _after_sed(self, path: str, before: str) -> str | None:
+    def _after_sed(self, path: str, before: str, names: Collection[str]) -> str | None:
         """The text after each `sed -i` on the file; None if there is none, or one is beyond us."""
         text: str | None = None
         for step in self._steps:
             sed = Sed(step) if step.writes == "sed" else None
-            names = expand_globs(sed.files, step.cwd) if sed and sed.is_in_place else []
-            if sed and path in [paths.absolute(name, step.cwd) for name in names]:
-                script, old = "\n".join(sed.scripts), before if text is None else text
-                text = run_script(script, old, extended=step.options.has(_EXTENDED))
-                if text is None or step.options.has("-n -z -f"):
-                    return None
+            edited = expand_globs(sed.files, step.cwd) if sed and sed.is_in_place else []
+            if not sed or path not in [paths.absolute(name, step.cwd) for name in edited]:
+                continue
+            script = "\n".join(sed.scripts)
+            one = _ONE_VARIABLE.fullmatch(script)  # the usual case, which needs no costly run
+            if one and (one["deleted"] or (one["changed"] not in names and "" not in names)):
+                continue
+            old = before if text is None else text
+            text = run_script(script, old, extended=step.options.has(_EXTENDED))
+            if text is None or step.options.has("-n -z -f"):
+                return None
         return text
 
     def _is_reworked(self, outcome: Outcome) -> bool:

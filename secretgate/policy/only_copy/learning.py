@@ -8,19 +8,24 @@ from secretgate.policy.only_copy.memory import Memory
 from secretgate.policy.project import Project
 from secretgate.system.virtual_disk import Outcome
 
+_SHORTEST_LINE, _MOST_LINES = 10, 200
+
 
 def learn(call: Call, outcomes: list[Outcome], fate: Fate, project: Project) -> None:
     """`outcomes` are the files that the call may put secrets in."""
     command, own_text = call.command or "", call.own_text
     inventory, tag, memory = project.inventory, project.tags.tag, Memory(project.locations)
-    held = {value.text for value in inventory.values()}
     for outcome in outcomes:
-        for value in inventory.secrets_in(outcome.path, outcome.after or ""):
-            if value.text not in held and value.text in own_text:
-                memory.add_agents(tag(value.text))
+        # Whole lines, since finding the values in them would cost each write much more.
+        old = set(outcome.before.splitlines())
+        new = [line.strip() for line in (outcome.after or "").splitlines() if line not in old]
+        for line in new[:_MOST_LINES]:
+            if len(line) >= _SHORTEST_LINE and line in own_text:
+                memory.add_agents(tag(line))
     unseen = [outcome.path for outcome in outcomes if not outcome.exact]
     if unseen and call.generates:
-        memory.expect(tag(command), {path: [*map(tag, held)] for path in unseen})
+        held = [tag(value.text) for value in inventory.values()]
+        memory.expect(tag(command), dict.fromkeys(unseen, held))
     for path in inventory.sources():
         for copy in fate.copies_of(path):
             for origin in copy.made_from - {copy.path}:

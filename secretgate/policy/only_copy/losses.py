@@ -50,7 +50,8 @@ def _listed(values: list[KnownValue]) -> str:
 def _taken_out(
     review: Review, fate: Fate, path: str, secrets: list[KnownValue]
 ) -> list[KnownValue]:
-    before, after = files.read_text(path) or "", fate.text_of(path)
+    before = files.read_text(path) or ""
+    after = fate.text_of(path, {value.name for value in secrets})
     # A value is also known as each loader reads it. The file's own spelling speaks for them all.
     spelled = {value.name for value in secrets if value.text in before}
     values = [value for value in secrets if value.text in before or value.name not in spelled]
@@ -93,5 +94,11 @@ def _without_copy(
         return []
     project = review.project
     memory = Memory(project.locations)
-    values = [value for value in values if not memory.is_agents(project.tags.tag(value.text))]
+    lines = [line.strip() for line in (files.read_text(path) or "").split("\n")]
+    written = "\n".join([line for line in lines if memory.is_agents(project.tags.tag(line))])
+    values = [
+        value
+        for value in values
+        if not copies.holds(written, value) and not memory.is_agents(project.tags.tag(value.text))
+    ]
     return copies.found_nowhere(values, path, fate, memory, project.inventory)

@@ -32,6 +32,7 @@ class Memory:
             self._tables = {name: {} for name in _LIFETIMES}
 
     def is_agents(self, tag: str) -> bool:
+        """Whether the agent made the value, or wrote out the line, that has this tag."""
         return tag in self._tables["own"]
 
     def add_agents(self, tag: str) -> None:

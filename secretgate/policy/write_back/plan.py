@@ -50,7 +50,11 @@ def plan_repair(review: Review, outcome: Outcome, after: str) -> str:
 def judge_edit_around(review: Review, outcome: Outcome, after: str) -> None:
     """An edit that leaves a value where it is, unseen, can expose it just as its mask could."""
     project, path = review.project, outcome.path
-    if after.startswith(outcome.before):
+    source = project.inventory.source(path)
+    changed = "\n".join(set(outcome.before.splitlines()) - set(after.splitlines()))
+    if not source or not any(
+        secret.text.partition("\n")[0] in changed for secret in source.secrets
+    ):
         return
     original, own_text = _original(path, outcome.before, "", project), review.call.own_text
     found = [f for f in project.find(after, path, masking=True) if f.value(after) not in own_text]
