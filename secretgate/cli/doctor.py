@@ -23,6 +23,7 @@ from secretgate.install.doctor import Examination, config_checks
 from secretgate.install.selection import add_arguments, choose, found
 from secretgate.system import printable
 from secretgate.system.locations import Locations
+from secretgate.system.own_command import runnable
 
 _JSON_VERSION = 1
 
@@ -93,6 +94,6 @@ def _record(check: str | Problem) -> dict[str, Any]:
         return {"status": "ok", "text": check, "fix": None}
     return {
         "status": "problem" if check.is_certain else "note",
-        "text": check.what,
-        "fix": check.fix,
+        "text": runnable(check.what),
+        "fix": runnable(check.fix),
     }

@@ -28,6 +28,7 @@ from secretgate.install.selection import add_arguments, for_each
 from secretgate.install.shared_copy import sharing_problems
 from secretgate.system import SecretgateError, printable
 from secretgate.system.locations import PACKAGE
+from secretgate.system.own_command import runnable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,8 +50,9 @@ def _install(setup: Setup, scope: str) -> None:
         print(f"  The old file is kept as {printable(str(backup))}")
     compileall.compile_dir(PACKAGE, quiet=2)  # not every installer does, and calls would pay for it
     if fault := next((each.fault for each in probe(setup, scope) if each.fault), None):
-        print(f"  Warning: a trial call failed: {fault}\n  Run: secretgate doctor {setup.name}")
-    print(f"  {setup.advice(scope)}")
+        print(f"  Warning: a trial call failed: {fault}")
+        print(runnable(f"  To find the cause, run: secretgate doctor {setup.name}"))
+    print(runnable(f"  {setup.advice(scope)}"))
     with contextlib.suppress(SecretgateError, OSError):  # in a file that is not ours to read
         for problem in [*setup.warnings(), *(sharing_problems(setup) if scope == MANAGED else ())]:
-            print(printable(f"  Note: {problem.what}. Fix: {problem.fix}"))
+            print(printable(f"  Note: {problem.what}. Fix: {runnable(problem.fix)}"))
