@@ -4,11 +4,12 @@ from __future__ import annotations
 
 _HEX = "[0-9A-Fa-f]"
 DUMP_CELLS = {
-    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,]{{1,4}}){{5}}{_HEX}",  # hexdump -C, od -b, openssl
+    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,]{{1,4}}(?:0[ ,]{{1,3}})?){{5}}{_HEX}",  # hexdump -C
     "words": rf"(?:{_HEX}{{4}} {{1,4}}){{3}}{_HEX}{{4}}",  # xxd, hexdump, od -x
     "long_words": rf"(?:{_HEX}{{8}} ){{3}}{_HEX}{{8}}",  # xxd -e, xxd -b
     "octal_words": r"(?:[01][0-7]{5} {1,2}){3}[01][0-7]{5}",  # od
-    "characters": r"[!-~](?:   [!-~]){6}",  # od -c, od -a
+    "characters": r"[!-~](?:   [!-~]){6}|(?:[!-~](?:  \\0| nul)   ){4}",  # od -c, od -a
+    "column": r"(?:[0-9]{2,3},?\n[ +-]{1,12}(?:[0-9]{1,4}: )?){7}[0-9]",  # a diff of two buffers
     "asn1": r"(?:\[HEX DUMP\]|INTEGER {1,20}):[0-9A-F]{32}",  # openssl asn1parse
 }
 # The lookahead spares most spaces the alternatives. Hyperscan is given the cells alone.

@@ -17,7 +17,7 @@ from secretgate.rules.pattern import quick
 from secretgate.rules.rule import HIGH
 
 _HINT = quick(DUMP_LINE)
-_FULL_ROW = 6  # bytes; a shorter row counts only as the last of a dump
+_FULL_ROW = 6
 _LINES_BETWEEN = 2  # `od -c -tx1` puts one format's rows between another's
 _SHORTEST_BYTES = 6  # of a binary secret, which are twelve hexadecimal digits
 _HEX = "[0-9A-Fa-f]"
@@ -31,13 +31,20 @@ class _Format:
     """How cells spell bytes. With a `width`, each byte has so many of its cell's characters."""
 
     def __init__(
-        self, cell: str, gap: str, read: Callable[[str], bytes], width: int = 0, order: int = 1
+        self,
+        cell: str,
+        gap: str,
+        read: Callable[[str], bytes],
+        width: int = 0,
+        order: int = 1,
+        full_row: int = _FULL_ROW,
     ) -> None:
         self.cell = quick(cell)
         edges = (r"(?<![\w])", r"(?![\w]|: )") if gap else ("", "")
         self.row = quick(rf"{edges[0]}(?:{cell})(?:{gap}(?:{cell}))*{edges[1]}")
         self.width = width
         self.order = order  # -1 where the low byte comes last
+        self.full_row = full_row  # bytes; a shorter row counts only as the last of a dump
         self._read = read
 
     def read(self, cell: str) -> bytes:
@@ -76,6 +83,7 @@ _FORMATS = {
     "characters": [
         _Format(r"   [ -~]|  (?:\\\w|\*\*|[a-z]{2})| [0-3][0-7]{2}| nul", "", _character)
     ],
+    "column": [_Format(r"[12]?\d{1,2}(?=,?$)", "", _number(10), full_row=1)],
     "asn1": [_Format("[0-9A-F]{2}", "", bytes.fromhex)],
 }
 
@@ -120,8 +128,8 @@ def _dump_lines(text: str) -> dict[str, dict[int, int]]:
     position = 0
     while hint := _HINT.search(text, position):
         own = lines.setdefault(str(hint.lastgroup), {})
-        start = text.rfind("\n", 0, hint.end()) + 1
-        for number in range(_LINES_BETWEEN + 1):
+        start = text.rfind("\n", 0, hint.start()) + 1
+        for number in range(hint[0].count("\n") + _LINES_BETWEEN + 1):
             own[start] = end = text.find("\n", start) % (len(text) + 1)
             position = position if number else end
             start = min(end + 1, len(text))
@@ -140,11 +148,11 @@ def _rows(text: str, lines: dict[int, int], format: _Format) -> Iterator[_Row]:
         run = max(runs, key=lambda run: len(run[0].replace(" ", "")), default=None)
         cells = format.cell.findall(text, run.start(), _past(run.end(), format)) if run else []
         data = b"".join(map(format.read, cells))
-        if run and (len(data) >= _FULL_ROW or since_full <= _LINES_BETWEEN):
+        if run and (len(data) >= format.full_row or since_full <= _LINES_BETWEEN):
             if since_full > _LINES_BETWEEN:
                 yield _Row((start, start), start, b"\n")
             yield _Row(run.span(), end, data)
-            since_full = 0 if len(data) >= _FULL_ROW else _LINES_BETWEEN
+            since_full = 0 if len(data) >= format.full_row else _LINES_BETWEEN
 
 
 def _past(end: int, format: _Format) -> int:

@@ -9,7 +9,7 @@ from secretgate.engine.key_layout import private_spans
 from secretgate.engine.known_value import KEY, WHOLE, KnownValue
 from secretgate.engine.search import Span
 from secretgate.engine.unpredictable import is_in_public_sibling, predictable_prefix
-from secretgate.rules.entropy import is_scrambled, surprise
+from secretgate.rules.entropy import is_random, surprise
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import HIGH, LOW
 
@@ -22,6 +22,8 @@ _LONGEST_GAP = 400  # between two runs: a table's other columns, a file name, in
 _SURE_RUN = 4  # a shorter one counts only as a word of its own
 _SHORTEST_ELIDED = 3
 _LONGEST_ESCAPE = 6
+_PLAIN_WORDS_BITS = -4
+_WORDS = quick(r"[A-Za-z]?(?:[A-Z]?[a-z]{2,}+|\d{1,4}+|[-_. ])++[A-Za-z]?")
 _PUNCTUATION = quick(rf"[^A-Za-z0-9]{{0,{_LONGEST_GAP}}}")
 # Layout that is spelled with letters and digits.
 _SPELLED_LAYOUT = quick(
@@ -145,7 +147,7 @@ def _judged(text: str, value: KnownValue, runs: list[Run]) -> list[Finding]:
     secret, origins = value.text, ((value.name, value.path),)
     shown = _shown_spans(secret, runs)
     if shown == [(0, len(secret))]:
-        parts = _parts(text, runs)
+        parts = _parts(text, secret, runs)
         if len(parts) == 1 or value.hunt == KEY:
             return [Finding(parts, KNOWN_VALUE, HIGH, VENDOR - 1, KNOWN, origins)]
         return [Finding(parts, KNOWN_PIECE, HIGH, VENDOR - 1, PIECE, origins)]
@@ -160,13 +162,19 @@ def _judged(text: str, value: KnownValue, runs: list[Run]) -> list[Finding]:
         piece = "".join([secret[max(start, prefix) : end] for start, end in shown])
         if len(piece) < SHORTEST_PIECE or is_in_public_sibling(text, runs[-1][0], runs[-1][2]):
             return []
-        if surprise(piece) <= 0:  # words, which other text may hold by chance
-            if (piece.isalpha() and piece[1:].islower()) or is_scrambled(secret):
-                return []
-            confidence = LOW
+        if _WORDS.fullmatch(piece) and surprise(piece) <= 0:  # other text may hold it by chance
+            is_one_word = piece.isalpha() and piece[1:].islower()
+            if not is_random(secret[prefix:]):
+                if is_one_word:
+                    return []
+                confidence = LOW
+            elif not piece.isalnum() and surprise(piece) < _PLAIN_WORDS_BITS:
+                return []  # such as `-production-eu` after the random part
         cuts = [max(0, prefix - index) for _, index, _ in runs]
         runs = [(t + c, v + c, n - c) for (t, v, n), c in zip(runs, cuts, strict=True) if n > c]
-    return [Finding(_parts(text, runs), KNOWN_PIECE, confidence, VENDOR - 1, PIECE, origins)]
+    return [
+        Finding(_parts(text, secret, runs), KNOWN_PIECE, confidence, VENDOR - 1, PIECE, origins)
+    ]
 
 
 def _shown_spans(secret: str, runs: list[Run]) -> list[Span]:
@@ -204,13 +212,15 @@ def _is_line(text: str, key: str, start: int, index: int) -> bool:
     return not any(char.isalnum() or char == "/" for char in edges)
 
 
-def _parts(text: str, runs: list[Run]) -> tuple[Span, ...]:
-    """The spans to mask: one for each line, with the escapes in it but not an ellipsis."""
+def _parts(text: str, secret: str, runs: list[Run]) -> tuple[Span, ...]:
+    """The spans to mask: one for each line, with the escapes in it but no mark of elision."""
     parts: list[Span] = []
     previous_index = 0
     for start, index, size in runs:
         gap = text[parts[-1][1] : start] if parts else "\n"
-        is_layout = "\n" in gap or "\\n" in gap or ".." in gap or "\u2026" in gap
+        is_layout = (
+            "\n" in gap or "\\n" in gap or _after_punctuation(secret, previous_index) < index
+        )
         if not is_layout and len(gap) <= _LONGEST_ESCAPE * (index - previous_index + 1):
             first = parts.pop()[0]
         else:

@@ -156,6 +156,11 @@ class Inventory:
             [v for v in values if v.hunt != ENTRY and v.path not in cloned], at_home
         )
 
+    def short_path(self, path: str) -> str:
+        """Where a value is kept, as people would say it."""
+        name, home = paths.relative(path, self._locations.root), self._locations.home
+        return f"~{name[len(home) :]}" if paths.within(name, home) else name or "the environment"
+
     def _examine(self, path: str) -> None:
         is_inside = paths.within(path, self._locations.root)
         kind = kinds.kind_by_name(paths.name(path), paths.name(paths.parent(path)))

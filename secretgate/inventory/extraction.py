@@ -7,24 +7,18 @@ from collections.abc import Callable
 
 from secretgate.engine.detector import Detector
 from secretgate.engine.finding import PRIVATE_KEY
-from secretgate.engine.known_pieces import SHORTEST_PIECE
 from secretgate.engine.known_value import ENTRY, KEY, PIECES, WHOLE
 from secretgate.engine.unpredictable import predictable_prefix
-from secretgate.engine.variables import is_distinctive, secret_in
-from secretgate.inventory import dotenv
+from secretgate.inventory import dotenv, hunting
 from secretgate.inventory.decodings import BASE64, LATIN_1, PERCENT, REPLACED, decoded
 from secretgate.inventory.kinds import CONFIGURATION, CREDENTIALS, DECLARED, DOTENV
-from secretgate.inventory.public_names import comparable
 from secretgate.inventory.source import Place, Spans, Steps, follow
-from secretgate.rules.entropy import is_random, is_scrambled, surprise
+from secretgate.rules.entropy import is_scrambled
 from secretgate.rules.pattern import quick
 
 MOST_PLACES = 5000  # in one file
-_SHORTEST_HUNTED, _SHORTEST_HUNTED_BITS = 8, 8
-_SHORTEST_UNNAMED = 16  # of a random value in a file of secrets, whose name says nothing
 _LONGEST_VALUE = 1 << 14
 _LONGEST_ENCODED = 200  # longer base64 of text is a document, and mostly predictable
-_ANY_PASSWORD = "password"  # a name for asking about a value that has none
 _SETTING = quick(
     r"""(?<![\w.-])(?P<name>[\w.-]{1,80}+)["']?\]?[ \t]*+(?:=>?|:(?!//))[ \t]*+"""
     r"""(?P<value>"(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'|[^\s"'{\[]\S*+)"""
@@ -32,10 +26,6 @@ _SETTING = quick(
 _LONE_LINE = quick(r"(?m)^[ \t]*+(?P<value>[^\s#=][^\s=]*+=*+)[ \t\r]*+$")
 _BASE64 = quick(r"[A-Za-z0-9+/\n]{12,}={0,2}")
 _ALIAS = quick(r"\$\{?(\w+)\}?")
-# What makes a value with symbols a template, an address, a path or a list, and no password.
-_STRUCTURE = quick(
-    r"\s|\$[{(]\w+[-:})]|\{\{|://|^[~.]*/\w+/|^\$[A-Z_\d]+$|^[{\[]\"|^[\w.:/+=,@-]*$"
-)
 
 
 class Extraction:
@@ -80,10 +70,16 @@ class Extraction:
             if len(raw) > _LONGEST_VALUE or len(self._places) >= MOST_PLACES:
                 continue
             is_secret = self._add_if_secret(name, written, _narrowed((place,), raw, written))
+            if (
+                not is_secret
+                and not self._is_tracked
+                and hunting.is_ordinary_password(name, written)
+            ):
+                self._places[name, written] = name, ENTRY, 0, _narrowed((place,), raw, written)
             if any(map(written.__contains__, "\\$#'\"\r;")):
                 for loader, value in dotenv.readings(raw).items():
                     steps = _narrowed((place,), raw, value) if value in raw else (place, loader)
-                    if not is_secret or is_distinctive(value):
+                    if not is_secret or hunting.is_unusual(value):
                         self._add_if_secret(name, value, steps)
 
     def _add_settings(self, text: str, settings: list[dotenv.Assignment], kind: str) -> None:
@@ -91,10 +87,9 @@ class Extraction:
             raw = text[setting.start : setting.end]
             value = dotenv.unquoted(raw)
             steps = _narrowed((_span(setting),), raw, value)
-            if not self._add_if_secret(setting.name, value, steps) and kind == DECLARED:
-                is_token = len(value) >= _SHORTEST_UNNAMED and is_random(value)
-                if is_token and secret_in(_ANY_PASSWORD, value):
-                    self._add(setting.name, value, steps)
+            is_secret = self._add_if_secret(setting.name, value, steps)
+            if not is_secret and kind == DECLARED and hunting.is_unnamed_secret(value):
+                self._add(setting.name, value, steps)
 
     def _add_lone_lines(self, text: str) -> None:
         """A file of secrets may be a list of them, or one phrase."""
@@ -125,12 +120,7 @@ class Extraction:
                 self._add(name, value, (*steps, finding.parts))
 
     def _add_if_secret(self, name: str, value: str, steps: Steps) -> bool:
-        span = secret_in(name or _ANY_PASSWORD, value)
-        # A generated password can look like a reference or like code, until its symbols are gone.
-        if not span and len(value) >= _SHORTEST_HUNTED and not _STRUCTURE.search(value):
-            letters = "".join(filter(str.isalnum, value))
-            if surprise(letters) > 0 and secret_in(name or _ANY_PASSWORD, letters):
-                span = 0, len(value)
+        span = hunting.secret_span(name, value)
         if span:
             secret = value[span[0] : span[1]]
             self._add(name, secret, steps if secret == value else (*steps, (span,)))
@@ -163,18 +153,10 @@ class Extraction:
             self._add(name, password, _narrowed(steps, text, password))
 
     def _hunt(self, secret: str, prefix: int) -> str:
-        is_unusual = len(secret) >= _SHORTEST_HUNTED and surprise(secret) >= _SHORTEST_HUNTED_BITS
-        letters = "".join(filter(str.isalnum, secret))
-        is_generated = len(secret) >= _SHORTEST_HUNTED and not _STRUCTURE.search(secret)
-        if not (is_distinctive(secret) or is_unusual or (is_generated and surprise(letters) > 0)):
+        if not hunting.is_unusual(secret):
             return ENTRY
-        public, own = self._public(), comparable(secret)
-        if own in public:
-            return ENTRY
-        pieces = [
-            own[at : at + SHORTEST_PIECE] for at in range(prefix, len(own) - SHORTEST_PIECE + 1)
-        ]
-        return WHOLE if self._is_tracked or any(map(public.__contains__, pieces)) else PIECES
+        hunt = hunting.hunt_beside(self._public(), secret, prefix)
+        return WHOLE if self._is_tracked and hunt == PIECES else hunt
 
 
 def _span(assignment: dotenv.Assignment) -> Spans:

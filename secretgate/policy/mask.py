@@ -10,7 +10,7 @@ from secretgate.policy.confidence import MASK
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.pragmas import has_pragma
 from secretgate.policy.project import Project
-from secretgate.policy.secret_output import bare_secrets
+from secretgate.policy.secret_output import bare_secrets, cluster_secrets
 from secretgate.policy.verdict import Verdict
 from secretgate.shell.reading import Reading
 from secretgate.shell.secret_files import is_secret_file
@@ -29,6 +29,8 @@ def mask_output(call: Call, output: object, project: Project) -> Verdict | None:
         found = _unexcused(text, found, path, project)
     if reading.prints_secret() if reading else call.reads and is_secret_file(call.reads[0]):
         found = settle(found + bare_secrets(call, reading, document, found, project))
+    if reading and reading.prints_encoded_secrets():
+        found = settle(found + cluster_secrets(text, project))
     if not found:
         return None
 

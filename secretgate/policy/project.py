@@ -242,11 +242,7 @@ class Project:
 
     def _shown_source(self, path: str) -> str:
         if path not in self._shown_sources:
-            name = self.shown(path) if path else "the environment"
-            home = self.locations.home
-            self._shown_sources[path] = (
-                f"~{name[len(home) :]}" if paths.within(name, home) else name
-            )
+            self._shown_sources[path] = self.shown(self.inventory.short_path(path))
         return self._shown_sources[path]
 
     def hits(

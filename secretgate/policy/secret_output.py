@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from secretgate.engine.decoding import decode_base64
 from secretgate.engine.finding import SECRET_OUTPUT, Finding
 from secretgate.policy.call import Call
 from secretgate.policy.confidence import MASK
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.project import Project
+from secretgate.rules.entropy import is_random
 from secretgate.rules.pattern import lazy
 from secretgate.rules.rule import HIGH
 from secretgate.shell.reading import Reading
@@ -14,6 +16,11 @@ from secretgate.system import paths
 
 _LONE_WORD = lazy(r"""(?m)^[ \t]*+["']?(?P<value>[^\s"']{4,}+)["']?[ \t\r]*+$""")
 _ONLY_LINE = lazy(r"(?P<value>[^\s=][^\r\n=]*+)\s*+$")
+_ENCODED_ENTRY = lazy(
+    r"""(?P<name>[\w.-]{1,253}+)"?: ?"?(?P<value>[A-Za-z0-9+/]{6,}+={0,2})(?![\w.-])"""
+)
+_MANIFEST = lazy(r"""\bkind"?: ?"?(?:Secret|List)\b""")
+_PUBLIC_ENTRIES = (".crt", ".pub", "namespace")
 
 
 def bare_secrets(
@@ -42,6 +49,24 @@ def bare_secrets(
         and _could_be_secret(match["value"], among_others)
     ]
     return project.unallowed(MASK, text, lone)
+
+
+def cluster_secrets(text: str, project: Project) -> list[Finding]:
+    """The values in a Kubernetes secret's `data`, printed without the manifest that explains it."""
+    if SECRET_OUTPUT in project.config.user_disabled_rules or _MANIFEST.search(text):
+        return []
+    found = [
+        Finding((match.span("value"),), SECRET_OUTPUT, HIGH)
+        for match in _ENCODED_ENTRY.finditer(text)
+        if not match["name"].endswith(_PUBLIC_ENTRIES) and _is_encoded(match["value"])
+    ]
+    return project.unallowed(MASK, text, found)
+
+
+def _is_encoded(value: str) -> bool:
+    """Not a word that happens to be valid base64, as a name in the metadata can be."""
+    is_text = decode_base64(value).isascii() and decode_base64(value).strip().isprintable()
+    return len(value) % 4 == 0 and (is_text or is_random(value))
 
 
 def _could_be_secret(value: str, among_others: bool) -> bool:

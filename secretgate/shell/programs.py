@@ -23,6 +23,7 @@ class Program:
     shows = ""  # it prints its input as a "pager" does, through a "filter", or "packed"
     picks = ""  # how it chooses among its lines; see `line_filters`
     reveals = ""  # the condition under which its output is a secret and nothing else
+    encoded_secrets = ""  # that under which it prints names with secrets in base64
     downloads = False
     only_reads = False  # it changes no file
     opaque = ""  # the condition under which it changes more files than `writes` can tell
@@ -89,6 +90,7 @@ _ENTRIES = {
     "kubectl oc": Program(
         runs="container",
         reveals="create token|get secret* *.data*|auth token|whoami -t|whoami --show-token",
+        encoded_secrets="get secret* -o*|get secret* --output*|get secret* --template*",
     ),
     # Programs that print, or change what passes through them.
     "echo": Program(prints="echo", builds=True, when="-n|-e", reveals="${<secret>"),

@@ -43,6 +43,10 @@ class Reading:
             self.secret_files()
         )
 
+    def prints_encoded_secrets(self) -> bool:
+        """Whether a step prints names with secrets in base64, as `kubectl get secret` can."""
+        return any(step.meets(step.traits.encoded_secrets) for step in self.steps)
+
     def secret_files(self) -> list[str]:
         """The files that it prints and that hold only a secret, as in /run/secrets."""
         pagers = [step for step in self.shown if step.traits.shows == "pager"]

@@ -1,0 +1,88 @@
+"""Which values of the user's own files are secrets, and which are safe to hunt everywhere.
+
+The rules must doubt a value, since any text may be code. In a source, a value is a value.
+"""
+
+from __future__ import annotations
+
+from secretgate.engine.known_pieces import SHORTEST_PIECE
+from secretgate.engine.known_value import ENTRY, PIECES, WHOLE
+from secretgate.engine.search import Span
+from secretgate.engine.variables import is_distinctive, secret_in
+from secretgate.inventory.public_names import comparable
+from secretgate.rules.entropy import is_filler, is_random, surprise
+from secretgate.rules.pattern import quick
+from secretgate.rules.words import WORDS, spells_placeholder, words_of
+
+_SHORTEST_HUNTED, _SHORTEST_UNNAMED = 8, 16
+_RANDOM_NAME_BITS = 7
+_MANY_SYMBOLS = 3
+# For asking about a value that has no name, and about a name whatever its value.
+_ANY_PASSWORD, _ANY_TOKEN = "password", "token"
+_ANY_SECRET = "".join([f"{letter}{n}" for n, letter in enumerate("qZxJkVwQzXjK")])
+# How people name databases, users and hosts: `shop_dev`, `MyShop2`, `k8s-db`.
+_NAME = quick(
+    r"(?:(?:[A-Z]{2,}+|[a-z]++\d[a-z]++|[a-z]*+(?:[A-Z][a-z]{2,}+)*+)\d*+(?:[-_. ]|!?\Z))++"
+)
+_ODD_CASE = quick(r"[a-z][A-Z]{2}|[A-Z]{2}[a-z]|[a-z][A-Z][a-z]?[A-Z]")
+_SYMBOL = quick(r"[^\w .-]")
+_PLAIN_WORD = quick(r"(?![A-Z]+_)[^\W_][\w!@.-]{2,}[^\W_]!?")
+# What makes a value with symbols a template, an address, a path or a list, and no password.
+_STRUCTURE = quick(
+    r"\s|\$[{(]\w+[-:})]|\{\{|://|\.\.\.|^[~.]*/\w+/|^[A-Z]:\\\w+\\|^\$[A-Z_\d]+$|^[{\[]\""
+    r"|^[<{%\[(][\w:-]+[>}%\])]$|^[A-Z@][\w.]{2,}[\[(].*[\])]$|^[\w.:/+=,@-]*$"
+)
+
+
+def secret_span(name: str, value: str) -> Span | None:
+    """As `secret_in`, but a generated password may also look like a reference or like code."""
+    name = name or _ANY_PASSWORD
+    if span := secret_in(name, value):
+        return span
+    if len(value) < _SHORTEST_HUNTED or _STRUCTURE.search(value) or is_filler(value):
+        return None
+    letters = "".join(filter(str.isalnum, value))
+    is_generated = surprise(letters) > 0 or _has_many_symbols(value)
+    return (0, len(value)) if is_generated and secret_in(name, _ANY_SECRET) else None
+
+
+def is_unnamed_secret(value: str) -> bool:
+    """Whether a value is one in a file of secrets, although its name says nothing."""
+    is_long = len(value) >= _SHORTEST_UNNAMED
+    return is_long and is_random(value) and secret_in(_ANY_PASSWORD, value) is not None
+
+
+def is_ordinary_password(name: str, value: str) -> bool:
+    """No rule would call `shop_dev` a secret, but in the user's own file it is the password."""
+    words = words_of(name)
+    if not words or words[-1] not in WORDS.password or not WORDS.never.isdisjoint(words):
+        return False
+    is_placeholder = spells_placeholder(value) or not WORDS.placeholder.isdisjoint(words_of(value))
+    is_setting = value.lower() in WORDS.ordinary
+    return bool(_PLAIN_WORD.fullmatch(value)) and not is_placeholder and not is_setting
+
+
+def is_unusual(secret: str) -> bool:
+    """Whether it will not turn up by chance."""
+    if len(secret) < _SHORTEST_HUNTED:
+        return False
+    if is_distinctive(secret):
+        return True
+    # A short random value can score as low as a word, but is seldom spelled like one.
+    if _NAME.fullmatch(secret):
+        return surprise(secret.rstrip("0123456789")) >= _RANDOM_NAME_BITS
+    is_strong = secret_in(_ANY_TOKEN, secret)  # a name that promises less asks more of a value
+    return bool(is_strong or _ODD_CASE.search(secret)) or _has_many_symbols(secret)
+
+
+def hunt_beside(public: str, secret: str, prefix: int) -> str:
+    """How widely an unusual secret can be hunted, without masking one of the `public_names`."""
+    own = comparable(secret)
+    if own in public:
+        return ENTRY
+    starts = range(prefix, len(own) - SHORTEST_PIECE + 1)
+    return WHOLE if any(own[at : at + SHORTEST_PIECE] in public for at in starts) else PIECES
+
+
+def _has_many_symbols(value: str) -> bool:
+    return len(set(_SYMBOL.findall(value))) >= _MANY_SYMBOLS

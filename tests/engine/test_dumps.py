@@ -1,0 +1,68 @@
+import shutil
+import subprocess
+
+import pytest
+
+from secretgate.engine.detector import Detector
+from secretgate.engine.masks import MASK, apply_masks
+from secretgate.rules.config import Config
+from tests.support import fake, github_token
+
+DUMPS = [
+    *("xxd", "xxd -g1", "xxd -e", "xxd -u -c 32", "xxd -b", "xxd -i", "hexdump", "hexdump -C"),
+    *("hexdump -c", "od", "od -c", "od -An -c", "od -a", "od -b", "od -x", "od -Ax -tx1z"),
+    *("od -An -tu1", "od -c -tx1", "od -tx4"),
+]
+
+
+def dump(command, data):
+    if not shutil.which(command.split()[0]):
+        pytest.skip(f"{command} is not installed")
+    done = subprocess.run(command.split(), input=data, capture_output=True)
+    if done.returncode:
+        pytest.skip(f"this system's program does not know {command}")
+    return done.stdout.decode()
+
+
+def masked(text, *known):
+    findings = Detector(Config.default(), known=known, masking=True).scan(text)
+    return apply_masks(text, findings, lambda _: "00000000")
+
+
+@pytest.mark.parametrize("command", DUMPS)
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le"])
+def test_what_is_left_of_a_dump_does_not_depend_on_the_secret(command, codec):
+    left = set()
+    for seed in range(3):
+        value = fake("{alnum:38}", seed)
+        text = masked(dump(command, f"PORT=80\nSALTED={value}\r\nA=b\n".encode(codec)), value)
+        assert masked(text, value) == text
+        left.add(" ".join(MASK.sub(" ", text).split()))
+    assert len(left) == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"), [("xxd", ["efbb bf", "0d0a"]), ("od -c", ["357 273 277", "\\r  \\n"])]
+)
+def test_a_strangers_token_is_masked_and_a_bom_and_a_stray_return_stay(command, shown):
+    text = masked(dump(command, f"\ufeffAB={github_token()}\r\n".encode()))
+    assert "[REDACTED:github-token:" in text
+    assert all(part in text for part in shown)
+
+
+def test_a_dump_in_much_other_output_is_found():
+    value = fake("{alnum:32}")
+    lines = dump("od -c", value.encode())
+    assert MASK.search(masked("a line of a log\n" * 20_000 + lines, value))
+
+
+def test_a_diff_of_two_buffers_is_a_dump():
+    value = fake("{alnum:32}")
+    text = "+ Buffer(32) [\n" + "".join(f"+   {byte},\n" for byte in value.encode()) + "+ ]"
+    assert MASK.sub("#", masked(text, value)) == "+ Buffer(32) [\n" + "+   #,\n" * 32 + "+ ]"
+
+
+@pytest.mark.parametrize("command", ["xxd", "od -c", "hexdump -C"])
+def test_a_dump_without_a_secret_is_left_alone(command):
+    text = dump(command, b"PORT=8080\r\nPASSWORD=\n" + bytes(range(256)))
+    assert masked(text, fake("{alnum:32}")) == text
