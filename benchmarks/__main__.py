@@ -8,7 +8,7 @@ The peers are optional. Install them in an environment of their own, and name it
 import argparse
 from pathlib import Path
 
-from benchmarks import chart, codex_filter, hooks, installs, monorepo, scan, stress
+from benchmarks import chart, codex_filter, hooks, installs, monorepo, scan, stress, write_back
 from benchmarks.timing import Row
 
 PARTS = {
@@ -18,6 +18,7 @@ PARTS = {
     "monorepo": monorepo.measure,
     "scan": scan.measure,
     "stress": stress.measure,
+    "write-back": write_back.measure,
 }
 
 

@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import sysconfig
+from collections.abc import Mapping
 from pathlib import Path
 from unittest import mock
 
@@ -75,11 +76,11 @@ class Workbench:
         """The event before a command or, given its `output`, the one after it."""
         return self._hook(self._setup(host).shell_sample(self.scope, command, output))
 
-    def event(self, host: str, fields: dict[str, str]) -> Command:
+    def event(self, host: str, fields: Mapping[str, object]) -> Command:
         """An event that is about no tool."""
         sample = self._setup(host).shell_sample(self.scope, "")
         common = {key: value for key, value in sample.payload.items() if "tool" not in key}
-        return self._hook(sample._replace(payload=common | fields))
+        return self._hook(sample._replace(payload={**common, **fields}))
 
     def _setup(self, host: str) -> Setup:
         with mock.patch("secretgate.system.locations.environment", return_value=self.env):

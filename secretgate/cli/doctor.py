@@ -21,6 +21,7 @@ from secretgate.cli import CLEAN, FOUND
 from secretgate.hosts.setup.base import Problem
 from secretgate.install.doctor import Examination, config_checks
 from secretgate.install.selection import add_arguments, choose, found
+from secretgate.policy.write_back.events import repair_abandoned_files
 from secretgate.system import printable
 from secretgate.system.locations import Locations
 from secretgate.system.own_command import runnable
@@ -34,6 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    for notice in repair_abandoned_files(Locations()):
+        print(notice, file=sys.stderr)
     return (_as_json if args.json else _as_text)(args.hosts)
 
 

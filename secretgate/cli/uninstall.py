@@ -11,10 +11,13 @@ examples:
 from __future__ import annotations
 
 import argparse
+import sys
 
 from secretgate.hosts.setup.base import Setup
 from secretgate.install.selection import add_arguments, for_each
+from secretgate.policy.write_back.events import repair_abandoned_files
 from secretgate.system import printable
+from secretgate.system.locations import Locations
 from secretgate.system.own_command import runnable
 
 
@@ -23,6 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    for notice in repair_abandoned_files(Locations()):
+        print(notice, file=sys.stderr)
     return for_each(args, _uninstall)
 
 

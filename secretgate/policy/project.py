@@ -214,7 +214,10 @@ class Project:
 
     def reveals_key(self, path: str) -> bool:
         own = map(paths.absolute, (self.locations.key, self.locations.state))
-        return "secretgate" in path.lower() and any(paths.same(path, place) for place in own)
+        return "secretgate" in path.lower() and (
+            any(paths.same(path, place) for place in own)
+            or paths.within(path, paths.absolute(self.locations.pending))
+        )
 
     def relative(self, path: str) -> str:
         return paths.relative(path, self.locations.root)

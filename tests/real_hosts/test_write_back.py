@@ -8,8 +8,9 @@ import pytest
 from secretgate.hosts.codex.app_server import list_hooks
 from tests.real_hosts.claude import Claude
 from tests.real_hosts.codex import Codex
+from tests.real_hosts.driver import Call
 from tests.real_hosts.gemini import Gemini
-from tests.real_hosts.jobs import JOBS, SECRETS, as_seen, do_jobs
+from tests.real_hosts.jobs import JOBS, SECRETS, TOKEN, as_seen, do_jobs
 from tests.real_hosts.routes import HOSTS
 
 SOURCE = JOBS["hoist a constant"]  # a source file: hosts remind their model of changes to those
@@ -148,3 +149,24 @@ def test_codex_patches_with_masks_as_context_or_in_a_here_document(codex, box):
     run = codex.run({"look": codex.read(".env"), "context": context, "shell": in_shell})
     assert "M .env" in run.results["context"]  # still an update, so the user sees only the change
     assert path.read_text() == "export " + job.text.replace("3000", "1") and not leaked(run)
+
+
+def test_a_notebook_cell_keeps_its_value_and_no_other_gets_it(claude, box):
+    claude.install()
+    cell = {"cell_type": "code", "id": "a", "metadata": {}, "outputs": [], "execution_count": None}
+    source = f"token = '{TOKEN}'"
+    notebook = {"cells": [cell | {"source": source}], "metadata": {}}
+    path = box.write("n.ipynb", json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}))
+
+    def edit(**options):
+        def step(results):
+            new = "# new\n" + as_seen(source, results["look"])
+            arguments = {"notebook_path": str(path), "cell_id": "a", "new_source": new}
+            return Call("NotebookEdit", arguments | options)
+
+        return step
+
+    steps = {"same": edit(), "other": edit(edit_mode="insert", cell_type="code")}
+    run = claude.run({"look": claude.read("n.ipynb"), **steps})
+    assert [c["source"] for c in json.loads(path.read_text())["cells"]] == [f"# new\n{source}"]
+    assert "another copy" in run.results["other"] and not leaked(run)

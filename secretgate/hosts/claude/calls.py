@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from secretgate.hosts import Json, field
+from secretgate.hosts.claude.notebooks import edited_notebook
 from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
 from secretgate.system import paths
@@ -21,7 +22,10 @@ def call_of(payload: Json, gate: Gate) -> Call:
         edit = old, new, bool(args.get("replace_all"))
         call.changes = [Change(field(args, "file_path", str), edits=[edit])]
     elif tool == "NotebookEdit":  # one cell, which is judged less what the notebook already holds
-        call.changes = [Change(field(args, "notebook_path", str), args.get("new_source") or "")]
+        name, text = field(args, "notebook_path", str), args.get("new_source") or ""
+        if "[REDACTED:" in text:  # whether a value would be copied depends on the other cells
+            text = edited_notebook(paths.absolute(name, call.cwd), args) or text
+        call.changes = [Change(name, text)]
     elif tool in _SHELLS and "ws" not in args:  # Monitor can listen to a socket instead
         call.command = field(args, "command", str)
     elif tool in ("Read", "Grep", "Glob"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from secretgate.policy.call import Call
 from secretgate.policy.review import Review
-from secretgate.policy.session import Session
+from secretgate.policy.session import NO_SESSION, Session
 from secretgate.policy.verdict import Hit, Verdict
 from secretgate.policy.write_back import pending
 from secretgate.policy.write_back.pending import Result
@@ -34,6 +34,14 @@ def forget_unwritten(call: Call, locations: Locations) -> None:
 
 def repair_files(session: Session, locations: Locations) -> list[Verdict]:
     return [_notice(result, locations) for result in pending.settle(locations, session.ended)]
+
+
+def repair_abandoned_files(locations: Locations) -> list[str]:
+    """For a command: the host may have been killed, and no hook may ever run again."""
+    is_pending = paths.exists(locations.pending)
+    return (
+        [verdict.message for verdict in repair_files(NO_SESSION, locations)] if is_pending else []
+    )
 
 
 def _notice(result: Result, locations: Locations) -> Verdict:

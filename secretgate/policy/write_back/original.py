@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from secretgate.engine.masks import MASK
-from secretgate.policy.write_back.spelling import respelled
+from secretgate.policy.write_back.spelling import Span, Speller
 
-Span: TypeAlias = tuple[int, int]
 Place: TypeAlias = list[Span]  # where a value stands once: a private key has one span a line
 
 
@@ -49,7 +48,7 @@ class Original:
 
     def restore(self, masked: str) -> Restored:
         """Put a value in place of each of this file's masks, in its old spelling if none fits."""
-        restored = Restored()
+        restored, speller = Restored(), Speller(self.text, masked, self.path)
         pieces: list[str] = []
         position = length = 0
         for mask in MASK.finditer(masked):
@@ -62,7 +61,7 @@ class Original:
                 new.append([])
             # A key's lines all have the same mask, so only their order tells them apart.
             spans = [p[len(new[-1])] for p in self.places[tag] if len(p) == len(old)]
-            value = respelled(self.text, spans, masked, mask.span(), self.path)
+            value = speller.spell(spans, mask.span())
             if value is None:
                 value = self.text[slice(*spans[0])]
                 restored.misquoted.append(tag)

@@ -157,6 +157,8 @@ def _is_over(repair: Repair, ended: str | None) -> bool:
 
 def _repair(repair: Repair) -> Result | None:
     path = repair.original.path
+    if paths.absolute(path) != path:  # it has become a link, and the values belong nowhere else
+        return None
     while (data := files.read_bytes(path)) is not None:
         codec, text = files.encoding_of(data), files.decode(data)
         if repair.is_latest and _is_cut_short(data, repair):

@@ -228,3 +228,21 @@ def test_the_copy_stays_while_a_mask_is_beyond_repair(host, seen):
     host.end_turn()
     assert PASSWORD in disk() and "altered a mask" in host.notices[-1]
     assert TOKEN in saved_copies()[0].read_text()
+
+
+@pytest.mark.parametrize("command", ["doctor", "uninstall"])
+def test_a_command_repairs_what_a_killed_host_left(box, host, seen, command):
+    assert not host.ask_write(".env", seen)
+    Path(".env").write_text(seen)
+    assert "put the real values back in .env" in box.run(command, "codex").stderr
+    assert disk() == DOTENV
+
+
+def test_the_saved_copy_serves_only_its_own_file(host, seen):
+    assert not host.ask_write(".env", seen)
+    assert rule(host.shell(f"cat {saved_copies()[0]}")) == "own-files"
+    Path("public.txt").write_text(seen)
+    os.unlink(".env")
+    os.symlink("public.txt", ".env")
+    host.event()
+    assert disk("public.txt") == seen
