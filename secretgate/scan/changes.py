@@ -10,11 +10,28 @@ from collections.abc import Iterator
 
 from secretgate.engine.file_kinds import is_code
 from secretgate.engine.finding import merge_spans
+from secretgate.system import paths
 
 _CONTEXT = 512  # beyond what a rule reads around a value; tables and keys end at a blank line
 _GRAIN = 256
 _WORTH_SPLITTING = 4096
 _ANCHOR = 128
+
+
+class Versions:
+    """Remembers the file that was scanned last, to which the next is likely to be akin."""
+
+    def __init__(self) -> None:
+        self.has_findings = False
+        self._path = ""
+        self._data = b""
+
+    def changed_text(self, path: str, data: bytes) -> bytes | None:
+        """What need be scanned of the next file; None for all. A moved file keeps its name."""
+        old, old_path, self._data, self._path = self._data, self._path, data, path
+        if path != old_path and (self.has_findings or paths.name(path) != paths.name(old_path)):
+            return None
+        return changed_text(old, data, path)
 
 
 def changed_text(old: bytes, new: bytes, path: str) -> bytes | None:

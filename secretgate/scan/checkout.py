@@ -14,6 +14,7 @@ from secretgate.scan.trusted_ref import TrustedRef
 from secretgate.system import files, paths
 from secretgate.system.git import Git
 from secretgate.system.git_objects import ObjectReader
+from secretgate.system.text import Content
 
 # With these, git checks out other text than was committed.
 _REWRITING_ATTRIBUTES = ("working-tree-encoding", "ident", "filter")
@@ -50,7 +51,7 @@ class Checkout(ScanSource):
     def file_on_disk(self, item: Item) -> str | None:
         return None if item[1] in self._rewritten else self._tree.file_on_disk(item)
 
-    def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
+    def contents(self, batch: list[Item]) -> Iterator[Content]:
         for item, on_disk in zip(batch, self._tree.contents(batch), strict=True):
             blob = self._rewritten.get(item[1])
             yield self._committed(blob) if blob else on_disk

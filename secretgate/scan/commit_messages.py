@@ -36,7 +36,7 @@ class MessageScanner:
     def _scan(self, path: str, message: str, origin: Commit) -> None:
         """Each value is kept only for the oldest message that holds it."""
         found = ScanResults()
-        self._scanner.scan(path, iter([files.encode(message)]), found, named=True)
+        self._scanner.scan(path, files.encode(message), found, named=True)
         found.files = found.bytes = 0
         found.leaks = [x for x in found.leaks if (x.fingerprint, x.suppressed_by) not in self._seen]
         for leak in found.leaks:

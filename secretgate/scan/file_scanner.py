@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 from secretgate.engine.detector import Detector
@@ -18,7 +18,7 @@ from secretgate.rules.config import Config, config_texts
 from secretgate.rules.rule import HIGH, LOW, RANK
 from secretgate.scan import scan_results as reasons
 from secretgate.scan.byte_detector import ByteDetector
-from secretgate.scan.changes import changed_text
+from secretgate.scan.changes import Versions
 from secretgate.scan.chunks import Chunk, chunks
 from secretgate.scan.containers import SEPARATOR
 from secretgate.scan.detect_secrets_plugins import DetectSecretsPlugins
@@ -27,7 +27,7 @@ from secretgate.scan.scan_results import Leak, ScanResults
 from secretgate.scan.trusted_ref import TrustedRef
 from secretgate.system import paths
 from secretgate.system.locations import BASELINE, PROJECT_CONFIG, Locations
-from secretgate.system.text import as_utf8, is_binary
+from secretgate.system.text import Content, as_utf8, in_pieces, is_binary, is_plain
 
 STDIN = "-"
 DETECT_SECRETS_BASELINE = ".secrets.baseline"
@@ -75,36 +75,47 @@ class FileScanner:
     def scan(
         self,
         path: str,
-        pieces: Iterator[bytes],
+        content: Content,
         results: ScanResults,
         named: bool,
-        earlier: bytes = b"",
-    ) -> bytes:
+        versions: Versions | None = None,
+    ) -> None:
         """Add one file to `results`. A file that was `named` is scanned even if it is binary.
 
-        What the file shares with an `earlier` version may go unreported. The result can serve as
-        that for the next version.
+        What the file shares with the last of `versions` may go unreported.
         """
+        if isinstance(content, bytes) and is_plain(content):
+            self._scan_whole(path, content, results, versions)
+            return
+        pieces = in_pieces(content)
         head = next(pieces, b"")
         if not named and is_binary(head):
             results.skipped.append((path, reasons.BINARY))
-            return b""
+            return
         rest = as_utf8(chain([head], pieces))
         head = next(rest)
+        if (second := next(rest, None)) is None:
+            self._scan_whole(path, head, results, versions)
+            return
         results.files += 1
-        if (second := next(rest, None)) is not None:
-            for chunk in chunks(head, chain([second], rest)):
-                results.bytes += chunk.stop - chunk.start
-                text, findings = self.find(chunk.data, path, results)
-                if findings:
-                    self._record(path, chunk, text, findings, results)
-            return b""
-        results.bytes += len(head)
-        if not (earlier and self._adds_nothing(earlier, head, path, results)):
-            text, findings = self.find(head, path, results)
+        for chunk in chunks(head, chain([second], rest)):
+            results.bytes += chunk.stop - chunk.start
+            text, findings = self.find(chunk.data, path, results)
             if findings:
-                self._record(path, Chunk(head, 0, len(head), 1, 1), text, findings, results)
-        return head
+                self._record(path, chunk, text, findings, results)
+
+    def _scan_whole(
+        self, path: str, data: bytes, results: ScanResults, versions: Versions | None
+    ) -> None:
+        results.files += 1
+        results.bytes += len(data)
+        changed = versions.changed_text(path, data) if versions else None
+        if changed is None or (changed and self.find(changed, path, results)[1]):
+            text, findings = self.find(data, path, results)
+            if versions:
+                versions.has_findings = bool(findings)
+            if findings:
+                self._record(path, Chunk(data, 0, len(data), 1, 1), text, findings, results)
 
     def mask_report(self, results: ScanResults) -> None:
         """Mask what no single file's scan can: names, and values that were found elsewhere."""
@@ -135,10 +146,6 @@ class FileScanner:
             for leak in leaks:
                 found = settle(known.find(leak.excerpt))
                 leak.excerpt = apply_masks(leak.excerpt, found, self._tags.tag)
-
-    def _adds_nothing(self, old: bytes, new: bytes, path: str, results: ScanResults) -> bool:
-        changed = changed_text(old, new, path)
-        return changed is not None and not self.find(changed, path, results)[1]
 
     def find(self, data: bytes, path: str, results: ScanResults) -> tuple[str, list[Finding]]:
         text, findings = self.detector.scan(

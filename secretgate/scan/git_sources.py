@@ -14,6 +14,7 @@ from secretgate.system import SecretgateError, git_objects, paths
 from secretgate.system.git import Git
 from secretgate.system.git_objects import FileChange, ObjectReader, Revision
 from secretgate.system.locations import Locations, work_tree
+from secretgate.system.text import Content
 
 _GIT_OPTIONS = (
     "--literal-pathspecs",
@@ -76,10 +77,10 @@ class GitSource(ScanSource):
             self._paths[name] = None if self.excludes(location) else self.relative(location)
         return self._paths[name]
 
-    def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
+    def contents(self, batch: list[Item]) -> Iterator[Content]:
         if len(batch) > 8:
             self._reader.start().widen_pipe()
-        return self._reader.contents([blob for _, blob, _ in batch])
+        return self._reader.files([blob for _, blob, _ in batch])
 
     def is_placeholder(self, content: bytes) -> bool:
         return git_objects.is_lfs_pointer(content)
@@ -99,6 +100,39 @@ class StagedFiles(GitSource):
             if path := self._path_of(change):
                 yield path, change.blob, False
         self._check_targets()
+
+
+class _FileHistory:
+    """The versions of one path, which is empty if it is excluded.
+
+    `blobs_read` is shared with the files of the same name, since those are often copies.
+    """
+
+    def __init__(self, path: str, blobs_read: set[str]) -> None:
+        self.path = path
+        self.origins: dict[str, Commit | None] = {}  # None if it came before the range
+        self.waiting: list[str] = []
+        self._queued: set[str] = set()
+        self._blobs_read = blobs_read
+
+    def add(self, change: FileChange, commit: Commit) -> None:
+        for blob in change.earlier:  # what these held already, this commit did not bring in
+            if blob not in self._queued:
+                self._queue(blob)
+                self.origins.setdefault(blob, None)
+        self.origins.setdefault(change.blob, commit)
+        if change.blob not in self._blobs_read and change.blob not in self._queued:
+            self._queue(change.blob)
+        self._blobs_read.add(change.blob)
+
+    def _queue(self, blob: str) -> None:
+        self._queued.add(blob)
+        self.waiting.append(blob)
+
+    def take_waiting(self) -> list[Item]:
+        blobs, self.waiting = self.waiting, []
+        blobs.sort(key=lambda blob: _order(self.origins[blob]))
+        return [(self.path, blob, False) for blob in blobs]
 
 
 class History(GitSource):
@@ -129,43 +163,37 @@ class History(GitSource):
         )
         self._baselined_paths = baselined.union(*map(outer_paths, baselined))
         self._messages = MessageScanner(scanner) if scanner and not self._pathspecs else None
-        # The commit that first put a blob at a path; None if that was before the range.
-        self._origins: dict[tuple[str, str], Commit | None] = {}
+        self._files: dict[str, _FileHistory] = {}
+        self._blobs_by_name: dict[str, set[str]] = {}
 
     def items(self) -> Iterator[Item]:
         """A file's versions go in runs: git stores, and we scan, only what changes between them."""
         if self.git.is_shallow():
             self.results.notes.append("The clone is shallow: `git fetch --unshallow` gets more.")
-        copies, queued = set(), set()
-        runs: dict[str, list[str]] = {}
-        for path, blob, before, commit in self._changes():
-            # A copy is read again only if its name could change the verdict.
-            by_path = self._every_copy or path in self._baselined_paths
-            copy = blob, path if by_path else path.rpartition("/")[2]
-            run = runs.setdefault(path, [])
-            # What the versions before held already, this commit did not bring in.
-            for version in before if copy in copies else [*before, blob]:
-                if (key := (path, version)) not in queued:
-                    queued.add(key)
-                    run.append(version)
-                    self._origins.setdefault(key, commit if version is blob else None)
-            self._origins.setdefault((path, blob), commit)
-            copies.add(copy)
-            if len(run) >= _RUN:
-                yield from self._in_order(path, runs.pop(path))
-        for path, run in runs.items():
-            yield from self._in_order(path, run)
-
-    def _changes(self) -> Iterator[tuple[str, str, list[str], Commit]]:
         for order, revision in enumerate(self._commits_and_tags()):
             commit = Commit(revision.id, revision.author, revision.date, order)
             if self._messages:
                 place = TAG_MESSAGE if revision.name else COMMIT_MESSAGE
                 self._messages.add(place, revision.message, commit)
             for change in revision.changes:
-                if path := self._path_of(change):
-                    yield path, change.blob, change.earlier, commit
+                file = self._files.get(change.path) or self._new_file(change)
+                if change.is_symlink:
+                    self._path_of(change)
+                elif file.path:
+                    file.add(change, commit)
+                    if len(file.waiting) >= _RUN:
+                        yield from file.take_waiting()
         self._check_targets()
+        for file in sorted(self._files.values(), key=lambda file: paths.name(file.path)):
+            yield from file.take_waiting()
+
+    def _new_file(self, change: FileChange) -> _FileHistory:
+        path = self._path(change.path) or ""
+        # A copy is read again only if its name could change the verdict.
+        by_path = self._every_copy or path in self._baselined_paths
+        blobs_read = set() if by_path else self._blobs_by_name.setdefault(paths.name(path), set())
+        self._files[change.path] = _FileHistory(path, blobs_read)
+        return self._files[change.path]
 
     def _commits_and_tags(self) -> Iterator[Revision]:
         """A tag counts if the range names it, or holds its commit."""
@@ -182,16 +210,19 @@ class History(GitSource):
             on_commits = [tag for commit_id, _, tag in pairs if commit_id in seen]
         yield from git_objects.tags(self.git, [*on_commits, *self._revisions])
 
-    def _in_order(self, path: str, blobs: list[str]) -> list[Item]:
-        blobs.sort(key=lambda blob: _order(self._origins[path, blob]))
-        return [(path, blob, False) for blob in blobs]
-
     def finish(self) -> None:
         """Keep each value of each file only in the commit that brought it in."""
         leaks, self.results.leaks = self.results.leaks, []
+        origins = {file.path: file.origins for file in self._files.values() if file.path}
         for leak in leaks:
-            leak.commit = self._origins[leak.file, leak.blob]
-        first_path = {blob: path for path, blob in reversed(self._origins)}
+            leak.commit = origins[leak.file][leak.blob]
+        with_leaks = {leak.blob for leak in leaks}
+        places = [
+            (_order(commits[blob]), path, blob)
+            for path, commits in origins.items()
+            for blob in with_leaks.intersection(commits)
+        ]
+        first_path = {blob: path for _, path, blob in sorted(places, reverse=True)}
         first_blob: dict[tuple[str, str, str], str] = {}
         for leak in sorted(leaks, key=lambda leak: (_order(leak.commit), leak.path)):
             blob = first_blob.setdefault((leak.path, leak.value_id, leak.suppressed_by), leak.blob)

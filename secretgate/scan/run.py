@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator, Iterator
 from functools import partial
 from itertools import chain, islice
 
+from secretgate.scan.changes import Versions
 from secretgate.scan.containers import container_format
 from secretgate.scan.containers.unpacker import Unpacker
 from secretgate.scan.file_scanner import FileScanner
@@ -15,9 +17,11 @@ from secretgate.scan.scan_results import NOT_FETCHED, ScanResults
 from secretgate.scan.scan_source import Item, ScanSource
 from secretgate.system import describe, files, paths
 from secretgate.system.locations import PROJECT_CONFIG, Locations, is_work_tree
+from secretgate.system.text import in_pieces
 from secretgate.system.worker_pool import Mark, in_batches, in_workers
 
 _FEW_ITEMS = 250
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a scan keeps many objects, and makes few cycles
 
 
 def project_of(targets: list[str]) -> Locations:
@@ -50,6 +54,7 @@ def scan(
 ) -> ScanResults:
     """Scan all of `source` in `jobs` processes, by default one for each core."""
     task = partial(_scan_batch, source, scanner, archives)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         items = source.items()
         first = list(islice(items, _FEW_ITEMS))
@@ -89,28 +94,30 @@ def _gather(parts: Generator[ScanResults, None, None], results: ScanResults, tot
 def _scan_batch(
     source: ScanSource, scanner: FileScanner, archives: bool, batch: list[Item], mark: Mark
 ) -> ScanResults:
-    results, previous, content, known = ScanResults(), "", b"", 0
-    for index, pieces in enumerate(source.contents(batch)):
+    results, versions = ScanResults(), Versions() if source.has_versions else None
+    leaks = results.leaks
+    for index, content in enumerate(source.contents(batch)):
         path, location, named = batch[index]
-        earlier = content if path == previous and source.has_versions else b""
-        previous, content = path, b""
         mark(index)
+        recorded = len(leaks)
         try:
-            head = next(pieces, b"")
-            pieces = chain([head], pieces)
-            if source.is_placeholder(head):
-                results.skipped.append((path, NOT_FETCHED))
-            if archives and (kind := container_format(head, path)):
-                _scan_container(source, scanner, batch[index], kind, pieces, results)
+            if isinstance(content, bytes):
+                head = content
             else:
-                content = scanner.scan(path, pieces, results, named, earlier)
-        except OSError as error:
-            results.failures.append((path, error.strerror or describe(error)))
+                head = next(content, b"")
+                content = chain([head], content)
+                if source.is_placeholder(head):
+                    results.skipped.append((path, NOT_FETCHED))
+            if archives and (kind := container_format(head, path)):
+                _scan_container(source, scanner, batch[index], kind, in_pieces(content), results)
+            else:
+                scanner.scan(path, content, results, named, versions)
         except Exception as error:
-            results.failures.append((path, describe(error)))
-        while known < len(results.leaks):
-            results.leaks[known].file, results.leaks[known].blob = path, location
-            known += 1
+            reason = error.strerror if isinstance(error, OSError) else None
+            results.failures.append((path, reason or describe(error)))
+            versions = versions and Versions()
+        for leak in leaks[recorded:]:
+            leak.file, leak.blob = path, location
     results.items = len(batch)
     return results
 

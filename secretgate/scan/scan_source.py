@@ -10,6 +10,7 @@ from secretgate.scan.containers import SEPARATOR
 from secretgate.scan.scan_results import EXCLUDED, ScanResults
 from secretgate.system import paths
 from secretgate.system.locations import Locations
+from secretgate.system.text import Content
 
 # A project-relative path, where its source keeps the content, and whether the user named it.
 Item = tuple[str, str, bool]
@@ -34,8 +35,8 @@ class ScanSource:
         """Whether these few items hold too little to be worth more processes."""
         return True
 
-    def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
-        """Each item's content in pieces. Taking the next content abandons the one before."""
+    def contents(self, batch: list[Item]) -> Iterator[Content]:
+        """Each item's content. Taking the next content abandons the one before."""
         raise NotImplementedError
 
     def file_on_disk(self, item: Item) -> str | None:

@@ -14,7 +14,7 @@ from secretgate.scan.scan_results import IGNORED, SPECIAL, SYMLINK, ScanResults
 from secretgate.scan.scan_source import Item, ScanSource
 from secretgate.system import files, paths
 from secretgate.system.locations import Locations, is_work_tree
-from secretgate.system.text import PIECE_BYTES
+from secretgate.system.text import PIECE_BYTES, Content
 
 _Entries = dict[str, os.DirEntry[str]]
 _GITS_AT_ONCE = 8
@@ -130,7 +130,7 @@ class Tree(ScanSource):
     def file_on_disk(self, item: Item) -> str | None:
         return None if item[1] == STDIN else item[1]
 
-    def contents(self, batch: list[Item]) -> Iterator[Iterator[bytes]]:
+    def contents(self, batch: list[Item]) -> Iterator[Content]:
         return (_read_stdin() if location == STDIN else _read(location) for _, location, _ in batch)
 
 
@@ -146,10 +146,20 @@ def _read_stdin() -> Iterator[bytes]:
     return iter(partial(files.stdin().read, PIECE_BYTES), b"")
 
 
-def _read(location: str) -> Iterator[bytes]:
-    descriptor = os.open(location, _READ)
+def _read(location: str) -> Content:
     try:
-        while piece := os.read(descriptor, PIECE_BYTES):
-            yield piece
-    finally:
-        os.close(descriptor)
+        descriptor = os.open(location, _READ)
+        try:
+            data = os.read(descriptor, PIECE_BYTES)
+            if not os.read(descriptor, 1):
+                return data
+        finally:
+            os.close(descriptor)
+    except OSError:
+        pass  # it is raised again where it can be put down to this file
+    return _read_in_pieces(location)
+
+
+def _read_in_pieces(location: str) -> Iterator[bytes]:
+    with open(os.open(location, _READ), "rb") as file:
+        yield from iter(partial(file.read, PIECE_BYTES), b"")

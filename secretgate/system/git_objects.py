@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from secretgate.system import files, paths
 from secretgate.system.git import SMALLEST_PIPE, Git, GitError, GitProcess, decode_name
-from secretgate.system.text import PIECE_BYTES
+from secretgate.system.text import PIECE_BYTES, Content, in_pieces
 
 _IDS_AT_ONCE = SMALLEST_PIPE // 65  # a SHA-256 id and a line break
 _SYMLINK = "120000"
@@ -18,12 +18,8 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
 # Each of these overrides a setting that could hide a change or alter the format. Settings that
 # are newer than our oldest git go by `-c`, since git passes over a name that it does not know.
 _SETTINGS = (
-    "-c",
-    "diff.relative=false",
-    "-c",
-    "log.follow=false",
-    "-c",
-    "diff.orderFile=/dev/null",
+    *("-c", "diff.relative=false", "-c", "log.follow=false"),
+    *("-c", "diff.orderFile=/dev/null"),
 )
 _RAW = (
     *("--raw", "-z", "--no-abbrev", "--no-color"),
@@ -88,11 +84,10 @@ def commits(
     command = [*_LOG, *_RAW, *_rename_options(renames), *revisions]
     fields, commit = git.fields(*_SETTINGS, *command, "--", *pathspecs, stdin=stdin), None
     for field in fields:
-        field = field.lstrip("\n")
-        if commit and field.startswith(":"):
+        if commit and ":" in field:
             if change := _parse_change(field, fields):
                 commit.changes.append(change)
-        elif field:
+        elif field := field.strip():
             if commit:
                 yield commit
             commit = Revision(field, next(fields), next(fields), next(fields))
@@ -111,7 +106,8 @@ def tags(git: Git, revisions: Sequence[str]) -> Iterator[Revision]:
     with ObjectReader(git) as reader:
         while ids:
             targets = []
-            for id, (kind, pieces) in zip(ids, reader.objects(ids), strict=True):
+            for id, (stored_kind, content) in zip(ids, reader.objects(ids), strict=True):
+                kind, pieces = stored_kind.decode(), in_pieces(content)
                 if kind == "tag":
                     tag, target, kind = _parse_tag(id, b"".join(pieces))
                     targets += [target] if kind == "tag" else []
@@ -146,7 +142,9 @@ def _rename_options(renames: bool) -> list[str]:
 
 def _parse_change(field: str, fields: Iterator[str]) -> FileChange | None:
     """None for a deletion. `field` has the modes, the blobs and a status; ours come last."""
-    words, path = field.lstrip(":").split(), next(fields)
+    words, path = field.lstrip("\n:").split(), next(fields)
+    if words[4] == "M" and words[0] == words[1] == "100644":  # nearly all: worth a shortcut
+        return FileChange(path, words[3], [words[2]])
     parents = len(words) // 2 - 1
     if parents == 1 and words[-1][0] in "RC":
         path = next(fields)
@@ -218,41 +216,56 @@ class ObjectReader:
             process.close()
 
     def read(self, blob: str) -> bytes:
-        """One blob's content, as `contents` gives it."""
+        """One blob's content, as `files` gives it."""
         [content] = [b"".join(pieces) for pieces in self.contents([blob])]
         return content
 
     def contents(self, blobs: Iterable[str]) -> Iterator[Iterator[bytes]]:
-        """Each blob's content in pieces; for a pointer of Git LFS, the file's, if it is at hand.
+        """As `files`, but always in pieces."""
+        return map(in_pieces, self.files(blobs))
+
+    def files(self, blobs: Iterable[str]) -> Iterator[Content]:
+        """Each blob's content; for a pointer of Git LFS, the file's, if it is at hand.
 
         Taking the next content abandons the one before. A blob that git cannot give raises an
         error when its pieces are read, and the others can still be had.
         """
-        return (self._through_lfs(pieces) for _, pieces in self.objects(blobs))
+        for _, content in self.objects(blobs):
+            if isinstance(content, bytes) and is_lfs_pointer(content):
+                content = self._from_lfs(content)
+            yield content
 
-    def objects(self, ids: Iterable[str]) -> Iterator[tuple[str, Iterator[bytes]]]:
+    def objects(self, ids: Iterable[str]) -> Iterator[tuple[bytes, Content]]:
         """Each object's kind, and its content as git stores it."""
         wanted = list(ids)
         if self._owed:  # an earlier caller stopped halfway
             self.close()
         for index, id in enumerate(wanted):
-            process = self.start()
-            if not self._owed:
-                batch = wanted[index : index + _IDS_AT_ONCE]
-                process.send("\n".join(batch).encode() + b"\n")
-                self._owed = len(batch)
+            if self._owed <= _IDS_AT_ONCE // 2:  # git should never wait for us
+                process = self.start()
+                more = wanted[index + self._owed : index + _IDS_AT_ONCE]
+                process.send("".join([f"{name}\n" for name in more]).encode())
+                self._owed += len(more)
             header = process.output.readline().split()
-            if len(header) == 3:
-                pieces = self._pieces(process, id, int(header[2]))
-                yield header[1].decode(), pieces
+            if len(header) != 3 or not header[2].isdigit():
+                self.close()
+                yield b"missing", self._failure(id)
+            elif (size := int(header[2])) > PIECE_BYTES:
+                pieces = self._pieces(process, id, size)
+                yield header[1], (piece for piece in pieces)  # closing this leaves `pieces` open
                 try:
                     for _ in pieces:
                         pass
                 except GitError:
                     pass  # in a part that nobody wanted
             else:
-                self.close()
-                yield "missing", self._failure(id)
+                data = process.output.read(size)
+                if process.output.read(1):
+                    self._owed -= 1
+                    yield header[1], data
+                else:
+                    self.close()
+                    yield header[1], self._failure(id)
 
     def _pieces(self, process: GitProcess, id: str, size: int) -> Iterator[bytes]:
         while size:
@@ -269,16 +282,13 @@ class ObjectReader:
         self._git.output("rev-parse", "--git-dir")  # says why, if git cannot work here at all
         raise GitError(f"git cannot read object {id[:12]}: is this a partial or a damaged clone?")
 
-    def _through_lfs(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
-        head = next(pieces, b"")
-        if is_lfs_pointer(head) and (stored := self._lfs_file(head)):
+    def _from_lfs(self, pointer: bytes) -> Iterator[bytes]:
+        if stored := self._lfs_file(pointer):
             with open(stored, "rb") as file:
                 while piece := file.read(PIECE_BYTES):
                     yield piece
-            return
-        yield head
-        for piece in pieces:
-            yield piece
+        else:
+            yield pointer
 
     def _lfs_file(self, pointer: bytes) -> str | None:
         digest = pointer.partition(b"\noid sha256:")[2][:64].decode("ascii", "replace")

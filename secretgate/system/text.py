@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import AnyStr
+from typing import AnyStr, TypeAlias
 
 from secretgate.system import files
 
@@ -18,14 +18,20 @@ PIECE_BYTES = 1 << 20  # how much of a file is read at once
 WIDE_RUN = r"(?:[\t\n\r\x1b -~\xa0-\xff]\x00){6,}"
 _ASCII_LINE = rb"(?m)^[\t -~]{12,}\r?$"
 _UTF8_BOM = b"\xef\xbb\xbf"
+Content: TypeAlias = "bytes | Iterator[bytes]"  # a file: whole if it fits one piece, or in pieces
 _PARAGRAPH_HEAD = 4096
 _SNIFFED = 8000  # as much as git looks at
 _TEXT_BYTES = bytes([*range(7, 14), 27, *range(32, 256)])
 
 
+def is_plain(data: bytes) -> bool:
+    """Whether `data` is text that `as_utf8` would leave as it is, as nearly every file is."""
+    return 10 in data and data[0] < 0x80 and 0 not in data
+
+
 def searchable_text(data: bytes) -> str | None:
     """A file's text, or None for a binary. It is for searching, and cannot be written back."""
-    if 0 in data or 10 not in data or not data[:1].isascii():
+    if not is_plain(data):
         if is_binary(data):
             return None
         data = b"".join(as_utf8(iter([data])))
@@ -44,6 +50,10 @@ def paragraph_head(text: AnyStr, end: int, newline: AnyStr, crlf: AnyStr) -> Any
     """The first lines of the paragraph that reaches `end`: a table's header explains every row."""
     start = max(0, text.rfind(newline + newline, 0, end), text.rfind(newline + crlf, 0, end))
     return text[start : text.rfind(newline, start, min(end, start + _PARAGRAPH_HEAD)) + 1]
+
+
+def in_pieces(content: Content) -> Iterator[bytes]:
+    return iter([content]) if isinstance(content, bytes) else content
 
 
 def is_binary(head: bytes) -> bool:
