@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from secretgate.engine.dump_lines import DUMP_CELLS
@@ -24,6 +25,7 @@ Matches: TypeAlias = list[tuple[int, int]]  # each one's end and id
 _ENCODED, _DUMP, _DENIED = range(1 << 24, (1 << 24) + 3)  # ids past the rules' numbers
 _TO_END = r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"  # so that a run matches once, not at each step
 _LOOK_BACK = PATTERN_REACH + 40  # from the end of a match to the start of its keyword
+_FEW_WORDS = 8  # so many are found sooner one by one than by an automaton
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
 # Past so many, one pass of the ordinary prefilter is quicker and needs less memory.
 _FEWEST_MATCHES, _MOST_MATCHES, _MAX_RULES = 100_000, 1_100_000, 40
@@ -100,14 +102,16 @@ class BulkPrefilter:
     def word_spans(self, number: int, text: str, ends: list[int]) -> list[Span]:
         """Where a rule's words stand, at least those that led to matches with these `ends`."""
         rule = self._config.rule_at(number)
-        if number not in self._prefilters:
-            self._prefilters[number] = Prefilter(rule.words)
         if rule.matcher in FORMATS:
             windows = [(0, len(text))]
             text = fold(text) if rule.matcher == USER_KEYWORD else text
+            if len(rule.words) <= _FEW_WORDS:
+                return sorted([span for word in rule.words for span in _places_of(word, text)])
         else:
             windows = merge_spans([(end - _LOOK_BACK, end) for end in sorted(ends)])
             windows[0] = max(0, windows[0][0]), windows[0][1]
+        if number not in self._prefilters:
+            self._prefilters[number] = Prefilter(rule.words)
         spans = [
             (low + last + 1 - len(word), low + last + 1)
             for low, high in windows
@@ -148,6 +152,12 @@ class BulkMatches:
             if number < _DUMP
         }
         return keywords, runs, max(ends, default=0) >= _DENIED, _DUMP in ends
+
+
+def _places_of(word: str, text: str) -> Iterator[Span]:
+    start = -1
+    while (start := text.find(word, start + 1)) >= 0:
+        yield start, start + len(word)
 
 
 def _keep(number: int, start: int, end: int, flags: int, found: Matches) -> bool:

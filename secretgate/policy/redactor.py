@@ -12,7 +12,7 @@ from secretgate.engine.finding import Finding, settle
 from secretgate.policy.earlier_values import EarlierValues
 from secretgate.rules.pattern import quick
 from secretgate.system import files, paths
-from secretgate.system.text import paragraph_head
+from secretgate.system.text import heading_lines
 
 BLOCK = 1 << 20
 MARGIN = 64 << 10  # context on each side of a cut: several times the longest private key
@@ -146,7 +146,7 @@ class Redactor:
             self._earlier = self._earlier or EarlierValues()
             self._earlier.add(text, leaving)
         if not head and text[kept - 1 : kept] == "\n":
-            head = paragraph_head(text, kept, "\n", "\r\n")
+            head = heading_lines(text, kept, "\n", "\r\n")
         self._context, self._bom = head[-MARGIN:] + text[kept:end], ""
         self._pending, self.size = [pending[count:]], len(pending) - count
         return "".join(pieces).encode(self._codec or "utf-8", self._errors)

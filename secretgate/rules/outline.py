@@ -14,6 +14,7 @@ _LAST_REPEAT = re.compile(r",\}(?=\)*$)")
 _FEW = re.compile(r"\{([01]),\d\}")
 _WORD = re.compile(r"(\\x..|\\.|\[(?:\\.|[^\]\\])*\])|([A-Za-z])[A-Za-z_]{2,}")
 _LONGEST_REPEAT = 16  # counting further is slow to compile
+_WEAK_PREFIX = 4  # but many a name in code starts with so short a prefix, and goes on for 16
 
 
 def literal(word: str) -> str:
@@ -35,14 +36,14 @@ def _one_of(words: list[str]) -> str:
     return f"(?:{'|'.join(map(literal, words))})"
 
 
-def loosened(pattern: str) -> str:
+def loosened(pattern: str, longest_repeat: int = _LONGEST_REPEAT) -> str:
     """`pattern` without lookarounds, names or upper bounds: bytes can outnumber characters."""
 
     def open_ended(repeat: re.Match[str]) -> str:
         least, most = int(repeat[1]), int(repeat[3] or repeat[1])
         if most < 8 and (repeat[3] or not repeat[2]):
             return repeat[0].rstrip("?+")
-        return f"{{{min(least, _LONGEST_REPEAT)},}}"
+        return f"{{{min(least, longest_repeat)},}}"
 
     plain = _GROUP_NAME.sub("(?:", _LOOKAROUND.sub("", pattern)).replace("(?:)", "")
     # At the very end, going on would only report the same match again.
@@ -72,7 +73,9 @@ def outlines(rule: Rule, in_code: bool) -> list[str]:
     if rule.matcher in (PREFIX, KEYWORD):
         source = _LOOKAROUND.sub("", rule.pattern.pattern)
         if not _UNSUPPORTED.search(_GROUP_NAME.sub("(", source)):
-            return _one_for_each_prefix(loosened(source), rule.words)
+            is_weak = rule.matcher == PREFIX and min(map(len, rule.words)) <= _WEAK_PREFIX
+            source = loosened(source, _LONGEST_REPEAT * (2 if is_weak else 1))
+            return _one_for_each_prefix(source, rule.words)
     return list(map(literal, rule.words))
 
 

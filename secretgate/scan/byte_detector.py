@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from secretgate.engine.bulk import BulkMatches, BulkPrefilter
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_code
 from secretgate.engine.finding import Finding
 
 BULK_BYTES = 1 << 20  # below this, loading hyperscan costs more than it saves
+_WORTH_REMEMBERING, _MOST_REMEMBERED = 2048, 24 << 20  # bytes
 
 
 class ByteDetector:
@@ -14,6 +16,7 @@ class ByteDetector:
         self._engine = engine
         self._is_bulk = False
         self._seen = 0
+        self._copies = _Copies()
         # A deny word that is spelled in bytes that are no UTF-8 shows only in the decoded text.
         self._has_raw_words = not all(word.isprintable() for word in engine.deny_words)
 
@@ -26,11 +29,15 @@ class ByteDetector:
         self._seen += len(data)
         if not self._is_bulk and self._seen > BULK_BYTES:
             self.prepare_for_bulk()
-        prefilter = self._engine.bulk_prefilter(is_code(path or "")) if self._is_bulk else None
+        in_code = is_code(path or "")
+        prefilter = self._engine.bulk_prefilter(in_code) if self._is_bulk else None
         if not prefilter or (self._has_raw_words and not _is_utf8(data)):
             text = data.decode("utf-8", "surrogateescape")
             return text, self._engine.scan(text, path)
-        matches = prefilter.matches(data, "surrogateescape")
+        if len(data) < _WORTH_REMEMBERING:
+            matches = prefilter.matches(data, "surrogateescape")
+        else:
+            matches = self._copies.matches(prefilter, data, in_code)
         needs_text = (
             matches.found != [] or self._engine.entropy or self._engine.rules_for_file(path)
         )
@@ -38,6 +45,30 @@ class ByteDetector:
             return "", []
         text = data.decode("utf-8", "surrogateescape")
         return text, self._engine.scan_matches(text, path, matches)
+
+
+class _Copies:
+    """Spares the prefilter the files that a tree holds many times, as vendored code often is.
+
+    A file is kept from the second time that its like is met. Comparing costs less than hashing.
+    """
+
+    def __init__(self) -> None:
+        self._met: dict[tuple[int, bytes, bool], tuple[bytes, BulkMatches] | None] = {}
+        self._size = 0
+
+    def matches(self, prefilter: BulkPrefilter, data: bytes, in_code: bool) -> BulkMatches:
+        middle = len(data) // 2
+        key = len(data), data[middle : middle + 16], in_code
+        if (kept := self._met.get(key)) and kept[0] == data:
+            return kept[1]
+        matches = prefilter.matches(data, "surrogateescape")
+        is_repeated = key in self._met
+        self._met[key] = (data, matches) if is_repeated else None
+        self._size += len(data) + 100 * len(matches.found or ()) if is_repeated else 200
+        if self._size > _MOST_REMEMBERED:
+            self._met, self._size = {}, 0
+        return matches
 
 
 def _is_utf8(data: bytes) -> bool:

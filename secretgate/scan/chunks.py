@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secretgate.policy.redactor import MARGIN
-from secretgate.system.text import paragraph_head
+from secretgate.system.text import heading_lines
 
 
 class Chunk:
@@ -39,7 +39,7 @@ def chunks(data: bytes, rest: Iterator[bytes]) -> Iterator[Chunk]:
             if newlines := data.count(b"\n", 0, dropped):
                 line, column = line + newlines, 1
             column += _length(data[data.rfind(b"\n", 0, dropped) + 1 : dropped])
-            head = paragraph_head(data, dropped, b"\n", b"\r\n") if column == 1 else b""
+            head = heading_lines(data, dropped, b"\n", b"\r\n") if column == 1 else b""
             line -= head.count(b"\n")
             data, start = head + data[dropped:], len(head) + stop - dropped
         data += piece

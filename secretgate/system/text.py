@@ -19,7 +19,7 @@ WIDE_RUN = r"(?:[\t\n\r\x1b -~\xa0-\xff]\x00){6,}"
 _ASCII_LINE = rb"(?m)^[\t -~]{12,}\r?$"
 _UTF8_BOM = b"\xef\xbb\xbf"
 Content: TypeAlias = "bytes | Iterator[bytes]"  # a file: whole if it fits one piece, or in pieces
-_PARAGRAPH_HEAD = 4096
+_HEADING_SIZE = 2048
 _SNIFFED = 8000  # as much as git looks at
 _TEXT_BYTES = bytes([*range(7, 14), 27, *range(32, 256)])
 
@@ -46,10 +46,16 @@ def read_searchable(path: str) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
-def paragraph_head(text: AnyStr, end: int, newline: AnyStr, crlf: AnyStr) -> AnyStr:
-    """The first lines of the paragraph that reaches `end`: a table's header explains every row."""
-    start = max(0, text.rfind(newline + newline, 0, end), text.rfind(newline + crlf, 0, end))
-    return text[start : text.rfind(newline, start, min(end, start + _PARAGRAPH_HEAD)) + 1]
+def heading_lines(text: AnyStr, end: int, newline: AnyStr, crlf: AnyStr) -> AnyStr:
+    """The first lines of `text`, and of the paragraph that reaches `end`.
+
+    They are kept when the rest before `end` is let go, since a table's header explains every row.
+    """
+    first = text.rfind(newline, 0, min(end, _HEADING_SIZE)) + 1
+    start = max(first, text.rfind(newline + newline, 0, end), text.rfind(newline + crlf, 0, end))
+    return (
+        text[:first] + text[start : text.rfind(newline, start, min(end, start + _HEADING_SIZE)) + 1]
+    )
 
 
 def in_pieces(content: Content) -> Iterator[bytes]:
