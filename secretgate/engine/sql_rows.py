@@ -23,11 +23,14 @@ _ITEM = quick(
     r"""|[`"\[]?(?P<name>\w*+)(?:[^'(),;]|'[^']{0,999}+'|\((?:[^();]|\([^();]*+\))*+\))*+)"""
     r"(?:,|(?P<last>\))(?P<more>\s*,\s*\()?)"
 )
+_VALUES = quick(r"values\s*\(")
 _COPY_ROW = quick(r"(?!\\\.)([^\r\n]*\t[^\r\n]*)\r?\n")
 
 
 def in_sql(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
     text, position = search.text, 0
+    if "from stdin;" not in (lowered := text.lower()) and not _VALUES.search(lowered):
+        return  # much sooner than the search for a statement
     tables: dict[str, list[Features]] = {}  # what each column's name says
     while statement := _STATEMENT.search(text, position):
         position = statement.end()

@@ -8,14 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine.file_kinds import is_code
-from secretgate.engine.finding import merge_spans
 from secretgate.system import paths
 
-_CONTEXT = 512  # beyond what a rule reads around a value; tables and keys end at a blank line
-_GRAIN = 256
-_WORTH_SPLITTING = 4096
-_ANCHOR = 128
+_CONTEXT = 512  # beyond what a rule reads around a value, unless it reads a whole structure
+_GRAIN = 128
+_WORTH_SPLITTING = 2048
+_ANCHOR = 96
 
 
 class Versions:
@@ -23,6 +21,7 @@ class Versions:
 
     def __init__(self) -> None:
         self.has_findings = False
+        self.has_structure = False  # such as a table, whose header bears on rows far below
         self._path = ""
         self._data = b""
 
@@ -31,24 +30,22 @@ class Versions:
         old, old_path, self._data, self._path = self._data, self._path, data, path
         if path != old_path and (self.has_findings or paths.name(path) != paths.name(old_path)):
             return None
-        return changed_text(old, data, path)
+        return None if self.has_structure else changed_text(old, data)
 
 
-def changed_text(old: bytes, new: bytes, path: str) -> bytes | None:
-    """The paragraphs of `new` around its changes, or None if it should be scanned whole."""
+def changed_text(old: bytes, new: bytes) -> bytes | None:
+    """The lines of `new` around its changes, or None if it should be scanned whole."""
     if len(new) < _WORTH_SPLITTING:
         return None
-    if not is_code(path) and b"Secret" in new:  # a manifest's kind bears on all of it
-        return None
-    gap = b"\n\r\n" if 13 in new else b"\n\n"
-    spans = [(0, 0)]
+    parts, done = [], 0
     for start, end in _differences(old, new):
-        if end + _CONTEXT > spans[-1][1]:
-            low = new.rfind(gap, spans[-1][1], max(0, start - _CONTEXT))
-            high = new.find(gap, end + _CONTEXT)
-            spans.append((max(low, spans[-1][1]), high + len(gap) if high >= 0 else len(new)))
-    text = b"".join([new[low:high] for low, high in merge_spans(spans)])
-    return text if len(text) < len(new) * 0.8 else None
+        if end + _CONTEXT > done:
+            low = new.rfind(b"\n", done, start - _CONTEXT) + 1 if start - _CONTEXT > done else 0
+            high = new.find(b"\n", end + _CONTEXT) + 1 or len(new)
+            parts.append(new[low or done : high])
+            done = high
+    text = b"".join(parts)
+    return text if len(text) < len(new) else None
 
 
 def _differences(old: bytes, new: bytes) -> Iterator[tuple[int, int]]:

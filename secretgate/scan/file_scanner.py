@@ -110,12 +110,17 @@ class FileScanner:
         results.files += 1
         results.bytes += len(data)
         changed = versions.changed_text(path, data) if versions else None
-        if changed is None or (changed and self.find(changed, path, results)[1]):
-            text, findings = self.find(data, path, results)
-            if versions:
-                versions.has_findings = bool(findings)
-            if findings:
-                self._record(path, Chunk(data, 0, len(data), 1, 1), text, findings, results)
+        if changed is not None and not (changed and self._may_add(changed, path, results)):
+            return
+        text, findings = self.find(data, path, results)
+        if versions:
+            versions.has_findings = bool(findings)
+            versions.has_structure = self.detector.met_structure()
+        if findings:
+            self._record(path, Chunk(data, 0, len(data), 1, 1), text, findings, results)
+
+    def _may_add(self, changed: bytes, path: str, results: ScanResults) -> bool:
+        return bool(self.find(changed, path, results)[1]) or self.detector.met_structure()
 
     def mask_report(self, results: ScanResults) -> None:
         """Mask what no single file's scan can: names, and values that were found elsewhere."""

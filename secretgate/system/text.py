@@ -53,9 +53,8 @@ def heading_lines(text: AnyStr, end: int, newline: AnyStr, crlf: AnyStr) -> AnyS
     """
     first = text.rfind(newline, 0, min(end, _HEADING_SIZE)) + 1
     start = max(first, text.rfind(newline + newline, 0, end), text.rfind(newline + crlf, 0, end))
-    return (
-        text[:first] + text[start : text.rfind(newline, start, min(end, start + _HEADING_SIZE)) + 1]
-    )
+    stop = text.rfind(newline, start, min(end, start + _HEADING_SIZE)) + 1
+    return text[:first] + text[start:stop]
 
 
 def in_pieces(content: Content) -> Iterator[bytes]:

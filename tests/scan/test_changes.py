@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from secretgate.scan import byte_detector
 from secretgate.scan.changes import changed_text
 from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.git_sources import History
@@ -26,17 +27,19 @@ def test_every_new_stretch_is_kept_with_its_context(seed):
         added = rng.choice([[], prose(rng, 3), lines[source : source + 40]])
         lines[at : at + rng.randrange(30)] = added
     new = "".join(lines).encode()
-    changed = changed_text(old, new, "a.md")
+    changed = changed_text(old, new)
     assert changed is not None
     stretches = [new[at : at + 500] for at in range(0, len(new), 100)]
     assert all(stretch in changed or stretch in old for stretch in stretches)
 
 
-def test_scanning_only_the_changes_loses_nothing(box, monkeypatch):
+@pytest.mark.parametrize("bulk_bytes", [0, 1 << 40])
+def test_scanning_only_the_changes_loses_nothing(box, monkeypatch, bulk_bytes):
+    monkeypatch.setattr(byte_detector, "BULK_BYTES", bulk_bytes)
     rng = random.Random(0)
     box.git("init", "-q")
     lines = prose(rng, 900)
-    table = "name,password\n" + "mira,\n" * 2000
+    table = "name,password\n" + "mira,\n\n" * 2000
     manifest = "kind: Secret\n" + "# nothing\n\n" * 2000 + "data:\n  user: bWlyYQ==\n"
     commit(box, {"a.csv": table, "a.yaml": manifest})
     for n in range(12):
