@@ -16,7 +16,6 @@ from secretgate.system.text import read_searchable
 
 _LISTED_KEYS = ("name", "description", "when_to_use", "argument-hint")
 _SKILL = "SKILL.md"
-_MAX_DEPTH = 7
 _NAME = lazy(r"[\w-]++(?:\.[\w-]++)*+")
 
 
@@ -75,15 +74,18 @@ def named_in(text: str, definitions: Iterable[Definition], sign: str = "") -> li
     return [definition for definition in definitions if not words.isdisjoint(definition.names)]
 
 
-def files_below(folder: str, ending: str, depth: int = 0) -> Iterator[str]:
-    names = names_in(folder) if depth <= _MAX_DEPTH else []
-    if ending == _SKILL and _SKILL in names and depth:  # what lies deeper belongs to this skill
+def files_below(folder: str, ending: str, above: tuple[str, ...] = ()) -> Iterator[str]:
+    names = names_in(folder)
+    real = paths.absolute(folder) if names else ""
+    if real in above:  # a symlink leads back
+        return
+    if ending == _SKILL and _SKILL in names and above:  # what lies deeper belongs to this skill
         names = [_SKILL]
     for name in names:
         if name.endswith(ending):
             yield f"{folder}/{name}"
         elif name not in (".git", "node_modules"):
-            yield from files_below(f"{folder}/{name}", ending, depth + 1)
+            yield from files_below(f"{folder}/{name}", ending, (*above, real))
 
 
 def names_in(folder: str) -> list[str]:

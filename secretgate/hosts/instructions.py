@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from secretgate.rules.pattern import lazy
-from secretgate.system import files, paths
+from secretgate.system import paths
+from secretgate.system.text import read_searchable
 
-MAX_IMPORT_DEPTH = 5
 _MENTION = lazy(r'(?<![\w@])@(?:"([^"\n]+)"|((?:\\ |\S)+))')
-_MAX_PATH = 1024
+_LONGEST_PATH = 4096  # no system takes a longer one
 
 
 def lineage(folder: str, top: str = "/") -> list[str]:
@@ -22,7 +22,7 @@ def mentioned(text: str, folder: str, home: str) -> list[str]:
     """The files that `@path` or `@"path"` names. Punctuation or `#L1-9` may follow it."""
     spellings: dict[str, None] = {}
     for match in _MENTION.finditer(text) if "@" in text else ():
-        name = (match[1] or match[2])[:_MAX_PATH]
+        name = (match[1] or match[2])[:_LONGEST_PATH]
         if name.startswith("~/"):
             name = home + name[1:]
         bare = name.partition("#")[0].replace("\\ ", " ")
@@ -35,8 +35,8 @@ def with_imports(starts: list[str], home: str) -> list[str]:
     """Those of these files that exist, and the ones that they import with `@path`."""
     found = dict.fromkeys(filter(paths.exists, starts))
     latest = list(found)
-    for _ in range(MAX_IMPORT_DEPTH):
-        texts = [(_without_code(files.read_text(path) or ""), path) for path in latest]
+    while latest:
+        texts = [(_without_code(read_searchable(path)), path) for path in latest]
         named = [name for text, path in texts for name in mentioned(text, paths.parent(path), home)]
         latest = [name for name in dict.fromkeys(named) if name not in found]
         found |= dict.fromkeys(latest)

@@ -18,5 +18,10 @@ def is_repair(call: Call, project: Project) -> bool:
         if steps[0].program == "secretgate":
             return steps[0].args[:1] in (["rules"], ["doctor"])
         names = paged_names(steps[0]) if steps[0].traits.shows == "pager" else []
-    configs = {paths.absolute(project.locations.user_config), project.locations.project_config}
+    locations = project.locations
+    configs = {
+        paths.absolute(locations.user_config),
+        locations.project_config,
+        *locations.outer_configs,
+    }
     return bool(names) and all(paths.absolute(name, call.cwd) in configs for name in names)

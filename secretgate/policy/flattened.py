@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from secretgate.system import SecretgateError
+from secretgate.system.limits import LimitExceeded
 
 MAX_DEPTH = 100
 _LONG_KEY = 16  # from this length on a key could itself be a secret
@@ -78,7 +78,7 @@ def _map_strings(
     if isinstance(value, str):
         return change(value, key)
     if depth > MAX_DEPTH:
-        raise SecretgateError(f"the input is nested deeper than the limit of {MAX_DEPTH} levels")
+        raise LimitExceeded(f"the input is nested deeper than the limit of {MAX_DEPTH} levels")
     if isinstance(value, list):
         return [_map_strings(item, change, key, depth + 1) for item in value]
     if isinstance(value, dict):

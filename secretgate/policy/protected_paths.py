@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from secretgate.policy.project import Project
 from secretgate.policy.self_protection import weakening
 from secretgate.policy.verdict import Objection, Verdict
+from secretgate.rules.globs import Globs
 from secretgate.system import files, paths
 from secretgate.system.virtual_disk import Outcome
 
@@ -48,7 +49,8 @@ def location_objections(outcome: Outcome, project: Project) -> list[Objection]:
         objections.append(Objection("own-files", action, outcome.path))
     if outcome.only_attributes:
         return objections
-    if project.config.protected_paths and _touches_protected(outcome, project):
+    has_patterns = project.config.protected_paths or project.config.outer_protected_paths
+    if has_patterns and _touches_protected(outcome, project):
         action = "change {path}, which protected_paths forbids"
         objections.append(Objection("protected-path", action, outcome.path, is_configured=True))
     if any(_holds_credentials(name, project.locations.home) for name in names):
@@ -89,14 +91,20 @@ def _touches_protected(outcome: Outcome, project: Project) -> bool:
     fold = paths.ignores_case(outcome.path)
     if fold:
         lists = [[pattern.lower() for pattern in patterns] for patterns in lists]
+    outer = [
+        Globs(
+            [pattern.lower() if fold else pattern for pattern in patterns], project.locations, root
+        )
+        for root, patterns in project.config.outer_protected_paths.items()
+    ]
     while pending:
         path = pending.pop()
         is_folder = files.is_folder(path) or (outcome.removed and not paths.exists(path))
         spellings = (path, path + "/") if is_folder else (path,)
         if any(
-            project.matches(patterns, name.lower() if fold else name)
-            for patterns in lists
-            for name in spellings
+            any(project.matches(patterns, name) for patterns in lists)
+            or any(globs.match(name) for globs in outer)
+            for name in (map(str.lower, spellings) if fold else spellings)
         ):
             return True
         if outcome.removed and files.is_folder(path) and paths.absolute(path) == path:

@@ -49,11 +49,22 @@ def checked_tables(locations: Locations, texts: dict[str, str]) -> dict[str, Tab
         except schema.ConfigError as error:
             problems.append(str(error))
             continue
-        found = schema.config_problems(table, owners.get(path, schema.PROJECT), taken)
+        ids = set(taken) if path in locations.outer_configs else taken
+        found = schema.config_problems(table, owners.get(path, schema.PROJECT), ids)
         problems += [schema.located(path, problem) for problem in found]
     if problems:
         raise schema.ConfigError(problems)
+    for path in reversed(locations.outer_configs):
+        if path in tables:
+            tables[path] = _inherited(tables[path], taken)
     return tables
+
+
+def _inherited(table: Table, taken: set[str]) -> Table:
+    """A project passes on only its protections. A worktree inside it has the same rules."""
+    rules = [rule for rule in table.get("rules", []) if rule["id"] not in taken]
+    taken.update(rule["id"] for rule in rules)
+    return {key: table[key] for key in schema.PROTECTIONS if key in table} | {"rules": rules}
 
 
 def compile_config(locations: Locations, texts: dict[str, str]) -> dict[str, Any]:

@@ -29,6 +29,8 @@ class Config:
         self.deny_tools: list[str] = compiled["deny_tools"]
         self.protected_paths: list[list[str]] = compiled["protected_paths"]
         self.secret_files: list[list[str]] = compiled["secret_files"]  # system, user, project
+        # Those of the projects around this one, by their folders.
+        self.outer_protected_paths: dict[str, list[str]] = compiled["outer_protected_paths"]
         self.disabled_guards: list[str] = compiled["disabled_guards"]
         self.mode: str = compiled["mode"]
         self.forbid: list[str] = compiled["forbid"]
@@ -88,10 +90,12 @@ class Config:
         return cls(cached(locations.cache, name, version, build), locations.cache, version)
 
 
-def config_texts(locations: Locations) -> dict[str, str]:
+def config_texts(locations: Locations, *, with_outer: bool = False) -> dict[str, str]:
+    """The hooks also heed the projects around a repository: an agent can start anywhere in one."""
+    first = [locations.system_config, locations.user_config, *locations.outer_configs * with_outer]
     return {
         path: text
-        for path in (locations.system_config, locations.user_config, locations.project_config)
+        for path in (*first, locations.project_config)
         if (text := files.read_text(path, MAX_CONFIG_BYTES))
     }
 

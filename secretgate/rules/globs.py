@@ -12,8 +12,8 @@ from secretgate.system.locations import Locations
 class Globs:
     """Patterns relative to the project; those that start with `~/` are relative to the home."""
 
-    def __init__(self, patterns: list[str], locations: Locations) -> None:
-        self._locations = locations
+    def __init__(self, patterns: list[str], locations: Locations, root: str = "") -> None:
+        self._home, self._root = locations.home, root or locations.root
         patterns = [_anchored(pattern) for pattern in patterns]
         key = repr(patterns)
         name = "globs-" + checksum(files.encode(key))
@@ -23,7 +23,7 @@ class Globs:
     def match(self, path: str) -> bool:
         """Whether the absolute `path` matches. End a folder's path with a slash."""
         for in_home, include, pattern in reversed(self._rows):
-            base = self._locations.home if in_home else self._locations.root
+            base = self._home if in_home else self._root
             if paths.within(path, base) and pattern.search(paths.relative(path, base)):
                 return include
         return False

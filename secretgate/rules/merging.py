@@ -6,6 +6,7 @@ from typing import Any
 
 from secretgate.rules.enforcement import AUDIT, ENFORCE
 from secretgate.rules.schema import EXEMPTIONS, SETTINGS, Table
+from secretgate.system import paths
 from secretgate.system.locations import Locations
 
 
@@ -16,6 +17,11 @@ def merged_settings(locations: Locations, tables: dict[str, Table]) -> dict[str,
         refused = _refused_keys(locations, path, tables)
         heeded[path] = {key: value for key, value in table.items() if key not in refused}
         ignored |= {(key, path): f"{path}: {key} is ignored: {why}" for key, why in refused.items()}
+    outer = {
+        paths.parent(path): heeded[path].pop("protected_paths")
+        for path in locations.outer_configs
+        if heeded.get(path, {}).get("protected_paths")
+    }
     every = list(heeded.values())
     system, user = (heeded.get(p, {}) for p in (locations.system_config, locations.user_config))
 
@@ -24,6 +30,7 @@ def merged_settings(locations: Locations, tables: dict[str, Table]) -> dict[str,
         "deny_words": [word.strip().lower() for word in settings["deny_words"]],
         # One list a file, so that a `!pattern` cannot lift another file's protection.
         "protected_paths": [t["protected_paths"] for t in every if t.get("protected_paths")],
+        "outer_protected_paths": outer,
         "secret_files": _secret_files(locations, heeded),
         "user_disabled_rules": _joined([system, user], "disabled_rules"),
         "user_ignore_paths": _joined([system, user], "ignore_paths"),

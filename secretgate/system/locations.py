@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from os.path import expanduser
 
 from secretgate.startup.process import environment
@@ -25,6 +26,7 @@ class Locations:
         )
         self.root = _project_root(paths.absolute(start), self.home)
         self.project_config = f"{self.root}/{PROJECT_CONFIG}"
+        self.outer_configs = _outer_configs(self.root, self.home)
         self.baseline = f"{self.root}/{BASELINE}"
         self.config = self._user_folder("XDG_CONFIG_HOME", ".config")
         self.cache = self._user_folder("XDG_CACHE_HOME", ".cache")
@@ -80,6 +82,16 @@ def main_checkout(folder: str) -> str:
     if not back or not common or paths.absolute(back.strip(), private) != f"{top}/.git":
         return folder
     return paths.absolute(common.strip(), private).removesuffix("/.git") + folder[len(top) :]
+
+
+def _outer_configs(root: str, home: str) -> list[str]:
+    """Of the projects around a repository, such as a submodule. Only its owner's count."""
+    configs, folder = [], root
+    while (folder := paths.parent(folder)) not in (home, paths.parent(folder)):
+        configs += [path for path in [f"{folder}/{PROJECT_CONFIG}"] if paths.exists(path)]
+    if not configs or not is_work_tree(root):
+        return []
+    return [path for path in reversed(configs) if os.stat(path).st_uid == os.stat(root).st_uid]
 
 
 def _project_root(start: str, home: str) -> str:

@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.policy.agent import rule, shell
+from secretgate.hosts.definitions import skills_in
+from secretgate.hosts.instructions import with_imports
+from tests.policy.agent import before, rule, shell
 from tests.support import fake, github_token
 
 TOKEN = github_token()
@@ -107,3 +109,18 @@ def test_lines_of_a_dotenv_file_may_not_go_into_the_sources(box, command):
 def test_other_uses_of_its_lines_pass(box, command):
     box.write(".env", f"# keys\nPORT=80\nAPI_KEY={TOKEN}\n")
     assert not shell(command)
+
+
+def test_instruction_files_are_found_at_any_depth(box):
+    chain = [str(box.write(f"{number}.md", f"@{number + 1}.md")) for number in range(12)]
+    assert with_imports(chain[:1], str(box.home)) == chain
+    deep = box.write("skills/" + "a/" * 12 + "SKILL.md", "")
+    (box.project / "skills/a/back").symlink_to("..")
+    assert [skill.path for skill in skills_in([f"{box.project}/skills"])] == [str(deep)]
+
+
+def test_arguments_that_are_nested_too_deeply_are_refused():
+    nested = {"a": 1}
+    for _ in range(200):
+        nested = {"a": nested}
+    assert rule(before("tool", nested)) == "over-limit"
