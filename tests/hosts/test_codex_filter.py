@@ -188,11 +188,21 @@ def test_a_note_is_logged_and_shown_once(box, start):
     fields["transcript_path"] = str(transcript)
     reply = hook(box, "PostToolUse", tool_response=output, **fields)
     assert "decision" not in reply and "secretgate allow" in reply["systemMessage"]
-    assert "leave out its note" in json.dumps(before(box, f": '{output.splitlines()[1][:70]}'"))
+    assert "leave out its note" in json.dumps(before(box, f": '{output.splitlines()[1][:72]}'"))
     transcript.write_text(json.dumps({"output": output + start("cat key.log").until(None)}) + "\n")
     for _ in range(2):
         hook(box, "Stop", transcript_path=str(transcript))
     assert box.run("log", "--json").stdout.count('"github-token"') == 2
+
+
+@pytest.mark.parametrize("script", ["cat .env", "cat token.txt", "printenv API_KEY"])
+def test_the_hook_finds_nothing_more_in_what_the_filter_gave(box, start, script):
+    box.write(".env", "".join(f"KEY{n}_TOKEN={github_token(n)}\n" for n in range(30)))
+    box.write("token.txt", fake("{alnum:30}\n"))
+    box.env["API_KEY"] = fake("{alnum:30}", 1)
+    output = start(script).until(None)
+    fields = {"tool_name": "Bash", "tool_input": {"command": script}, "tool_response": output}
+    assert "[REDACTED:" in output and "decision" not in hook(box, "PostToolUse", **fields)
 
 
 def test_it_is_added_once_protected_and_removed_by_uninstall(box, snapshot):

@@ -15,8 +15,8 @@ from secretgate.rules.pattern import quick
 
 # Only characters that JSON leaves alone, so that it reads the same in a transcript.
 _PLAIN = r"[\w./@+-]+"
-_HIT = quick(rf"({_PLAIN}):([0-9a-f]{{8}})(?: as ({_PLAIN}))?(?: in ({_PLAIN}))?")
-_NOTE = quick(r"\[secretgate note ([0-9a-f]{6}): masked ([\w./@+:, -]+)\]")
+_HIT = quick(rf"([0-9a-f]{{8}}) \(({_PLAIN})\)(?: as ({_PLAIN}))?(?: in ({_PLAIN}))?")
+_NOTE = quick(r"\[secretgate note ([0-9a-f]{6}): masked ([\w./@+(), -]+)\]")
 _IS_PLAIN = quick(_PLAIN)
 _MOST_NAMED = 20
 
@@ -29,7 +29,8 @@ def note(hits: list[Hit], advice: str) -> str:
 def _described(hit: Hit) -> str:
     details = (("as", hit.name), ("in", hit.path))
     said = [f" {word} {text}" for word, text in details if _IS_PLAIN.fullmatch(text)]
-    return f"{hit.rule}:{hit.tag}" + "".join(said)
+    # The tag comes first: after a word like "token" it would look like a secret itself.
+    return f"{hit.tag} ({hit.rule})" + "".join(said)
 
 
 def hits_by_note(text: str) -> dict[str, list[Hit]]:
@@ -38,7 +39,7 @@ def hits_by_note(text: str) -> dict[str, list[Hit]]:
 
 
 def _hit(fields: tuple[str, str, str, str]) -> Hit:
-    rule, tag, name, path = fields
+    tag, rule, name, path = fields
     hit = Hit(rule, tag, path)
     hit.name, hit.permission, hit.id = name, SHOW, allow_id(SHOW, tag)
     return hit
