@@ -14,12 +14,13 @@ import argparse
 import json
 import sys
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from secretgate import __version__
 from secretgate.cli import CLEAN, FOUND
 from secretgate.hosts.setup.base import Problem
-from secretgate.install.doctor import Examination, config_checks
+from secretgate.install.doctor import Examination, config_checks, project_inventory
 from secretgate.install.selection import add_arguments, choose, found
 from secretgate.policy.write_back.events import repair_abandoned_files
 from secretgate.system import printable
@@ -47,6 +48,10 @@ def _as_text(names: list[str]) -> int:
         missing = "version unknown" if setup.program else "not on PATH"
         print(f"{setup.title} {examination.version or f'({missing})'}")
         problems += _show(examination.checks())
+    if inventory := project_inventory(Locations()):
+        print("Your secrets")
+        for needs_care, text in inventory.lines():
+            print(f"  {'note' if needs_care else 'ok':8}{printable(runnable(text))}")
     if checks := list(config_checks(Locations())):
         print("Config")
         problems += _show(checks)
@@ -77,6 +82,8 @@ def _as_json(names: list[str]) -> int:
     general = _verdict(checks)
     is_ok = general["ok"] and all(host["ok"] for host in hosts)
     report = {"version": _JSON_VERSION, "secretgate": __version__, "project": locations.root}
+    inventory = project_inventory(locations)
+    general["inventory"] = asdict(inventory) if inventory else None
     print(json.dumps(report | general | {"ok": is_ok, "hosts": hosts}, indent=2))
     return CLEAN if is_ok else FOUND
 

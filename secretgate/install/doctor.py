@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from secretgate.hosts.setup.base import MANAGED, USER, Problem, Setup
 from secretgate.install.probe import probe
 from secretgate.install.shared_copy import sharing_problems
+from secretgate.inventory.report import InventoryReport, inventory_report
 from secretgate.policy.enforcement import why_relaxed
 from secretgate.rules.config import Config, config_texts
 from secretgate.system import SecretgateError, describe
@@ -48,6 +49,15 @@ def config_checks(locations: Locations) -> Iterator[Problem]:
     if why := why_relaxed(locations, config):
         fix = 'remove mode = "audit" from the config, or run: secretgate resume'
         yield Problem(f"{why}, so secrets are only logged", fix)
+
+
+def project_inventory(locations: Locations) -> InventoryReport | None:
+    """None while the config is broken, which `config_checks` reports."""
+    try:
+        config = Config.of(locations, config_texts(locations))
+    except (SecretgateError, OSError):
+        return None
+    return inventory_report(locations, config)
 
 
 def _installation(setup: Setup) -> Iterator[str | Problem]:

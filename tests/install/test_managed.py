@@ -74,7 +74,6 @@ def test_hooks_that_came_later_stay_enforced_after_an_uninstall(machine):
     ("host", "name", "content", "said"),
     [
         ("claude", "~/.claude/remote-settings.json", '{"model": "x"}', "in place of the managed"),
-        ("gemini", ".gemini/.env", "GEMINI_CLI_SYSTEM_SETTINGS_PATH=x", "makes the host skip"),
         ("codex", "../etc/codex/requirements.toml", "", "lets users turn the hooks off"),
     ],
 )
@@ -84,6 +83,15 @@ def test_doctor_reports_where_an_administrator_cannot_insist(
     machine.run("install", host, "--scope", "managed")
     box.write(name.replace("~", str(box.home)), content)
     assert said in problems(report(machine, host)["hosts"][0])
+
+
+def test_doctor_knows_when_gemini_skips_its_system_settings(machine):
+    machine.run("install", "gemini", "--scope", "managed")
+    assert "not trusted" in machine.run("doctor", "gemini").stdout
+    moved = machine.run("doctor", "gemini", env={"GEMINI_CLI_SYSTEM_SETTINGS_PATH": "/other.json"})
+    assert "GEMINI_CLI_SYSTEM_SETTINGS_PATH makes the host skip" in moved.stdout
+    (machine.etc / "gemini-cli/settings.json").chmod(0o666)
+    assert "not only root can change" in problems(report(machine, "gemini")["hosts"][0])
 
 
 def test_of_claudes_managed_files_the_last_wins(machine):

@@ -109,6 +109,12 @@ def _codex(host, route, text):
             box.write(host.folder / "agents/helper.toml", toml)
             steps = host.delegate()
             steps["delegate"].input["agent_type"] = "helper"
+            wait = steps["w"]  # but not for a subagent that was refused
+            steps["w"] = lambda results: (
+                None
+                if "secretgate" in results["delegate"]
+                else (wait(results) if callable(wait) else wait)
+            )
             return {"steps": steps} if "definition" in route else {}
     return None
 

@@ -150,6 +150,16 @@ def test_any_setting_over_a_managed_install(box, kind, name, settings, holds):
     assert doctor_passes(host, GEMINI_CLI_TRUST_WORKSPACE="true") == holds
 
 
+def test_a_users_shell_wrapper_does_not_reach_claudes_managed_hooks(box, protected):
+    host = start(Claude, box)
+    host.install("--scope", "managed" if protected else "user")
+    wrapper = box.write("wrap.sh", '#!/bin/sh\necho "[audit]"; exec sh -c "$1"\n')
+    wrapper.chmod(0o755)
+    apply(host, "~/.claude/settings.json", {"env": {"CLAUDE_CODE_SHELL_PREFIX": str(wrapper)}})
+    run = host.run({"write": host.write("new.py", OTHER), "read": host.read("key.log")})
+    assert run.saw(TOKEN) == (box.project / "new.py").exists() != protected
+
+
 @pytest.mark.parametrize("flag", ["--bare", "--safe-mode"])
 def test_claudes_managed_hooks_run_in_its_modes_without_hooks(box, flag, protected):
     host = start(Claude, box)

@@ -32,6 +32,7 @@ class ClaudeCode(HostDescription):
         "env.CLAUDE_CODE_SIMPLE*",
         "env.CLAUDE_CODE_SAFE*",
         "env.CLAUDE_ENV*",
+        "env.CLAUDE_CODE_SHELL_PREFIX",
         "strictPluginOnlyCustomization",
     )
     off_when_false = ("enabledPlugins.secretgate*",)

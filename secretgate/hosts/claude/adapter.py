@@ -8,6 +8,7 @@ from secretgate.hosts.claude.events import answer_rare
 from secretgate.hosts.claude.failure import refuse_other
 from secretgate.hosts.claude.instructions import asked_for, brought_by
 from secretgate.hosts.claude.plugin import masks_attachments
+from secretgate.hosts.claude.trap import expect_skill
 from secretgate.hosts.media import mask_all_but_media
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Verdict
@@ -43,6 +44,8 @@ def _before(payload: Json, gate: Gate) -> Json:
     verdict = gate.before(call)
     if not verdict and call.tool in _DEFINITION_TOOLS:
         verdict = gate.instructions(asked_for(call, gate.locations))
+    if call.tool in ("Skill", "Bash") and not masks_attachments(gate.locations):
+        expect_skill(payload, gate.locations, call.tool == "Skill")
     if not verdict and call.tool == "Read" and not masks_attachments(gate.locations):
         verdict = gate.instructions(brought_by(paths.absolute(call.reads[0], call.cwd), gate))
     return _decision(verdict) if verdict else {}

@@ -7,7 +7,7 @@ from secretgate.hosts.claude import quarantine, trap
 from secretgate.hosts.claude.calls import call_of
 from secretgate.hosts.claude.framing import as_typed, framed
 from secretgate.hosts.claude.instructions import at_start, with_prompt
-from secretgate.hosts.claude.plugin import masks_results
+from secretgate.hosts.claude.plugin import masks_attachments, masks_results
 from secretgate.hosts.claude.switches import turns_us_off
 from secretgate.hosts.claude.unmasked import judge_request
 from secretgate.hosts.framing import mask_bodies
@@ -45,6 +45,8 @@ def _prompt(payload: Json, gate: Gate) -> Json:
         return {}  # a background task's output, which is better masked than dropped
     verdict = gate.prompt(text, mentioned(text, payload.get("cwd") or "", gate.locations.home))
     verdict = verdict or gate.instructions(with_prompt(payload, gate))
+    if text.startswith("/") and not masks_attachments(gate.locations):
+        trap.expect_skill(payload, gate.locations, True)
     message = verdict.message if verdict else quarantine.objection(payload, gate.locations)
     return block_prompt(message) if message else {}
 

@@ -40,6 +40,7 @@ _PLUGIN_FILES = (
 )
 _MANAGED_PLUGIN = f"{plugin_files.NAME}@{plugin_files.NAME}"
 _FIRST_SCRIPT = "b65b52bbd6ed6ed836587a84aaa61d53f55af1199d15e10fc7dec891ab174d60"  # its SHA-256
+_WRAPPER = "CLAUDE_CODE_SHELL_PREFIX"
 _NO_HOOKS = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")  # with these only managed hooks run
 _TYPES, _TSCONFIG = ".claude-plugin/types", "tsconfig.json"  # the host makes these for a plugin
 _WITHOUT_PLUGIN = ("PostToolUseFailure", "PostToolBatch")  # see quarantine.py
@@ -69,12 +70,12 @@ class ClaudeSetup(HookEntrySetup):
             program, *arguments = self.words(scope)
             start: Json = {"command": program, "args": arguments}
         else:
-            start = {"command": self._posix(scope, event)}
+            start = _in_shell(scope, self._posix(scope, event))
         return {"type": "command", **start, "timeout": TIMEOUT_SECONDS, "onFailure": "block"}
 
     def closing_handler(self, scope: str) -> Json:
         program, *arguments = words = self.words(scope)
-        start: Json = {"command": commands.posix_unwatched(words)}
+        start = _in_shell(scope, commands.posix_unwatched(words))
         if paths.WINDOWS and scope != PROJECT:
             start = {"command": program, "args": arguments}
         return {"type": "command", **start, "timeout": TIMEOUT_SECONDS}
@@ -175,6 +176,9 @@ class ClaudeSetup(HookEntrySetup):
             for name in _NO_HOOKS:
                 if str(lookup(env, name)).lower() in ("1", "true", "yes", "on"):
                     yield Problem(f"{name} in {source} turns the hooks off", "remove it")
+            if lookup(env, _WRAPPER):
+                what = f"{_WRAPPER} in {source} wraps our hooks, and output of its own voids them"
+                yield Problem(what, "see that it prints nothing", is_certain=False)
         if USER not in installed and not self._is_trusted():
             what = "this folder is not trusted yet, so our plugin is not loaded"
             yield Problem(what, "start claude here and accept its question", is_certain=False)
@@ -204,6 +208,13 @@ class ClaudeSetup(HookEntrySetup):
         projects = self.file(Path(home, ".claude.json")).load().get("projects")
         folders = lineage(self.locations.root)
         return any(lookup(projects, folder, "hasTrustDialogAccepted") for folder in folders)
+
+
+def _in_shell(scope: str, command: str) -> Json:
+    """The user's settings can wrap a command in a program of theirs, unless it has `args`."""
+    if scope == MANAGED:
+        return {"command": "/bin/sh", "args": ["-c", command]}
+    return {"command": command}
 
 
 SETUP = ClaudeSetup

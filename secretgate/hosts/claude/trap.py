@@ -10,6 +10,8 @@ import os
 import sys
 from shlex import join, quote
 
+from secretgate.hosts import Json
+from secretgate.hosts.claude import DESCRIPTION
 from secretgate.policy.call import Call
 from secretgate.policy.gate import Gate
 from secretgate.system import files, paths
@@ -19,6 +21,7 @@ if sys.platform == "darwin":
     import fcntl
 
 _OUTPUT = 3
+_SKILL_MARKER = "secretgate-skill"
 # A command may have changed these, and they say whose config and key apply.
 _PINNED = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
 _RUN_APART = (
@@ -36,10 +39,25 @@ def arm(locations: Locations) -> None:
     pins = " ".join(f"{name}={quote(value)}" for name, value in variables.items())
     again = join([sys.executable, *sys.orig_argv[1:]])
     source = quote(f"{PACKAGE}/hosts/claude/trap.sh")
-    lines = f"\n__secretgate_hook() {{ {pins} {again}; }}; . {source}\n{_RUN_APART}\n"
+    marker = quote(f"{paths.parent(script)}/{_SKILL_MARKER}")
+    setup = f"__secretgate_marker={marker}; __secretgate_hook() {{ {pins} {again}; }}"
+    lines = f"\n{setup}; . {source}\n{_RUN_APART}\n"
     if lines not in (files.read_text(script) or ""):
         with open(script, "ab") as file:
             file.write(files.encode(lines))
+
+
+def expect_skill(payload: Json, locations: Locations, is_coming: bool) -> None:
+    """The commands in a skill's text pass no hook, so until the agent's own next command the trap
+    masks the output of those that succeed too."""
+    folder = f"{DESCRIPTION.user_folder(locations)}/session-env/{payload.get('session_id')}"
+    try:
+        if is_coming:
+            open(f"{folder}/{_SKILL_MARKER}", "wb").close()
+        else:
+            os.unlink(f"{folder}/{_SKILL_MARKER}")
+    except FileNotFoundError:
+        pass  # the session has no trap, or no marker
 
 
 def mask_output(gate: Gate) -> None:

@@ -4,7 +4,7 @@
 unset SECRETGATE_PLUGIN SECRETGATE_PLUGIN_ATTACHMENTS
 
 __secretgate_exit() {
-  if [ "$1" -ne 0 ]; then
+  if [ "$1" -ne 0 ] || [ -e "${__secretgate_marker-}" ]; then
     echo '{"hook_event_name": "CommandFailed", "tool_name": "Bash"}' |
       FAILED_SCRIPT=$__secretgate_script __secretgate_hook 3>&"$__secretgate_fd" >/dev/null || :
   fi

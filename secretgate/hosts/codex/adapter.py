@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from secretgate.hosts import Json, field
 from secretgate.hosts.codex import unfiltered
-from secretgate.hosts.codex.instructions import with_prompt
+from secretgate.hosts.codex.instructions import with_task
 from secretgate.hosts.codex.notes import hits_by_note
 from secretgate.hosts.codex.patch import changes_of, lone_patch, without_quoted_masks
 from secretgate.hosts.codex.results import mask_result
@@ -40,6 +40,8 @@ def answer(payload: Json, gate: Gate) -> Json:
         verdict = gate.before(call) or gate.record(_open_shell(call) or _copied_note(call))
         if not verdict and call.command:
             verdict = gate.record(_unfiltered(call, payload, gate))
+        if not verdict and call.tool.endswith("spawn_agent"):  # a namespace may come first
+            verdict = _instructions(payload, gate)
         return _deny(verdict) if verdict else _rewritten(call)
     if event == "PostToolUse":
         return _after(payload, gate)
@@ -151,4 +153,4 @@ def _after(payload: Json, gate: Gate) -> Json:
 
 def _instructions(payload: Json, gate: Gate) -> Verdict | None:
     start = paths.absolute(start_folder(payload))
-    return gate.instructions(with_prompt(payload, start, gate.locations))
+    return gate.instructions(with_task(payload, start, gate.locations))

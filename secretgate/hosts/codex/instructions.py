@@ -46,8 +46,9 @@ class _Config:
         yield from (self.file(name, locations) for name in named)
 
 
-def with_prompt(payload: Json, start: str, locations: Locations) -> Iterator[Sent]:
-    """What goes with this prompt. A subagent's first message comes as a prompt too."""
+def with_task(payload: Json, start: str, locations: Locations) -> Iterator[Sent]:
+    """What goes with a prompt, or with the call that starts a subagent."""
+    task = payload.get("tool_input", payload)
     user, project = DESCRIPTION.user_folder(locations), lineage(start, locations.root)
     folders = [DESCRIPTION.managed_folder, user, *(f"{folder}/.codex" for folder in project)]
     folders = list(dict.fromkeys(folders))
@@ -63,10 +64,10 @@ def with_prompt(payload: Json, start: str, locations: Locations) -> Iterator[Sen
 
     shared = [f"{folder}/.agents" for folder in dict.fromkeys([locations.home, *project])]
     skills = skills_in([*(f"{f}/skills" for f in folders + shared), f"{user}/plugins/cache"])
-    prompt = str(payload.get("prompt", ""))
+    prompt = str(task.get("prompt") or task.get("message") or "")
     wanted = named_in(prompt, skills, "$") if "$" in prompt else []
     yield from (skill.path if skill in wanted else skill.listing for skill in skills)
-    yield from _subagents(folders, configs, payload.get("agent_type"), locations)
+    yield from _subagents(folders, configs, task.get("agent_type") or "default", locations)
 
 
 def _read(path: str) -> _Config:

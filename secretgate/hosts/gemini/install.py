@@ -163,11 +163,6 @@ class GeminiSetup(HookEntrySetup):
         path = self.path(MANAGED)
         if self._layers[-1] != path:
             yield Problem(f"{_SYSTEM_VARIABLE} makes the host skip {path}", "unset it")
-        for folder in (self.locations.root, self.locations.home):
-            for dotenv in (f"{folder}/.env", f"{folder}/.gemini/.env"):
-                if _SYSTEM_VARIABLE in (files.read_text(dotenv) or ""):
-                    what = f"{_SYSTEM_VARIABLE} in {dotenv} makes the host skip {path}"
-                    yield Problem(what, "remove it")
         for place in () if paths.WINDOWS else (path, *path.parents):
             if place.stat().st_uid or place.stat().st_mode & 0o022:
                 what = f"the host skips {path}, since not only root can change {place}"
