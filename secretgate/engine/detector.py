@@ -162,7 +162,7 @@ class Detector:
 
     def _literals(self, search: Search, may_hold_deny_word: bool) -> list[Finding]:
         text, found = search.text, []
-        if self.known and KNOWN_VALUE not in self.disabled:
+        if self.known and KNOWN_VALUE not in self.disabled and not search.is_masked:
             found = [
                 f for f in self.known.find(text, search.at_home) if f.rule not in self.disabled
             ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import attrgetter, le
 
 from secretgate.rules.rule import RANK
 
@@ -20,6 +21,7 @@ KNOWN_PIECE = "known-piece"
 SECRET_OUTPUT = "secret-output"
 HIGH_ENTROPY = "high-entropy"
 VENDOR = 100  # the least specificity of a format, which outranks every generic rule
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Finding:
@@ -78,6 +80,9 @@ class Finding:
 
 def settle(findings: list[Finding]) -> list[Finding]:
     """Sort findings and merge those that overlap, under the rule of the most confident."""
+    findings = sorted(findings, key=_START)
+    if all(map(le, map(_END, findings), map(_START, findings[1:]))):
+        return findings
     groups: list[list[Finding]] = []
     end = -1
     for finding in sorted(findings, key=lambda f: (f.start, -f.end, f.rule)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from secretgate.engine.finding import DENIED, DENY_WORD, VENDOR, Finding, line_parts, merge_spans
@@ -49,16 +50,18 @@ def _timeout(rule: Rule, size: int) -> dict[str, Any]:
 
 def _prefix_matches(search: Search, rule: Rule, starts: list[int]) -> Iterator[Match[str]]:
     text, match_at, done = search.text, rule.pattern.match, 0
-    timeout = _timeout(rule, 0)
+    if timeout := _timeout(rule, 0):
+        match_at = partial(match_at, **timeout)
     # Stopping short of later prefixes keeps a text that is made of them linear.
     limits = starts[_CROWD:] + [len(text)] * _CROWD
     for start, limit in zip(starts, limits, strict=False):
         if start < done:
             continue
-        limit = min(max(limit, start + _SHORTEST_TRY), start + _LONGEST_MATCH)
-        match = match_at(text, start, limit, **timeout)
+        if not _SHORTEST_TRY < limit - start < _LONGEST_MATCH:
+            limit = min(max(limit, start + _SHORTEST_TRY), start + _LONGEST_MATCH)
+        match = match_at(text, start, limit)
         if match and match.end() == limit:
-            match = match_at(text, start, start + _LONGEST_MATCH, **timeout) or match
+            match = match_at(text, start, start + _LONGEST_MATCH) or match
         if match:
             done = match.end()
             yield match
@@ -127,13 +130,19 @@ class _Checks:
         self._group = rule.pattern.groupindex.get("secret", 0)
         self._checks = [(name, CHECKS[name]) for name in rule.checks if name in CHECKS]
         self._checksums = [CHECKSUMS[name] for name in rule.checks if name in CHECKSUMS]
-        self._longest_first = sorted(rule.words, key=len, reverse=True)
+        self._words = sorted(rule.words, key=len, reverse=True)
+        sizes = set(map(len, rule.words))
+        self._word_size = sizes.pop() if len(sizes) == 1 and rule.matcher == PREFIX else 0
+
+    def _is_in_digest(self, start: int) -> bool:
+        digest = _IN_DIGEST.search(self._search.text, max(0, start - _DIGEST_SIZE), start)
+        return self._rule.matcher == PREFIX and digest is not None
 
     def finding(self, match: Match[str]) -> Finding | None:
         search, rule, text = self._search, self._rule, self._search.text
         start, end = match.span(self._group)
         value, confidence = text[start:end], rule.confidence
-        if not value.strip():
+        if value.isspace() or not value:
             return None
         for name, passes in self._checks:
             if not passes(value):
@@ -142,12 +151,11 @@ class _Checks:
         for passes in self._checksums:
             if confidence == HIGH and not passes(value):
                 confidence = MEDIUM
-        if value[-1].isalnum() or value[-1] in "_-":
+        if not text[end : end + 1].isspace() and (value[-1].isalnum() or value[-1] in "_-"):
             value += _TOKEN_TAIL.match(text, end)[0]  # type: ignore[index]
             value += _base64_tail(text, start, start + len(value))
-        prefix = len(next(filter(match[0].__contains__, self._longest_first), ""))
-        low = max(0, start - _DIGEST_SIZE)
-        if prefix < _RARE_PREFIX and rule.matcher == PREFIX and _IN_DIGEST.search(text, low, start):
+        prefix = self._word_size or len(next(filter(match[0].__contains__, self._words), ""))
+        if prefix < _RARE_PREFIX and text[start - 1] in "=-+/_" and self._is_in_digest(start):
             search.note(start, rule, "it is part of a digest")
             return None
         return Finding(line_parts(value, start), rule.id, confidence, VENDOR + prefix)

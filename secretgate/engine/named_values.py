@@ -22,7 +22,8 @@ _LONG_VALUE = 120
 _GOES_ON = r"""["'][\s,+.=>-]{0,120}+["'](?![\w.-]{1,80}+":)| [^\s"'=]{1,120}+\r?(?:\n|\Z)"""
 _MAY_GO_ON = quick(_GOES_ON)
 _LONE_WORD = quick(
-    rf"""(?:"([^\s"\\]{{1,11}}+)(?=")|'([^\s"'\\]{{1,11}}+)(?='(?!'))|(\w{{1,11}}+)(?=[\r\n]))"""
+    rf"""(?:"([^\s"\\]{{1,11}}+)(?=")|'([^\s"'\\]{{1,11}}+)(?='(?!'))|(\w{{1,11}}+)(?=[\r\n])"""
+    r"""|["']?(\[REDACTED:[\w.:-]++\])(?=["'\s]))"""
     rf"(?!{_GOES_ON})"
 )
 
@@ -56,7 +57,7 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
 
 
 def _is_vetoed_word(text: str, link: Match[str]) -> bool:
-    """Most values are a word such as `null`, whose place is not worth reading."""
+    """Most values are a word such as `null`, or a mask, whose place is not worth reading."""
     word = _LONE_WORD.match(text, link.start(link.lastindex or 0))
     if not word or "\n" in link[0] or ">" in link[0]:  # a list, or an element with spaces
         return False

@@ -61,11 +61,7 @@ def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Find
         elif "://" not in match["password"]:
             host = match["host"]
             made_up = match["user"] == match["password"] or host.endswith(_RESERVED_HOSTS)
-            place = [
-                LITERAL,
-                *["made_up_account"] * made_up,
-                *["local_host"] * (host in _LOCAL_HOSTS),
-            ]
+            place = ["made_up_account"] * made_up + ["local_host"] * (host in _LOCAL_HOSTS)
             span = match.span("password")
             yield from finding_at(search, rule, *span, PASSWORD_NAME, LITERAL, *place)
 

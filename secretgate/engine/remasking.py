@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from secretgate.engine.decoding import shifted
-from secretgate.engine.finding import VENDOR, Finding, settle
-from secretgate.engine.masks import MASK_START, apply_masks
+from secretgate.engine.finding import KNOWN_VALUE, VENDOR, Finding, settle
+from secretgate.engine.masks import MASK_START
 from secretgate.engine.prefilter import Prefilter
 from secretgate.engine.search import Search
 from secretgate.engine.variables import is_distinctive
 from secretgate.rules.rule import MEDIUM
 
-_TAG = "00000000"
+# Any mask will do, and one that names no keyword is the quickest to search.
+_MASK = f"{MASK_START}{KNOWN_VALUE}:00000000]"
+_KEY_SIZE = 6  # whole values would make the automaton slow to build
 _ROUNDS = 2  # of masking and searching again
 
 
 def with_repeats(search: Search, findings: list[Finding]) -> list[Finding]:
     """`findings`, their repeats, and what would show only beside the masks."""
     for _ in range(_ROUNDS):
-        findings = settle(findings + _repeats(search.text, findings))
+        if repeats := _repeats(search.text, findings):
+            findings = settle(findings + repeats)
         if not (uncovered := _uncovered(search, findings)):
             break
         findings = settle(findings + uncovered)
@@ -29,26 +34,36 @@ def _repeats(text: str, findings: list[Finding]) -> list[Finding]:
 
     Earlier lines are left out, since a stream has let them go.
     """
-    named = [f for f in findings if f.confidence == MEDIUM and f.specificity < VENDOR]
+    named = [f for f in findings if f.specificity < VENDOR and f.confidence == MEDIUM]
     firsts = {finding.value(text): finding for finding in reversed(named)}
-    starts, found = {finding.start for finding in findings}, []
-    for last, value in Prefilter(firsts).hits(text) if firsts else ():
-        start, first = last + 1 - len(value), firsts[value]
-        is_new = start not in starts and text[start - 1 : start] != "\\"
-        if is_new and text.find("\n", last, first.start) < 0 and is_distinctive(value):
-            found.append(first.at([(start, last + 1)]))
+    sizes: dict[str, set[int]] = {}  # of the values with each ending
+    for value in firsts:
+        sizes.setdefault(value[-_KEY_SIZE:], set()).add(len(value))
+    ends, found = {finding.end for finding in named}, []
+    for last, ending in Prefilter(sizes).hits(text) if sizes else ():
+        for size in sizes[ending] if last + 1 not in ends else ():
+            start = last + 1 - size
+            first = firsts.get(text[start : last + 1])
+            if (
+                not first
+                or text[start - 1 : start] == "\\"
+                or text.find("\n", last, first.start) >= 0
+            ):
+                continue
+            if is_distinctive(text[start : last + 1]):
+                found.append(first.at([(start, last + 1)]))
     return found
 
 
 def _uncovered(search: Search, findings: list[Finding]) -> list[Finding]:
     """What shows only once `findings` are masked. With it, masking twice equals masking once."""
-    found = search.in_changed(apply_masks(search.text, findings, lambda _: _TAG))
+    text, parts = search.text, [part for finding in findings for part in finding.parts]
+    between = [text[first[1] : second[0]] for first, second in pairwise(parts)]
+    found = search.in_masked(_MASK.join([text[: parts[0][0]], *between, text[parts[-1][1] :]]))
     if not found:
         return []
     ends, shifts = [0], [0]
-    for finding in findings:
-        size = len(f"{MASK_START}{finding.rule}:{_TAG}]")
-        for start, end in finding.parts:
-            shifts.append(shifts[-1] + end - start - size)
-            ends.append(end - shifts[-1])
+    for start, end in parts:
+        shifts.append(shifts[-1] + end - start - len(_MASK))
+        ends.append(end - shifts[-1])
     return [finding.at(shifted(finding, ends, shifts, 0)) for finding in found]

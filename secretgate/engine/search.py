@@ -40,6 +40,7 @@ class Search:
         self.layers = LAYERS  # how many more may be decoded
         self.at_home: Collection[str] = ()  # the known values that belong in this file
         self.stripped = False  # it is an outer text without its colour codes
+        self.is_masked = False  # it is an outer text with its findings masked
         self.weighed: dict[object, Any] = {}  # the evidence on each value met so far
         self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
         self.resume = 0  # a matcher sets this to skip the keywords in what it has read
@@ -53,10 +54,10 @@ class Search:
         inner.at_home = self.at_home
         return self._run(inner)
 
-    def in_changed(self, text: str) -> list[Finding]:
-        """The findings in another version of this whole text."""
+    def in_masked(self, text: str) -> list[Finding]:
+        """The findings in this whole text with masks in it. A mask uncovers no known value."""
         again = Search(text, self.path, self.config, self.disabled, self._run)
-        again.weighed, again.at_home = self.weighed, self.at_home
+        again.weighed, again.at_home, again.is_masked = self.weighed, self.at_home, True
         return self._run(again)
 
     def note(self, position: int, rule: Rule, remark: str) -> None:

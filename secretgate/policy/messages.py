@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from secretgate.engine.finding import DENIED, PIECE
-from secretgate.policy.verdict import Hit, Objection, Verdict
+from secretgate.policy.verdict import MOST_DESCRIBED, Hit, Objection, Verdict
 
 _MOST_NAMED, _MOST_IDS, _MOST_VARIABLES = 5, 100, 40
 MOVE = "`secretgate move FILE TAG --name NAME --expression CODE`"
@@ -35,14 +35,14 @@ def _listed(hits: list[Hit]) -> str:
         placed = f"{hit.rule} ({where})" if where else hit.rule
         return f"{placed} as {hit.name}" if hit.name else placed
 
-    named = list(dict.fromkeys(map(place, hits)))
-    more = f" and {len(named) - _MOST_NAMED} more" if len(named) > _MOST_NAMED else ""
-    return ", ".join(named[:_MOST_NAMED]) + more
+    named = list(dict.fromkeys(map(place, hits[:MOST_DESCRIBED])))
+    more = len(named[_MOST_NAMED:]) + len(hits[MOST_DESCRIBED:])
+    return ", ".join(named[:_MOST_NAMED]) + (f" and {more} more" if more else "")
 
 
 def _allow(purpose: str, hits: list[Hit]) -> str:
     """A sentence to end a message with; none where the system's config forbids `allow`."""
-    ids = list(dict.fromkeys(hit.id for hit in hits if hit.id))
+    ids = list(dict.fromkeys(hit.id for hit in hits[:MOST_DESCRIBED] if hit.id))
     return f" {purpose}, run: secretgate allow {' '.join(ids[:_MOST_IDS])}" if ids else ""
 
 
@@ -81,9 +81,12 @@ def stopped(objection: Objection, hit: Hit) -> Verdict:
 
 
 def masked(hits: list[Hit], output: object) -> Verdict:
-    brief = [hit.at(hit.path) for hit in hits]
+    described = hits[:MOST_DESCRIBED]
+    other_rules = {hit.rule: hit for hit in hits[MOST_DESCRIBED:]}
+    brief = [hit.at(hit.path) for hit in (*described, *other_rules.values())]
+    brief = list({(hit.rule, hit.path, hit.name): hit for hit in brief}.values())
     message = f"secretgate masked {_listed(brief)}." + _allow("To show it to the model", hits)
-    return Verdict(Verdict.MASK, _MASK_NOTE + _which_variables(hits), message, hits, output)
+    return Verdict(Verdict.MASK, _MASK_NOTE + _which_variables(described), message, hits, output)
 
 
 def _which_variables(hits: list[Hit]) -> str:

@@ -19,7 +19,7 @@ from secretgate.policy.verdict import MOST_DESCRIBED, Hit, variable_before
 from secretgate.rules.config import Config, config_texts
 from secretgate.rules.enforcement import ALLOW
 from secretgate.rules.globs import Globs
-from secretgate.rules.rule import HIGH, RANK
+from secretgate.rules.rule import HIGH, LOW, RANK
 from secretgate.system import SecretgateError, paths, printable
 from secretgate.system.git import is_ignored
 from secretgate.system.locations import Locations
@@ -118,8 +118,8 @@ class Project:
         """The findings that stop this use of `text`: sure enough, and not allowed by the user."""
         masking = use.permission == SHOW
         found = self.find(text, path, masking=masking, deny_words=deny_words and not masking)
-        if any(finding.confidence != HIGH for finding in found):
-            least = self._least_confidence(use, path)
+        is_unsure = any(finding.confidence != HIGH for finding in found)
+        if is_unsure and (least := self._least_confidence(use, path)) != LOW:
             found = [finding for finding in found if self._is_at_least(least, finding)]
         if not masking:
             found = [finding for finding in found if not self._in_own_path(text, finding)]
@@ -256,18 +256,16 @@ class Project:
             return []
         shown, place = self.shown(path) if path else "", self.relative(path or "")
         hits: list[Hit] = []
-        may_allow = ALLOW not in self.config.forbid
+        tags = self.tags.of_each([finding.value(text) for finding in findings])
         line, position, previous_end = 1, 0, 0
-        for finding in findings:
-            line += text.count("\n", position, finding.start)
-            position = finding.start
-            hit = Hit(finding.rule, self.tags.tag(finding.value(text)), shown, line, finding.kind)
-            if may_allow:
+        for finding, tag in zip(findings, tags, strict=True):
+            line += text.count("\n", position, position := finding.start)
+            hits.append(Hit(finding.rule, tag, shown, line, finding.kind))
+        for finding, hit in zip(findings[:MOST_DESCRIBED], hits, strict=False):
+            if ALLOW not in self.config.forbid:
                 hit.permission, hit.id = use.permission, allow_id(use.permission, hit.tag, place)
-            if len(hits) < MOST_DESCRIBED:
-                hit.name = variable_before(text, previous_end, finding.start)
-                hit.origins = [(name, self._shown_source(file)) for name, file in finding.origins]
-                hit.name = hit.name or next((name for name, _ in hit.origins), "")
+            hit.origins = [(name, self._shown_source(file)) for name, file in finding.origins]
+            hit.name = variable_before(text, previous_end, finding.start)
+            hit.name = hit.name or next((name for name, _ in hit.origins), "")
             previous_end = finding.end
-            hits.append(hit)
         return hits

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from secretgate.system import files
-from secretgate.system.hashing import digest
+from secretgate.system.hashing import digests
 from secretgate.system.locations import Locations
 
 _KEY_SIZE = 32
@@ -19,8 +19,11 @@ class Tags:
         self._key = b""
 
     def tag(self, value: str) -> str:
+        return self.of_each([value])[0]
+
+    def of_each(self, values: list[str]) -> list[str]:
         self._key = self._key or self._load_key()
-        return digest(files.encode(value), 4, self._key)
+        return digests(map(files.encode, values), 4, self._key)
 
     def _load_key(self) -> bytes:
         fresh = os.urandom(_KEY_SIZE)

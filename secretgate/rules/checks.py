@@ -57,7 +57,12 @@ def base64_number(token: str) -> bool:
 
 def crc32_base62(token: str) -> bool:
     """GitHub and npm: the last six characters are a CRC32 of the body."""
-    return token[-6:] == base62_checksum(token[4:-6])
+    crc = crc32(token[4:-6].encode(errors="replace"))
+    for digit in token[:-7:-1]:
+        if digit != _BASE62[crc % 62]:
+            return False
+        crc //= 62
+    return True
 
 
 def base62_checksum(body: str) -> str:

@@ -26,6 +26,7 @@ _OFFSET = 16  # the table holds bytes, so its scores are stored this much higher
 _RANDOM_BITS = 5  # what a letter costs in random text; in words it costs less
 _LEAST_BITS, _MOST_BITS = -2, 4  # no one pair decides: abbreviations hold odd ones
 _MIXED_BITS, _DIGIT_BITS, _REGULAR_BITS = 3, 2, -1
+_NEEDED_BITS = (2,) * 14 + tuple([size * 2 // 5 for size in range(5, 46)])  # by a token's length
 _SCRAMBLED_BITS = 12
 _ENOUGH_BITS = 24  # for every use
 _CAPITALS_RUN_ON = quick(r"[A-Z]{2}[a-z]")
@@ -40,7 +41,7 @@ def surprise(value: str) -> int:
     pairs = set(_pairs(value))
     if len(pairs) < 2:
         return 0
-    scores: tuple[int, ...] = itemgetter(*pairs)(_table())
+    scores: tuple[int, ...] = itemgetter(*pairs)(evidence_file("letter_pairs", _pair_table))
     bits = sum(scores) - _OFFSET * len(scores)
     # Pairs cannot see where capitals run into small letters, which words seldom do.
     if 0 < bits < _ENOUGH_BITS:
@@ -67,21 +68,31 @@ def has_random_stretch(value: str) -> bool:
     One random stretch is enough, so that filler added to a real token does not hide it. The
     bar rises with length as far as it can while under 1 in 10,000 random tokens miss it.
     """
-    needed = min(max(2, (len(value) - 9) * 2 // 5), 18)
-    if spells_placeholder(value[:_SAMPLE]):
+    sample = value[:_SAMPLE]
+    needed = _NEEDED_BITS[len(sample)] if len(sample) < len(_NEEDED_BITS) else _NEEDED_BITS[-1]
+    if spells_placeholder(sample):
         needed = min(2 * needed + 8, 40)
-    elif surprise(value) >= needed:
-        return True
-    table, lowered = _table(), value[:_SAMPLE].lower()
-    stretch, seen = 0, set()
-    for at, pair in enumerate(_pairs(value)):
-        if pair not in seen:
+        sample = _without_counting(sample)
+    table, seen = evidence_file("letter_pairs", _pair_table), set()
+    stretch = row = 0
+    for position in sample.encode("ascii", "replace").translate(_POSITIONS):
+        if (pair := row + position) not in seen:
             seen.add(pair)
-            counts = lowered[at : at + 5 : 2] in _COUNTING  # a1b2c3
-            stretch = max(0, stretch + (_REGULAR_BITS if counts else table[pair] - _OFFSET))
+            stretch += table[pair] - _OFFSET
             if stretch >= needed:
                 return True
+            if stretch < 0:
+                stretch = 0
+        row = position * 256
     return False
+
+
+def _without_counting(value: str) -> str:
+    """Blank out counting in every second character, as in a1b2c3."""
+    lowered = value.lower()
+    return "".join(
+        [" " if lowered[at : at + 5 : 2] in _COUNTING else char for at, char in enumerate(value)]
+    )
 
 
 def is_filler(value: str) -> bool:
@@ -100,13 +111,9 @@ def _pairs(value: str) -> memoryview:
     """Each pair of neighbours, as its index in the table."""
     positions = value[:_SAMPLE].encode("ascii", "replace").translate(_POSITIONS) or b"\0"
     pairs = bytearray(2 * len(positions) - 2)
-    pairs[::2], pairs[1::2] = positions[:-1], positions[1:]
+    high = sys.byteorder == "little"  # which byte of two holds the row
+    pairs[high::2], pairs[1 - high :: 2] = positions[:-1], positions[1:]
     return memoryview(pairs).cast("H")
-
-
-def _table() -> bytes:
-    table: bytes = evidence_file("letter_pairs", _pair_table)
-    return table
 
 
 def _pair_table(data: dict[str, Any]) -> bytes:
@@ -114,8 +121,7 @@ def _pair_table(data: dict[str, Any]) -> bytes:
     table = bytearray(256 * len(_ALPHABET))
     for row, first in enumerate(_ALPHABET):
         for column, second in enumerate(_ALPHABET):
-            index = int.from_bytes(bytes([row, column]), sys.byteorder)
-            table[index] = _OFFSET + _pair_bits(first, second, costs)
+            table[row * 256 + column] = _OFFSET + _pair_bits(first, second, costs)
     return bytes(table)
 
 

@@ -35,7 +35,11 @@ def words_of(name: str) -> list[str]:
 
 def spells_placeholder(value: str) -> bool:
     """Whether `example`, `xxxxxx` or their like stands anywhere in `value`."""
-    return any(map(value.lower().__contains__, WORDS.placeholder_anywhere))
+    lowered = value.lower()
+    for word in WORDS.placeholder_anywhere:  # noqa: SIM110 - any() takes twice as long
+        if word in lowered:
+            return True
+    return False
 
 
 def is_made_of_stock_words(letters: str) -> bool:
