@@ -100,14 +100,14 @@ def _as_python(quote: str, content: str) -> str:
 def _as_compose(quote: str, content: str) -> str:
     if quote == "'":
         return content.replace("\\'", "'")
-    escapes = {'"': '"', "\\": "\\", "$": "$", **_CONTROLS} if quote else {}
+    escapes = {'"': '"', "\\": "\\", "$": "$", **_CONTROLS}
 
     def replace(match: Match[str]) -> str:
         if match["escaped"]:
             return escapes.get(match["escaped"], match[0])
         return match["dollar"] or match["default"] or ""
 
-    return _COMPOSE_TOKEN.sub(replace, content)
+    return _COMPOSE_TOKEN.sub(replace, content if quote else content.replace("\\", "\\\\"))
 
 
 def _as_bash(raw: str) -> str:

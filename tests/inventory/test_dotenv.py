@@ -1,12 +1,12 @@
 import os
 
 import pytest
-from dotenv import dotenv_values
 
 from secretgate.inventory import dotenv
 from tests.cli.test_move_behaviour import (
     NODE_DOTENV,
     PROGRAMS,
+    dotenv_values,
     read_by_bash,
     read_by_compose,
     read_by_node,
