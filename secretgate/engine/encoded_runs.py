@@ -12,6 +12,7 @@ BASE64_TEXT = _QUAD + "{5}"
 # In source code the run must also hold this, whose rare first character hyperscan can skip to.
 BASE64_IN_CODE = f"(?:[0-3GHWX]{_THIRD}{_FOURTH}|[014589]{_FOURTH}|[0-9]){_QUAD}{{3}}|QU[tN]JQ"
 HEX_TEXT = "(?:[2-7][0-9A-Fa-f]|0[9ADad]){16}"
+SHORT_ENCODED_TEXT = _QUAD + "{2}|(?:[2-7][0-9A-Fa-f]){8}"  # as much as eight characters give
 ENCODED_TEXT = quick(f"(?<![0-9.])(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")  # not in a decimal number
 _RUN = b"a" * MIN_RUN
 # Each byte's class: a for a letter or digit, b for base64's other characters, else a space.

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from itertools import compress, count
 
+from secretgate.engine.encoded_runs import SHORT_ENCODED_TEXT
 from secretgate.engine.finding import Finding
 from secretgate.engine.known_matches import known_findings, own_entries, verbatim
-from secretgate.engine.known_spellings import encoded_spellings, escaped_spellings
-from secretgate.engine.known_value import ENTRY, SEED, KnownValue, squeeze
+from secretgate.engine.known_spellings import other_spellings
+from secretgate.engine.known_value import ENTRY, SEED, SHORTEST_DECODED, KnownValue, squeeze
+from secretgate.rules.pattern import quick
 
-_SHORTEST_DECODED = 18  # the engine decodes no base64 or hex that stands for fewer characters
-_LONGEST_PASSWORD = 64  # a longer value has seeds enough between its symbols
-_UNRESERVED = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _GRAM = 4  # bytes that are looked up as one integer
+_BLOCK = 512  # grams that are ruled out in one call
+_MUCH_TEXT = 20_000  # characters; searching more for a sign of respelling costs more than it saves
+_UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
+_LONGEST_PASSWORD = 64  # a longer value has seeds enough between its symbols
+_RESPELLED = quick(rf"%[2-7][\dA-F]|&#?\w+;|\\u00|{SHORT_ENCODED_TEXT}")
 
 
 class KnownIndex:
@@ -21,25 +25,19 @@ class KnownIndex:
 
     def __init__(self, values: Iterable[KnownValue | str]) -> None:
         self.at_home: dict[str, set[str]] = {}  # for some files, the values that belong there
-        self.entries: list[KnownValue] = []
-        by_text: dict[str, KnownValue] = {}
-        for given in values:
-            value = KnownValue(given) if isinstance(given, str) else given
-            if value.hunt == ENTRY:
-                self.entries.append(value)
-            elif value.text.strip() and value.text not in by_text:
-                by_text[value.text] = value
-                for other in _other_spellings(value):
-                    by_text.setdefault(other.text, other)
-        self.values = list(by_text.values())
-        self.squeezed = [squeeze(value.text[value.prefix :]) for value in self.values]
-        self.joined = b"\0".join(self.squeezed)
-        pairs = zip(self.values, self.squeezed, strict=True)
-        self.seedless = [value for value, own in pairs if len(own) < SEED]
-        self._grams: set[int] = set()
+        given = [KnownValue(value) if isinstance(value, str) else value for value in values]
+        self.entries = [value for value in given if value.hunt == ENTRY]
+        self.values = _distinct([value for value in given if value.hunt != ENTRY])
+        self._respellable = [value for value in self.values if _is_respellable(value.text)]
+        self._tables: dict[bool, _SeedTable] = {}
 
     def __bool__(self) -> bool:
         return bool(self.values or self.entries)
+
+    def spellings(self) -> list[KnownValue]:
+        """The values, and the other spellings that the general search would miss."""
+        others = [other for value in self._respellable for other in other_spellings(value)]
+        return _distinct(self.values + others)
 
     def prepare_for_bulk(self, cache: str) -> None:
         """Much text is to come, so a costly start would pay."""
@@ -50,28 +48,52 @@ class KnownIndex:
 
     def find(self, text: str, at_home: Collection[str] = ()) -> list[Finding]:
         """Each value and piece in `text`, but for the values `at_home`. They may overlap."""
-        found = own_entries(self.entries, text) if self.entries else []
-        data = squeeze(text)
-        # Indexing costs more than looking up, so a short text is first tried the other way round.
-        is_short = len(data) < len(self.joined) and not self._grams
-        if not self.joined or (is_short and not any(_seeds(self.joined, data, _grams(data)))):
-            seeds = []
-        else:
-            self._grams = self._grams or _grams(self.joined)
-            seeds = list(_seeds(data, self.joined, self._grams))
-        for value in self.seedless:
-            found += verbatim(value, text) if value.text in text else ()
-        if seeds:
-            found += known_findings(self.values, self.squeezed, text, seeds)
+        respelled = bool(self._respellable) and (
+            len(text) > _MUCH_TEXT
+            or not all(value.text.isascii() for value in self._respellable)
+            or _RESPELLED.search(text) is not None
+        )
+        if respelled not in self._tables:
+            self._tables[respelled] = _SeedTable(self.spellings() if respelled else self.values)
+        found = self._tables[respelled].find(text)
+        found += own_entries(self.entries, text) if self.entries else ()
         return [finding for finding in found if finding.value(text) not in at_home]
 
 
-def _other_spellings(value: KnownValue) -> list[KnownValue]:
-    text = value.text
-    others = encoded_spellings(value) if len(text) < _SHORTEST_DECODED else []
-    if len(text) <= _LONGEST_PASSWORD and not text.isalnum() and text.strip(_UNRESERVED):
-        others += escaped_spellings(value)
-    return others
+class _SeedTable:
+    def __init__(self, values: list[KnownValue]) -> None:
+        self._values = values
+        self._squeezed = [squeeze(value.text[value.prefix :]) for value in values]
+        self._joined = b"\0".join([*self._squeezed, b""])
+        pairs = zip(values, self._squeezed, strict=True)
+        self._seedless = [value for value, own in pairs if len(own) < SEED]
+        self._grams: set[int] = set()
+
+    def find(self, text: str) -> list[Finding]:
+        data, joined = squeeze(text), self._joined
+        if len(data) < len(joined) and not self._grams:
+            # Indexing costs more than looking up, so only the values that may be there get it.
+            starts = {joined.rfind(0, 0, at) + 1 for at, _ in _seeds(joined, data, _grams(data))}
+            grams = _grams(b"\0".join([joined[at : joined.find(0, at)] for at in starts]))
+        else:
+            grams = self._grams = self._grams or _grams(joined)
+        seeds = list(_seeds(data, joined, grams)) if grams else []
+        found = known_findings(self._values, self._squeezed, text, seeds) if seeds else []
+        for value in self._seedless:
+            found += verbatim(value, text) if value.text in text else ()
+        return found
+
+
+def _distinct(values: list[KnownValue]) -> list[KnownValue]:
+    """Of those with one text, the first."""
+    return list({value.text: value for value in reversed(values) if value.text.strip()}.values())
+
+
+def _is_respellable(text: str) -> bool:
+    if len(text) < SHORTEST_DECODED:
+        return True
+    data = text.encode(errors="replace")
+    return len(text) <= _LONGEST_PASSWORD and bool(data.translate(None, _UNRESERVED))
 
 
 def _integers(data: bytes, start: int) -> memoryview:
@@ -80,8 +102,9 @@ def _integers(data: bytes, start: int) -> memoryview:
 
 def _grams(data: bytes) -> set[int]:
     """Every four bytes in a row."""
-    shifts = range(_GRAM if len(data) >= SEED else 0)
-    return set().union(*[_integers(data, start) for start in shifts])
+    grams: set[int] = set()
+    grams.update(*[_integers(data, start) for start in range(_GRAM if len(data) >= SEED else 0)])
+    return grams
 
 
 def _seeds(data: bytes, other: bytes, other_grams: set[int]) -> Iterator[tuple[int, bytes]]:
@@ -89,8 +112,13 @@ def _seeds(data: bytes, other: bytes, other_grams: set[int]) -> Iterator[tuple[i
 
     Any such stretch covers four bytes at a multiple of four, so only those are looked up.
     """
-    for aligned in compress(count(0, _GRAM), map(other_grams.__contains__, _integers(data, 0))):
-        for start in range(max(0, aligned + _GRAM - SEED), min(aligned, len(data) - SEED) + 1):
-            if data[start : start + SEED] in other:
-                yield start, data[start : start + SEED]
-                break
+    grams = _integers(data, 0)
+    for first in range(0, len(grams), _BLOCK):
+        block = grams[first : first + _BLOCK]
+        if other_grams.isdisjoint(block):
+            continue
+        for at in compress(count(first * _GRAM, _GRAM), map(other_grams.__contains__, block)):
+            for start in range(max(0, at + _GRAM - SEED), min(at, len(data) - SEED) + 1):
+                if data[start : start + SEED] in other:
+                    yield start, data[start : start + SEED]
+                    break

@@ -22,13 +22,15 @@ class VerbatimIndex(KnownIndex):
     def __init__(self, values: Iterable[KnownValue], at_home: dict[str, set[str]]) -> None:
         super().__init__(values)
         self.at_home = at_home
-        self._by_text = {value.text: value for value in self.values}
+        self._by_text = {value.text: value for value in self.spellings()}
         self._prefilter = Prefilter(self._by_text)
         self._database: Any = None
 
     def prepare_for_bulk(self, cache: str) -> None:
         if self.values and not self._database and (library := load_hyperscan(cache)):
-            anchors = {literal(v.text[v.prefix :][:_ANCHOR]).encode() for v in self.values}
+            anchors = {
+                literal(v.text[v.prefix :][:_ANCHOR]).encode() for v in self._by_text.values()
+            }
             self._database = library.Database()
             self._database.compile(expressions=[*anchors], flags=library.HS_FLAG_SINGLEMATCH)
 

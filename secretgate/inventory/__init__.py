@@ -30,9 +30,10 @@ from secretgate.startup.process import checksum
 from secretgate.system import cache, files, paths
 from secretgate.system.locations import Locations
 
-_FORMAT = "1"  # of the cache; raise it when places are found or read differently
+_FORMAT = "2"  # of the cache; raise it when places are found or read differently
 _SHORTEST_VARIABLE = 8
 _MOST_REMEMBERED = 2000  # variables of the environment, and files that are no source
+_MOST_CONVERSATIONS = 30
 _CLOCK_SLACK = 2_000_000_000  # nanoseconds by which a file's time may lag the system's
 
 
@@ -48,13 +49,14 @@ class Inventory:
         self._others: dict[str, Identity] = {}  # named files that turned out to be no source
         self._variables: dict[str, list[Place]] = {}
         self._searched = 0  # when; every file older than that has been considered
+        self._conversations: list[str] = []  # the latest for which it was searched
         self._named: set[str] = set()
         self._indexes: dict[bool, KnownIndex] = {}
         self._discovery: Discovery | None = None
         self._is_read = False
         stored = cache.load(locations.cache, self._entry, self._stamp)
         if stored:
-            sources, self._others, self._variables, self._searched = stored
+            sources, self._others, self._variables, self._searched, self._conversations = stored
             self._sources = {path: SourceFile(*fields) for path, fields in sources.items()}
         self._is_known = bool(stored)
         self._is_saved = True
@@ -76,6 +78,12 @@ class Inventory:
         self._changed()
         self.look_in(self._locations.root)
         self.values()
+
+    def join(self, conversation: str) -> None:
+        """Search, unless that was done in this conversation: a host may skip its first events."""
+        if conversation not in self._conversations:
+            self._conversations = [*self._conversations[-_MOST_CONVERSATIONS:], conversation]
+            self._is_known = False
 
     def consider(self, named: Iterable[str]) -> None:
         """Read these files now, if they are sources: a call names them."""
@@ -212,7 +220,7 @@ class Inventory:
             dict(list(table.items())[-_MOST_REMEMBERED:])
             for table in (self._others, self._variables)
         )
-        stored = sources, others, variables, self._searched
+        stored = sources, others, variables, self._searched, self._conversations
         cache.store(self._locations.cache, self._entry, self._stamp, stored)
         self._is_saved = True
 

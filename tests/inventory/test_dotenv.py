@@ -63,7 +63,7 @@ def test_what_a_real_loader_reads_is_known(box, loader):
         box.write(".env", text)
         try:
             value = read(box, ["DB_PASSWORD"]).get("DB_PASSWORD") or ""
-        except (AssertionError, ValueError):
+        except (TypeError, ValueError):
             continue  # the loader refuses this line
         if value:
             [assignment] = dotenv.assignments(text)
