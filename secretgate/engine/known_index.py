@@ -8,16 +8,18 @@ from itertools import compress, count
 from secretgate.engine.encoded_runs import SHORT_ENCODED_TEXT
 from secretgate.engine.finding import Finding
 from secretgate.engine.known_matches import known_findings, own_entries, verbatim
-from secretgate.engine.known_spellings import other_spellings
-from secretgate.engine.known_value import ENTRY, SEED, SHORTEST_DECODED, KnownValue, squeeze
+from secretgate.engine.known_spellings import encoded_spellings, escaped_spellings
+from secretgate.engine.known_value import ENTRY, SEED, KnownValue, squeeze
 from secretgate.rules.pattern import quick
 
 _GRAM = 4  # bytes that are looked up as one integer
 _BLOCK = 512  # grams that are ruled out in one call
 _MUCH_TEXT = 20_000  # characters; searching more for a sign of respelling costs more than it saves
 _UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
+_SHORTEST_DECODED = 18  # the engine decodes no base64 or hex that stands for fewer characters
 _LONGEST_PASSWORD = 64  # a longer value has seeds enough between its symbols
-_RESPELLED = quick(rf"%[2-7][\dA-F]|&#?\w+;|\\u00|{SHORT_ENCODED_TEXT}")
+_SHORT_ENCODED = quick(SHORT_ENCODED_TEXT)
+_ESCAPE = quick(r"%[2-7][\dA-F]|&#?\w+;|\\u00")
 
 
 class KnownIndex:
@@ -28,16 +30,19 @@ class KnownIndex:
         given = [KnownValue(value) if isinstance(value, str) else value for value in values]
         self.entries = [value for value in given if value.hunt == ENTRY]
         self.values = _distinct([value for value in given if value.hunt != ENTRY])
-        self._respellable = [value for value in self.values if _is_respellable(value.text)]
-        self._tables: dict[bool, _SeedTable] = {}
+        self._short = [value for value in self.values if len(value.text) < _SHORTEST_DECODED]
+        self._with_symbols = [value for value in self.values if _has_symbols(value.text)]
+        self._has_accents = not all(value.text.isascii() for value in self._with_symbols)
+        self._tables: dict[tuple[bool, bool], _SeedTable] = {}
 
     def __bool__(self) -> bool:
         return bool(self.values or self.entries)
 
-    def spellings(self) -> list[KnownValue]:
-        """The values, and the other spellings that the general search would miss."""
-        others = [other for value in self._respellable for other in other_spellings(value)]
-        return _distinct(self.values + others)
+    def spellings(self, encoded: bool = True, escaped: bool = True) -> list[KnownValue]:
+        """The values, and their other spellings that the general search would miss."""
+        others = [encoded_spellings(value) for value in self._short if encoded]
+        others += [escaped_spellings(value) for value in self._with_symbols if escaped]
+        return _distinct(self.values + [other for own in others for other in own])
 
     def prepare_for_bulk(self, cache: str) -> None:
         """Much text is to come, so a costly start would pay."""
@@ -48,14 +53,12 @@ class KnownIndex:
 
     def find(self, text: str, at_home: Collection[str] = ()) -> list[Finding]:
         """Each value and piece in `text`, but for the values `at_home`. They may overlap."""
-        respelled = bool(self._respellable) and (
-            len(text) > _MUCH_TEXT
-            or not all(value.text.isascii() for value in self._respellable)
-            or _RESPELLED.search(text) is not None
-        )
-        if respelled not in self._tables:
-            self._tables[respelled] = _SeedTable(self.spellings() if respelled else self.values)
-        found = self._tables[respelled].find(text)
+        needs_all = len(text) > _MUCH_TEXT or self._has_accents
+        encoded = bool(self._short and (needs_all or _SHORT_ENCODED.search(text)))
+        escaped = bool(self._with_symbols and (needs_all or _has_escape(text)))
+        if (encoded, escaped) not in self._tables:
+            self._tables[encoded, escaped] = _SeedTable(self.spellings(encoded, escaped))
+        found = self._tables[encoded, escaped].find(text)
         found += own_entries(self.entries, text) if self.entries else ()
         return [finding for finding in found if finding.value(text) not in at_home]
 
@@ -89,11 +92,13 @@ def _distinct(values: list[KnownValue]) -> list[KnownValue]:
     return list({value.text: value for value in reversed(values) if value.text.strip()}.values())
 
 
-def _is_respellable(text: str) -> bool:
-    if len(text) < SHORTEST_DECODED:
-        return True
+def _has_symbols(text: str) -> bool:
     data = text.encode(errors="replace")
     return len(text) <= _LONGEST_PASSWORD and bool(data.translate(None, _UNRESERVED))
+
+
+def _has_escape(text: str) -> bool:
+    return ("%" in text or "&" in text or "\\u" in text) and _ESCAPE.search(text) is not None
 
 
 def _integers(data: bytes, start: int) -> memoryview:

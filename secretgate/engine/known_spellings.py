@@ -4,17 +4,12 @@ from __future__ import annotations
 
 from binascii import b2a_base64
 
-from secretgate.engine.known_value import SEED, SHORTEST_DECODED, WHOLE, KnownValue
+from secretgate.engine.known_value import SEED, WHOLE, KnownValue
 
 _MARKUP = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;"}
 
 
-def other_spellings(value: KnownValue) -> list[KnownValue]:
-    encoded = _encoded(value) if len(value.text) < SHORTEST_DECODED else []
-    return encoded if value.text.isalnum() and value.text.isascii() else encoded + _escaped(value)
-
-
-def _encoded(value: KnownValue) -> list[KnownValue]:
+def encoded_spellings(value: KnownValue) -> list[KnownValue]:
     """In hex and base64, for a value so short that the engine would not decode its run."""
     data = value.text.encode(errors="replace")
     spellings = [data.hex(), data.hex().upper(), b2a_base64(data).decode().strip()]
@@ -24,7 +19,7 @@ def _encoded(value: KnownValue) -> list[KnownValue]:
     return [KnownValue(s, value.name, value.path, WHOLE) for s in spellings if len(s) > SEED]
 
 
-def _escaped(value: KnownValue) -> list[KnownValue]:
+def escaped_spellings(value: KnownValue) -> list[KnownValue]:
     """As in a URL, in XML, in JSON and by Python, for a value with symbols."""
     text = value.text
     data = text.encode(errors="replace")

@@ -8,7 +8,6 @@ WHOLE = "whole"  # everywhere, but only whole
 ENTRY = "entry"  # too ordinary for that: only beside its name, or alone on a line
 
 SEED = 7  # so many bytes in a row, layout aside, make a place worth a closer look
-SHORTEST_DECODED = 18  # the engine decodes no base64 or hex that stands for fewer characters
 # What programs put between a value's characters when they wrap, quote or escape it.
 _LAYOUT = bytes(range(33)) + b"\"$'+,\\|"
 
