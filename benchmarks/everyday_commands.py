@@ -17,6 +17,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.planted import add_inventory_option, use_inventory
 from benchmarks.timing import environment
 from secretgate.hosts import CATALOG
 from secretgate.policy.call import Call
@@ -66,6 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkouts", nargs="+", type=Path)
     parser.add_argument("--show", action="store_true", help="print each denied command")
+    add_inventory_option(parser)
     args = parser.parse_args()
     commands: set[str] = set()
     for checkout in args.checkouts:
@@ -76,6 +78,7 @@ def main() -> None:
         os.environ.update(environment(Path(scratch, "home")))
         project = Path(scratch, "home", "project")
         make_repository(project)
+        use_inventory(args.inventory, Path(scratch))
         os.chdir(project)
         denied: Counter[str] = Counter()
         for command in sorted(commands):

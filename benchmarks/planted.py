@@ -1,7 +1,9 @@
 """A monorepo and a home with secrets planted where people keep them, and code that loads them."""
 
+import argparse
 import base64
 import json
+import os
 import re
 from pathlib import Path
 from urllib.parse import quote
@@ -135,6 +137,29 @@ def plant(bench: Workbench, seed: int = 0) -> list[bytes]:
     bench.call("git", "add", ".")
     bench.call("git", "commit", "-qm", "Start")
     return [rest.encode() for rest in rests.values()] + _plant_keys(bench)
+
+
+def add_inventory_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--inventory",
+        choices=("own", "planted", "off"),
+        default="own",
+        help="know the project's own secrets, also the planted ones, or none",
+    )
+
+
+def use_inventory(choice: str, scratch: Path) -> None:
+    """Move this process to a new home under `scratch`, in which the policy has that inventory."""
+    if choice == "own":
+        return
+    bench = Workbench(scratch.resolve() / "planted")
+    config = 'disabled_rules = ["known-value"]'
+    if choice == "planted":
+        plant(bench)
+        ignored = bench.command("git", "ls-files", "-oi", "--exclude-standard").run().stdout.split()
+        config = f"secret_files = {[str(bench.project / name.decode()) for name in ignored]}"
+    write(bench.home / ".config/secretgate/config.toml", config)
+    os.environ.update(bench.env)
 
 
 def write(path: Path, text: str) -> None:

@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.false_alarms import text_files
+from benchmarks.planted import add_inventory_option, use_inventory
 from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Verdict
@@ -34,11 +35,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--list", action="store_true")
+    add_inventory_option(parser)
     args = parser.parse_args()
     total, rules = 0, Counter[str]()
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as empty:
         os.environ.clear()
         os.environ.update(HOME=home, USERPROFILE=home)
+        use_inventory(args.inventory, Path(home))
         for folder in args.folders:
             for path, verdict in replay(folder.resolve(), Path(empty).resolve()).items():
                 total += 1
