@@ -33,6 +33,7 @@ _CHANGE = lazy(
     rf"|truncate|(?:rm|unlink|rename|writeFile|appendFile)(?:Sync)?|File \.(?:write|delete)) \()"
     rf"(?P<path>{_STRING})|Path \((?P<path>{_STRING})\)\.(?:write_|unlink|rename)"
 )
+_COPY = lazy(rf"copy(?:2|file|File|FileSync)? \((?P<source>{_STRING}),(?P<path>{_STRING})")
 
 
 def inline_code(step: Step) -> str:
@@ -53,6 +54,8 @@ def read_inline_code(step: Step, disk: VirtualDisk) -> list[str]:
         name, append = _value(match["path"]), match["mode"].startswith("a")
         disk.write(name, step.cwd, _value(match["text"]), append=append)
         written.add(match["path"])
+    for match in _COPY.finditer(code) if "copy" in code else ():
+        disk.copy(_value(match["source"]), _value(match["path"]), step.cwd)
     for match in _CHANGE.finditer(code):
         if match["path"] not in written and not code.endswith('".', 0, match.start()):
             disk.write(_value(match["path"]), step.cwd, None)

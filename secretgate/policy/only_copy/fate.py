@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from secretgate.rules.pattern import lazy, quick
+from secretgate.shell.inputs import files_read
 from secretgate.shell.sed import Sed
 from secretgate.shell.sed_script import run_script
 from secretgate.shell.step import Step
@@ -15,13 +16,16 @@ from secretgate.system.virtual_disk import Outcome, VirtualDisk
 # Their output has all that their input has, in some form.
 _LOSSLESS = "age base64 cat cp gpg gzip install mv openssl rsync sops sort tar tee zip"
 _EXTENDED = "-E -r --regexp-extended"
-_KEEPING_VERBS = ("read", "rename", "move(", "copy")  # code with these may keep what it replaces
+_EXCERPTERS = ("cut", "head", "tail")
+_PATH_VARIABLE = lazy(r"""\w ?= ?(?:[\w.]*Path\()?["']""")
+_APPENDS_OR_MOVES = lazy(r"""["']ab?\+?["']|append|rename|\.move\(|os\.replace""")
 _EDITORS = ("ed", "ex", "patch")
 # `[ -f .env ] || ...` and `if [ ! -f .env ]`: what follows runs only if the file is missing.
 _IF_MISSING = lazy(
     r"""(?:![ \[]+(?:test )?-[efs] +["']?(?P<name>[^\s"';\]]+)"""
     r"""|-[efs] +["']?(?P<name>[^\s"';\]]+)["' \]]*"""
-    r"""(?:\|\||&& echo [^|\n]*\|\||;? ?then[^\0]*?else))"""
+    r"""(?:\|\||&& echo [^|\n]*\|\||[;\s]*then\s+(?:echo|true|:)[^>;\n]*[;\s]+else)"""
+    r"""|\bls +(?P<name>[^\s|]+)[^|;\n]*\|\|)"""
 )
 _ONE_VARIABLE = quick(r"/\^(?P<deleted>\w+)=/d|s[/|#]\^(?P<changed>\w+)=\.\*\$?[/|#][^;\n]*")
 # A pattern such as `^NAME=.*`, which matches a value without capturing it.
@@ -49,9 +53,11 @@ class Fate:
         if outcome.path != path:  # a folder is copied over the file's own
             rest = path[len(outcome.path) :]
             return any(paths.exists(origin + rest) for origin in outcome.made_from)
+        if (step := self._step(outcome)) and step.writes == "copy" and step.options.has("-i"):
+            return False  # it asks first
         if self._program(outcome) == "ln":
             return path in self._disk.links
-        if "[" not in self._command and "test" not in self._command:
+        if "||" not in self._command and "if " not in self._command and "! " not in self._command:
             return True
         tested = {paths.name(match["name"]) for match in _IF_MISSING.finditer(self._command)}
         return paths.name(path) not in tested
@@ -64,6 +70,8 @@ class Fate:
         outcome = self._outcome(path)
         if not outcome or outcome.removed or outcome.path != path:
             return ""
+        if self._is_emptied_first(outcome):
+            return ""
         if outcome.only_tail:
             return files.read_text(path)
         if outcome.exact or not self._is_reworked(outcome):
@@ -73,10 +81,12 @@ class Fate:
         return self._after_sed(path, outcome.before, names)
 
     def may_drop(self, path: str, name: str) -> bool:
-        """Whether a rework that we cannot follow looks like one that overwrites this variable."""
+        """Whether a rework that we cannot follow looks like one that loses this variable."""
         names = [match["name"] for match in _ANY_VALUE.finditer(self._command)]
         substitutes = any(word in self._command for word in ("s/", "s|", "s#", "sub(", "replace("))
-        return substitutes and any(name.endswith(matched) for matched in names)
+        if substitutes and any(name.endswith(matched) for matched in names):
+            return True
+        return any(step.program in _EXCERPTERS for step in self._readers(path))
 
     def backs_up(self, path: str) -> bool:
         """Whether the call first makes a copy that we cannot see into, such as an archive."""
@@ -102,7 +112,7 @@ class Fate:
 
     def texts_left(self) -> list[str]:
         """What the files that the call writes hold in the end."""
-        outcomes = self._disk.outcomes.values()
+        outcomes = [o for o in self._disk.outcomes.values() if not self._is_emptied_first(o)]
         return [o.after for o in outcomes if o.after and not o.path.startswith("/dev/")]
 
     def _outcome(self, path: str, only_removed: bool = False) -> Outcome | None:
@@ -143,19 +153,38 @@ class Fate:
         return text
 
     def _is_reworked(self, outcome: Outcome) -> bool:
+        """Whether the file's new text, which we cannot know, comes from its old one."""
         step = self._step(outcome)
         if not step:
             return False
-        if step.program in _EDITORS or (
-            step.traits.runs == "code" and any(verb in self._command for verb in _KEEPING_VERBS)
-        ):
-            return True
-        if outcome.path not in outcome.made_from:
+        if step.traits.runs == "code" and outcome.path not in outcome.made_from:
+            return self._code_keeps(paths.name(outcome.path))
+        # `echo "$(sort .env)" > .env`, or a way through a file whose name `mktemp` chose.
+        is_captured = "$(" in self._command and bool(self._readers(outcome.path))
+        return step.program in _EDITORS or outcome.path in outcome.made_from or is_captured
+
+    def _is_emptied_first(self, outcome: Outcome) -> bool:
+        """In `sort .env > .env`, the shell empties the file before the program reads it."""
+        step = self._step(outcome)
+        if not step or outcome.path not in outcome.made_from or len(self._disk.outcomes) > 1:
             return False
-        # In `sort .env > .env`, the shell empties the file before the program reads it.
-        is_redirected = not step.writes or step.program == "tee"
+        is_redirected = step.program == "tee" or not (step.writes or step.traits.runs)
         is_appended = len(outcome.after or "") > sum(map(len, outcome.added))
-        return is_appended or not is_redirected or len(self._disk.outcomes) > 1
+        return is_redirected and not is_appended and "$(" not in self._command
+
+    def _readers(self, path: str) -> list[Step]:
+        """The steps that pass the file's text on, rather than show it."""
+        return [
+            step
+            for step in self._steps
+            if not step.is_shown and path in [paths.absolute(n, step.cwd) for n in files_read(step)]
+        ]
+
+    def _code_keeps(self, name: str) -> bool:
+        code = self._command
+        is_named_again = code.count(f"{name}'") + code.count(f'{name}"') > 1
+        is_read = "read" in code and (is_named_again or bool(_PATH_VARIABLE.search(code)))
+        return is_read or bool(_APPENDS_OR_MOVES.search(code))
 
 
 def _keeps_backup(step: Step) -> bool:

@@ -47,19 +47,21 @@ def exposure_objections(
     original: Original, text: str, new_places: dict[str, list[Place]], project: Project
 ) -> Iterator[Objection]:
     """Why the values must not stand at these places in the file's new text."""
-    old_hidden = _hidden(original.text, original.path, project)
-    hidden = _hidden(text, original.path, project)
+    hidden, old_hidden = _hidden(text, original.path, project), bytearray()
     for tag, places in new_places.items():
         old_places = original.places[tag]
         if _has_public_name(text, places) and not _has_public_name(original.text, old_places):
             advice = "Use it on the server only. If it is meant to be public, ask the user."
-            yield _refusal(original, tag, "give {} a name that is sent to browsers", advice)
+            yield _exposure(original, tag, "give {} a name that is sent to browsers", advice)
         elif any(_enters_url(text, place, original.text, old_places) for place in places):
             advice = "Keep it in a variable of its own, and refer to that."
-            yield _refusal(original, tag, "put {} into a URL", advice)
-        elif _shows(hidden, places) and not _shows(old_hidden, old_places):
+            yield _exposure(original, tag, "put {} into a URL", advice)
+        elif _shows(hidden, places):
+            old_hidden = old_hidden or _hidden(original.text, original.path, project)
+            if _shows(old_hidden, old_places):
+                continue
             advice = "Give it a name that marks a secret, ending in KEY, TOKEN, SECRET or PASSWORD."
-            yield _refusal(original, tag, "leave {} where it is no longer masked", advice)
+            yield _exposure(original, tag, "leave {} where it is no longer masked", advice)
 
 
 def _hidden(text: str, path: str, project: Project) -> bytearray:
@@ -79,6 +81,12 @@ def _refusal(original: Original, tag: str, action: str, advice: str) -> Objectio
     name = variable_before(original.text, 0, original.places[tag][0][0][0])
     action = action.format(f"the value of {name}" if name else f"the secret {tag}")
     return Objection(MASK_WRITTEN, action + ", in {path}", original.path, advice=advice)
+
+
+def _exposure(original: Original, tag: str, action: str, advice: str) -> Objection:
+    objection = _refusal(original, tag, action, advice)
+    objection.is_waivable = True  # it damages no file, so a pause lifts it
+    return objection
 
 
 def _is_whole(text: str, place: Place, lines: int) -> bool:

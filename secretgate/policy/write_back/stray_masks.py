@@ -6,13 +6,15 @@ import shlex
 
 from secretgate.engine.file_kinds import is_dotenv
 from secretgate.engine.finding import KNOWN_PIECE, KNOWN_VALUE, SECRET_OUTPUT
+from secretgate.engine.known_value import KnownValue
 from secretgate.engine.masks import MASK_START
+from secretgate.inventory import dotenv
 from secretgate.policy.call import Call
 from secretgate.policy.messages import MOVE
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Objection
 from secretgate.rules.pattern import lazy
-from secretgate.system import files, paths
+from secretgate.system import files, paths, printable
 
 MASK_WRITTEN = "mask-written"
 _MASK_LIKE = lazy(r"\[REDACTED:(?P<rule>[\w.-]{1,64}):(?P<tag>\w{4,32})\]")
@@ -25,29 +27,24 @@ def stray_mask(
     """`after` is the new text of the file at `path`, or with no path the call's own text."""
     if not _adds_mask(after, before, path, project):
         return None
-    name, home = _variable_behind(after, project)
+    tags = {mask["tag"] for mask in _MASK_LIKE.finditer(after)}
+    named = (value for value in project.inventory.values() if value.name.isidentifier())
+    value = next((value for value in named if project.tags.tag(value.text) in tags), None)
     if path:
-        action, advice = "put a mask in {path}", _for_a_file(name, home)
+        action, advice = "put a mask in {path}", _for_a_file(value, project)
     elif call.command is not None:
-        action, advice = "put a mask in a command", _for_a_command(name, home)
+        action, advice = "put a mask in a command", _for_a_command(value, call.cwd, project)
     else:
         action = "pass a mask to a tool"
         advice = "Leave it out, or ask the user to give the tool its secret."
     return Objection(MASK_WRITTEN, action, path or "", advice=f"A mask is not the value. {advice}")
 
 
-def _variable_behind(text: str, project: Project) -> tuple[str, str]:
-    """The name of a variable that holds a masked value, and its file ("" for the environment)."""
-    tags = {mask["tag"] for mask in _MASK_LIKE.finditer(text)}
-    for value in project.inventory.values():
-        if value.name.isidentifier() and project.tags.tag(value.text) in tags:
-            is_exported = project.locations.env.get(value.name) == value.text
-            return value.name, "" if is_exported else value.path and project.shown(value.path)
-    return "", ""
-
-
-def _for_a_file(name: str, home: str) -> str:
-    origin = f"This one stands for {name} in {home or 'the environment'}. " if name else ""
+def _for_a_file(value: KnownValue | None, project: Project) -> str:
+    origin = ""
+    if value:
+        home = project.shown(value.path) if value.path else "the environment"
+        origin = f"This one stands for {value.name} in {home}. "
     return (
         f"{origin}A value is put back only in the file that holds it, and only for the mask of all "
         "of it, as a plain read of that file shows it now. Elsewhere, refer to its variable or "
@@ -56,18 +53,23 @@ def _for_a_file(name: str, home: str) -> str:
     )
 
 
-def _for_a_command(name: str, home: str) -> str:
-    if not name:
+def _for_a_command(value: KnownValue | None, cwd: str, project: Project) -> str:
+    if not value:
         return (
             "Let the shell fetch it unseen: as $NAME if a variable holds it, or else as in "
             'T=$(the command that printed it); tool --token "$T".'
         )
-    if not home:
-        return f"Write ${name} in its place, between double quotes."
-    if not is_dotenv(home):
-        return f"It is {name} in {home}: have the command read it from there, as in T=$(...)."
-    load = f"set -a; . {shlex.quote(home if paths.is_absolute(home) else f'./{home}')}; set +a;"
-    return f"Start the command with `{load}` and write ${name} in its place, between double quotes."
+    name, whole, start = value.name, project.locations.env.get(value.name, ""), "Write"
+    if value.text not in whole:
+        if not is_dotenv(value.path):
+            home = project.shown(value.path)
+            return f"It is {name} in {home}: have the command read it from there, as in T=$(...)."
+        whole = dotenv.values(files.read_text(value.path) or "").get(name, "")
+        file = paths.relative(value.path, cwd)
+        word = printable(shlex.quote(file if paths.is_absolute(file) else f"./{file}"))
+        start = f"Start the command with `set -a; . {word}; set +a;` and write"
+    what = "its place" if whole == value.text else "place of the whole value that it is part of"
+    return f"{start} ${name} in {what}, between double quotes."
 
 
 def _adds_mask(after: str, before: str, path: str | None, project: Project) -> bool:

@@ -1,5 +1,6 @@
 import os
 import re
+import subprocess
 import time
 from pathlib import Path
 
@@ -246,3 +247,15 @@ def test_the_saved_copy_serves_only_its_own_file(host, seen):
     os.symlink("public.txt", ".env")
     host.event()
     assert disk("public.txt") == seen
+
+
+def test_the_advice_for_a_command_works(box, host):
+    box.write("api/.env", DOTENV + URL)
+    token, _, password = masks(host.read("api/.env"))
+    reason = host.shell(f'curl -H "X-Token: {token}" localhost').reason
+    command = reason.split("`")[1] + ' test "${#GITHUB_TOKEN}" = 40'
+    assert not host.shell(command) and subprocess.run(["bash", "-c", command]).returncode == 0
+    assert not host.shell(reason.split("`")[1] + ' curl -H "X-Token: $GITHUB_TOKEN" localhost')
+    reason = host.shell(f"psql postgres://shop:{password}@localhost/shop").reason
+    assert "$DATABASE_URL in place of the whole value" in reason
+    assert not host.shell("grep '^GITHUB_TOKEN=' api/.env >> .env")
