@@ -9,6 +9,7 @@ from secretgate.policy.forbidden_commands import forbidden_objections
 from secretgate.policy.guard import guard_objections
 from secretgate.policy.pragmas import pragma_lines
 from secretgate.policy.review import Review, select
+from secretgate.policy.saved_scripts import judge_saved_script
 from secretgate.policy.unchecked import about_secrets, cut_short
 from secretgate.policy.uploads import judge_uploads
 from secretgate.policy.verdict import Objection
@@ -66,6 +67,9 @@ def _judge_script(review: Review, command: str) -> None:
     try:
         if senders & {"git", "gh"}:
             judge_git(review, script)
+        for step in script.steps:
+            if step.script_file() and not step.is_followed and not review.secrets:
+                judge_saved_script(review, step)
         if senders - {"git"} and not review.secrets:
             judge_uploads(review, script)
     except (LimitExceeded, GitError) as error:

@@ -46,12 +46,12 @@ class Project:
         self._baseline: Baseline | None = None
 
     def load_config(self) -> None:
-        self.config = Config.of(self.locations, config_texts(self.locations))
+        self.config = Config.of(self.locations, config_texts(self.locations, with_outer=True))
 
     def use_sound_configs(self) -> None:
         """Leave out a broken config and those below it: breaking one must loosen no other."""
         try:
-            texts = config_texts(self.locations)
+            texts = config_texts(self.locations, with_outer=True)
         except (SecretgateError, OSError):
             texts = {}
         while texts:
@@ -234,7 +234,8 @@ class Project:
 
     def is_source_file(self, path: str) -> bool:
         """Whether a secret would be hard-coded here: in the project, and no place for secrets."""
-        if not paths.within(path, self.locations.root):
+        is_anywhere = self.relative(path).startswith("${")  # as in `cp .env "$(mktemp)"`
+        if is_anywhere or not paths.within(path, self.locations.root):
             return False
         return not (is_dotenv(path) and not self.is_illustrative(path)) and not is_ignored(path)
 

@@ -94,7 +94,8 @@ def _copy(step: Step, disk: VirtualDisk) -> None:
     sources, target = options.operands, options.value("-t --target-directory")
     if not target and len(sources) > 1:
         *sources, target = sources
-    if not target or (step.sends and ":" in target):
+    is_trial = program == "rsync" and options.has("-n --dry-run")
+    if not target or is_trial or (step.sends and (":" in target or UNKNOWN in target)):
         return
     contents_only = ("/.", "/") if program == "rsync" else ("/.",)
     sources = [s.removesuffix(".") + "*" if s.endswith(contents_only) else s for s in sources]

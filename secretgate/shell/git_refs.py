@@ -26,6 +26,7 @@ _KEEPS_REFS = (
     "rm mv clean apply config init clone gc fsck count-objects lfs diff-index diff-files diff-tree "
     "update-index format-patch archive name-rev cherry range-diff whatchanged verify-commit"
 )
+_KEEPING_ACTIONS = ("list", "show", "remove", "prune", "status")  # as in `git worktree list`
 
 
 class Refs:
@@ -106,7 +107,7 @@ class Refs:
             self._grow(self._loose | self.holds_all(reused) | {"MERGE_HEAD"})
         elif verb == "push":  # to this very repository, it moves a branch
             self._is_lost |= operands[:1] == ["."]
-        elif verb != "remote":
+        elif verb != "remote" and "".join(operands[:1]) not in _KEEPING_ACTIONS:
             self._is_lost = True
 
     def start_from(self, source: str) -> None:
@@ -262,6 +263,8 @@ class Refs:
         elif action in ("push", "save"):
             self._loose |= self.holds("HEAD")  # a conflict can bring back a whole file
             self._has_stashed = True
+        elif action in ("drop", "clear"):
+            self._has_popped = True
         elif action not in ("list", "show"):
             self._is_lost = True
 

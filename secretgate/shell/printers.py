@@ -11,6 +11,7 @@ from secretgate.shell.escapes import unescape_c
 from secretgate.shell.lexer import TooComplex
 from secretgate.shell.sed import Sed
 from secretgate.shell.step import Options, Step
+from secretgate.system import paths
 from secretgate.system.locations import work_tree
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 
@@ -80,6 +81,11 @@ def _git(step: Step) -> str | None:
     return top and top + "\n"
 
 
+def _dirname(step: Step) -> str | None:
+    name = "".join(step.args[-1:]).rstrip("/")
+    return None if UNKNOWN in name else (paths.parent(name) if "/" in name else ".") + "\n"
+
+
 def _base64(text: str, options: Options) -> str | None:
     return _text(a2b_base64(text + "==")) if options.has("-d -D --decode") else None
 
@@ -135,6 +141,7 @@ _FROM_ARGUMENTS: dict[str, Callable[[Step], str | None]] = {
     "echo": _echo,
     "printf": _printf,
     "git": _git,
+    "dirname": _dirname,
     "pwd": lambda step: step.cwd + "\n",
     "sed": lambda step: Sed(step).output(),
     "nothing": lambda step: "",

@@ -39,7 +39,8 @@ class Program:
     attaches = ""  # its options that name a file to send
 
     def __init__(self, valued: str = "", **roles: str | bool) -> None:
-        self.__dict__.update(roles, valued=valued)
+        self.__dict__ = roles
+        self.valued = valued
 
 
 CURL_DATA = (
@@ -88,13 +89,17 @@ _ENTRIES = {
     "jq": Program(runs="code", builds=True, when="*+*", shows="filter", reveals=".*<secret>"),
     "docker docker-compose podman": Program(runs="container"),
     "kubectl oc": Program(
+        "-n --namespace -c --container",
         runs="container",
+        sends="copy",
+        when="cp",
         reveals="create token|get secret* *.data*|auth token|whoami -t|whoami --show-token",
         encoded_secrets="get secret* -o*|get secret* --output*|get secret* --template*",
     ),
     # Programs that print, or change what passes through them.
     "echo": Program(prints="echo", builds=True, when="-n|-e", reveals="${<secret>"),
     "printf": Program(prints="printf", builds=True),
+    "dirname": Program(prints="dirname"),
     "pwd": Program(prints="pwd"),
     " : true false mkdir sleep cd pushd popd": Program(prints="nothing"),
     "cat": Program(prints="cat", shows="pager", picks="all"),
@@ -117,7 +122,7 @@ _ENTRIES = {
     "grep egrep fgrep rg": Program(
         "-e -f -m -A -B -C -g --regexp --include --exclude", only_reads=True, picks="grep"
     ),
-    "ls wc date test which whoami hostname uname id basename dirname realpath stat du df diff "
+    "ls wc date test which whoami hostname uname id basename realpath stat du df diff "
     "cmp file tree seq read exit return shift wait clear": Program(only_reads=True),
     "base64": Program("-w", prints="base64", shows="packed", builds=True),
     "base32": Program("-w", prints="base32", shows="packed", builds=True),
@@ -202,10 +207,11 @@ _ENTRIES = {
     "fetch": Program(downloads=True, builds=True),
     "nc ncat netcat socat sendmail": Program(sends="input"),
     "ssh": Program("-i -p -o -l -J -F", sends="input"),
-    "mail mailx": Program("-a -A -s", sends="input", attaches="-a -A"),
+    "mail mailx mutt": Program("-a -A -s", sends="input", attaches="-a -A"),
+    "sftp ftp lftp": Program("-i -o -P -F -J -b -e -c", sends="put"),
     "scp": Program("-i -o -P -F -J -l", writes="copy", sends="copy", opaque=ALWAYS),
     "rsync": Program(f"-e -f {_FILTER_RULES}", writes="copy", sends="copy", opaque=ALWAYS),
-    "gsutil rclone": Program(f"-x {_FILTER_RULES}", sends="copy"),
+    "gsutil rclone s3cmd azcopy": Program(f"-x {_FILTER_RULES}", sends="copy"),
     "gcloud": Program(
         sends="copy",
         when="cp|mv|rsync|scp",

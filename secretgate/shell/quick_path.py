@@ -64,4 +64,4 @@ def needs_parser(steps: list[Step]) -> bool:
 def _acts(step: Step) -> bool:
     if step.builds or step.writes or step.sends or step.danger or step.remote_script():
         return True
-    return any(inner.danger for inner in step.in_container())
+    return bool(step.script_file()) or any(inner.danger for inner in step.in_container())

@@ -35,10 +35,20 @@ _BRANCHING = ("if_statement", "while_statement", "case_statement", "c_style_for_
 
 
 class Script:
-    """Without `asks_git`, git's aliases and the files that git changes are not followed."""
+    """`name` is that of the file that holds the command, if one does.
+
+    Without `asks_git`, git's aliases and the files that git changes are not followed.
+    """
 
     def __init__(
-        self, command: str, cwd: str, home: str, *, stdin: str = "", asks_git: bool = True
+        self,
+        command: str,
+        cwd: str,
+        home: str,
+        *,
+        name: str = "",
+        stdin: str = "",
+        asks_git: bool = True,
     ) -> None:
         self.deadline = Deadline()
         self.steps: list[Step] = []
@@ -50,6 +60,7 @@ class Script:
         self.parsed = True
         self._cwd = cwd
         self._words = Words({"HOME": home, "PWD": cwd}, self._substitute)
+        self._words.variables |= {"0": name, "BASH_SOURCE": name} if name else {}
         self._functions: dict[str, tuple[Node, Source]] = {}
         self._calling: list[str] = []
         self._piped_from: set[str] = set()  # the real files behind the input of this stage

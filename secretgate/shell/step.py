@@ -89,6 +89,12 @@ class Step:
             return "/${PWD" + UNKNOWN
         return paths.absolute(target, self.cwd)
 
+    def script_file(self) -> str:
+        """The name of the shell script that it runs, if any."""
+        if self.traits.runs == "shell" and not self.options.has("-c -s"):
+            return "".join(self.options.operands[:1])
+        return self.words[-len(self.args) - 1] if self.program.endswith(".sh") else ""
+
     def remote_script(self) -> str:
         """Shell text that runs elsewhere, or on files that we cannot name."""
         if self.program == "ssh":

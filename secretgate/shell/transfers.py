@@ -9,7 +9,7 @@ from typing import TypeAlias
 from secretgate.shell.inputs import files_read, zip_patterns
 from secretgate.shell.programs import CURL_DATA, TEXT_TO_SEND
 from secretgate.shell.script import Script
-from secretgate.shell.step import Step
+from secretgate.shell.step import Options, Step
 from secretgate.shell.wildcards import expand_globs, matches
 from secretgate.system import files, paths
 from secretgate.system.git import Git
@@ -127,9 +127,20 @@ def _httpie(step: Step) -> _Sent:
 
 
 def _copy(step: Step) -> _Sent:
+    if step.options.has("--dry-run --dryrun") or (
+        step.program == "rsync" and step.options.has("-n")
+    ):
+        return [], []
     *sources, target = step.options.operands or [""]
     is_remote = ":" in target[2:] or (target[1:2] == ":" and not paths.WINDOWS) or UNKNOWN in target
     return step.options.values(step.traits.attaches) + (sources if is_remote else []), []
+
+
+def _put(step: Step) -> _Sent:
+    commands = "\n".join([step.stdin, *step.options.values("-e -c")]).replace(";", "\n")
+    puts = [words for line in commands.split("\n") if (words := line.split())]
+    names = [Options(words[1:]).operands for words in puts if words[0] in ("put", "mput")]
+    return [name.strip("'\"") for operands in names for name in operands[:1]], []
 
 
 def _gh(step: Step) -> _Sent:
@@ -156,4 +167,5 @@ _SENDERS: dict[str, Callable[[Step], _Sent]] = {
     "httpie": _httpie,
     "input": _input,
     "options": _options,
+    "put": _put,
 }

@@ -41,6 +41,7 @@ def test_everyday_chains_pass(repository):
         "npm test && git push",
         "npm run build && git add -A && git commit -m x",
         "git merge x && git push",
+        "git stash drop; git worktree list; git push",
         "git switch -c topic && git commit -am x && git push -u origin topic && gh pr create -f",
         "git stash && git pull && git stash pop && git commit -am x && git push",
         "git tag -a v1 -m 'Version 1' && git push --follow-tags",
@@ -246,6 +247,21 @@ def test_an_alias_is_followed(repository):
     repository.write("app.py", LEAK)
     assert rule(shell("git ci -m x")) == rule(shell("git save x")) == "github-token"
     assert shell("git config alias.c commit && git c -am x")
+
+
+def test_a_saved_script_that_commits_and_pushes(repository):
+    steps = 'cd "$(dirname "$0")/.."\nnpm run build\ngit add -A\ngit commit -m x\ngit push\n'
+    repository.write("bin/release.sh", steps)
+    assert not shell("./bin/release.sh")
+    repository.write("app.py", LEAK)
+    assert rule(shell("./bin/release.sh")) == rule(shell("sh bin/release.sh")) == "github-token"
+
+
+def test_text_that_powershell_has_touched_is_searched(repository):
+    repository.write("a.txt", b"A=1\n" + LEAK.encode("utf-16-le"))
+    assert shell("git add . && git commit -m x") and shell("scp a.txt host:")
+    repository.git("add", ".")
+    assert shell("git commit -m x")
 
 
 def test_a_clean_filter_is_never_run(repository):

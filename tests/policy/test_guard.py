@@ -5,6 +5,7 @@ from secretgate.policy.verdict import Verdict
 from secretgate.rules.schema import GUARDS
 from secretgate.system import SecretgateError
 from tests.policy.agent import before, edit, rule, shell, write
+from tests.support import fake, github_token
 
 DANGEROUS = {
     "recursive-delete": [
@@ -198,3 +199,17 @@ def test_protected_paths_hold_against_loops_and_whole_folders(box, command):
 def test_attached_sql_and_the_switch_for_all_hooks():
     assert rule(shell("psql -c'DROP DATABASE app'")) == "drop-database"
     assert rule(shell("codex features disable hooks")) == "own-files"
+
+
+def test_a_repository_inside_the_project_keeps_its_protections(box, monkeypatch):
+    rules = '[[rules]]\nid = "acme"\npattern = "acme_[a-z0-9]{12}"\nkeywords = ["acme_"]\n'
+    settings = 'deny_commands = ["npm publish"]\nprotected_paths = ["/prod/", "*.pem"]\n'
+    box.write(".secretgate.toml", settings + 'disabled_rules = ["github-token"]\n' + rules)
+    box.git("init", "-q", "vendor/lib")
+    monkeypatch.chdir(box.project / "vendor/lib")
+    assert rule(shell("npm publish")) == "denied-command"
+    assert rule(shell("touch a.pem")) == rule(shell("touch ../../prod/a")) == "protected-path"
+    assert not shell("touch prod/a")
+    assert rule(write("a.py", github_token())) == "github-token"
+    box.write("vendor/lib/.secretgate.toml", rules)  # as in a worktree
+    assert rule(write("a.py", fake("acme_{hex:12}"))) == "acme"

@@ -158,6 +158,7 @@ def test_any_split_and_quoting_is_denied(seed):
     [
         "cat .env",
         "cat .env > .env.bak && cp .env /tmp/saved",
+        'cp .env "$(mktemp)"',
         "echo PORT=1 >> .env",
         "sed -i 's/PORT/APP_PORT/' .env",
         "export $(cat .env | xargs) && npm start",
