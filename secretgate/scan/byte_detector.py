@@ -2,21 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from secretgate.engine.bulk import BulkMatches, BulkPrefilter
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_code
 from secretgate.engine.finding import Finding
-from secretgate.rules.rule import DECODERS, FORMATS
+from secretgate.engine.structures import Structures
 
 BULK_BYTES = 1 << 20  # below this, loading hyperscan costs more than it saves
-# These read no further than a few lines from their keyword.
-_LOCAL_MATCHERS = (
-    *FORMATS,
-    *DECODERS,
-    *("named", "url", "url-path", "dsn", "scheme", "option", "positional", "phrase", "pgpass"),
-)
 _WORTH_REMEMBERING, _MOST_REMEMBERED = 2048, 24 << 20  # bytes
 
 
@@ -25,7 +17,8 @@ class ByteDetector:
         self._engine = engine
         self._is_bulk = False
         self._seen = 0
-        self._last: BulkMatches | str = ""
+        self._structures = Structures(engine.config)
+        self._last: tuple[str, BulkMatches | None] = "", None
         self._copies = _Copies()
         # A deny word that is spelled in bytes that are no UTF-8 shows only in the decoded text.
         self._has_raw_words = not all(word.isprintable() for word in engine.deny_words)
@@ -42,37 +35,27 @@ class ByteDetector:
         in_code = is_code(path or "")
         prefilter = self._engine.bulk_prefilter(in_code) if self._is_bulk else None
         if not prefilter or (self._has_raw_words and not _is_utf8(data)):
-            self._last = text = data.decode("utf-8", "surrogateescape")
+            text = data.decode("utf-8", "surrogateescape")
+            self._last = text, None
             return text, self._engine.scan(text, path)
         if len(data) < _WORTH_REMEMBERING:
             matches = prefilter.matches(data, "surrogateescape")
         else:
             matches = self._copies.matches(prefilter, data, in_code)
-        self._last = matches
         needs_text = (
             matches.found != [] or self._engine.entropy or self._engine.rules_for_file(path)
         )
         if not needs_text and not self._engine.known.may_be_in(data):
+            self._last = "", None
             return "", []
         text = data.decode("utf-8", "surrogateescape")
+        self._last = text, matches
         return text, self._engine.scan_matches(text, path, matches)
 
-    def met_structure(self) -> bool:
-        """Whether the last text may hold something that a rule reads whole, such as a table."""
-        if isinstance(self._last, str):
-            return any(word in self._last for word in self._structure_words)
-        found = self._last.found
-        return found is None or any(number not in self._local_rules for _, number in found)
-
-    @cached_property
-    def _local_rules(self) -> set[int]:
-        rules = enumerate(self._engine.config.rules())
-        return {number for number, rule in rules if rule.matcher in _LOCAL_MATCHERS}
-
-    @cached_property
-    def _structure_words(self) -> set[str]:
-        rules = self._engine.config.rules()
-        return {w for rule in rules if rule.matcher not in _LOCAL_MATCHERS for w in rule.words}
+    def last_structures(self) -> set[str]:
+        """The kinds of structure that the text of the last scan may hold."""
+        text, matches = self._last
+        return self._structures.kinds_in(text, matches) if text else set()
 
 
 class _Copies:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from secretgate.engine.structures import may_bear_on
 from secretgate.system import paths
 
 _CONTEXT = 512  # beyond what a rule reads around a value, unless it reads a whole structure
@@ -21,7 +22,7 @@ class Versions:
 
     def __init__(self) -> None:
         self.has_findings = False
-        self.has_structure = False  # such as a table, whose header bears on rows far below
+        self.structures: set[str] = set()  # such as a table, whose header bears on far rows
         self._path = ""
         self._data = b""
 
@@ -30,7 +31,10 @@ class Versions:
         old, old_path, self._data, self._path = self._data, self._path, data, path
         if path != old_path and (self.has_findings or paths.name(path) != paths.name(old_path)):
             return None
-        return None if self.has_structure else changed_text(old, data)
+        changed = changed_text(old, data)
+        if changed and self.structures and may_bear_on(self.structures, changed, data):
+            return None
+        return changed
 
 
 def changed_text(old: bytes, new: bytes) -> bytes | None:

@@ -115,12 +115,12 @@ class FileScanner:
         text, findings = self.find(data, path, results)
         if versions:
             versions.has_findings = bool(findings)
-            versions.has_structure = self.detector.met_structure()
+            versions.structures = self.detector.last_structures()
         if findings:
             self._record(path, Chunk(data, 0, len(data), 1, 1), text, findings, results)
 
     def _may_add(self, changed: bytes, path: str, results: ScanResults) -> bool:
-        return bool(self.find(changed, path, results)[1]) or self.detector.met_structure()
+        return bool(self.find(changed, path, results)[1] or self.detector.last_structures())
 
     def mask_report(self, results: ScanResults) -> None:
         """Mask what no single file's scan can: names, and values that were found elsewhere."""
