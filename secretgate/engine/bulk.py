@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from secretgate.engine.dump_lines import DUMP_CELLS
+from secretgate.engine.dump_lines import DUMP_CELLS, LONGEST_CELLS
 from secretgate.engine.encoded_runs import BASE64_IN_CODE, BASE64_TEXT, HEX_TEXT, long_runs
 from secretgate.engine.finding import merge_spans
 from secretgate.engine.prefilter import Prefilter, fold
@@ -79,7 +79,7 @@ class BulkPrefilter:
             by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
         ids = [number for number, sources in by_id.items() for _ in sources]
         # One match says enough where the whole text is then searched.
-        once = [n >= _DUMP or (n < _ENCODED and rules[n].matcher in FORMATS) for n in ids]
+        once = [n >= _DENIED or (n < _ENCODED and rules[n].matcher in FORMATS) for n in ids]
         database = self._library.Database()
         database.compile(
             expressions=[source.encode() for sources in by_id.values() for source in sources],
@@ -131,8 +131,8 @@ class BulkMatches:
         self._data = data
         self._errors = errors
 
-    def proposals(self, text: str) -> tuple[KeywordSpans, list[Span], bool, bool] | None:
-        """The keywords and encoded runs to try, and whether a deny word or a dump may be there.
+    def proposals(self, text: str) -> tuple[KeywordSpans, list[Span], bool, list[Span]] | None:
+        """The keywords and encoded runs to try, whether a deny word may be there, and the dumps.
 
         None where the ordinary prefilter is quicker.
         """
@@ -146,12 +146,13 @@ class BulkMatches:
         if len(ends) > _MAX_RULES:
             return None
         runs = _runs_at(text, sorted(ends.pop(_ENCODED, [])))
+        dumps = [(max(0, end - LONGEST_CELLS), end) for end in sorted(ends.pop(_DUMP, []))]
         keywords = {
             number: self._prefilter.word_spans(number, text, places)
             for number, places in ends.items()
-            if number < _DUMP
+            if number < _DENIED
         }
-        return keywords, runs, max(ends, default=0) >= _DENIED, _DUMP in ends
+        return keywords, runs, max(ends, default=0) >= _DENIED, merge_spans(dumps)
 
 
 def _places_of(word: str, text: str) -> Iterator[Span]:

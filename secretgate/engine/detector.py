@@ -130,8 +130,9 @@ class Detector:
             self._exact.add_spans(keywords, text)
         if self._folded:
             self._folded.add_spans(keywords, fold(text))
-        has_dump = self.masking and _DUMP_LINE.search(text) is not None
-        return self._confirm(search, keywords, long_runs(text), True, has_dump)
+        dump = _DUMP_LINE.search(text) if self.masking else None
+        dumps = [(dump.start(), len(text))] if dump else []
+        return self._confirm(search, keywords, long_runs(text), True, dumps)
 
     def _confirm(
         self,
@@ -139,9 +140,9 @@ class Detector:
         keywords: KeywordSpans,
         runs: list[Span],
         may_hold_deny_word: bool,
-        has_dump: bool,
+        dumps: list[Span],
     ) -> list[Finding]:
-        """What the rules find at their `keywords`, and what the `runs` encode."""
+        """What the rules find at their `keywords`, and what the `runs` and `dumps` encode."""
         text, config = search.text, self.config
         found = self._literals(search, may_hold_deny_word)
         for rule in map(config.rule_at, self.rules_for_file(search.path)):
@@ -152,8 +153,9 @@ class Detector:
                 found += _try_rule(search, rule, spans)
         if search.layers and runs and any(ENCODED_TEXT.search(text, *run) for run in runs):
             found += decoding.in_encoded_runs(search, runs)
-        if has_dump and self.masking and search.layers == LAYERS:
-            found += in_dumps(search, [] if KNOWN_VALUE in self.disabled else self.known.values)
+        if dumps and search.layers == LAYERS:
+            known = [] if KNOWN_VALUE in self.disabled else self.known.values
+            found += in_dumps(search, dumps, known)
         if self.entropy and search.layers == LAYERS:
             found += random_strings(search)
         if found and MASK_START in text:

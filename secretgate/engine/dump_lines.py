@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 _HEX = "[0-9A-Fa-f]"
+LONGEST_CELLS = 200  # characters that one of these can match
 DUMP_CELLS = {
     "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,]{{1,4}}(?:0[ ,]{{1,3}})?){{5}}{_HEX}",  # hexdump -C
     "words": rf"(?:{_HEX}{{4}} {{1,4}}){{3}}{_HEX}{{4}}",  # xxd, hexdump, od -x

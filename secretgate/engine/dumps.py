@@ -97,9 +97,10 @@ class _Row:
         self.data = data
 
 
-def in_dumps(search: Search, known: list[KnownValue]) -> Iterator[Finding]:
+def in_dumps(search: Search, places: list[Span], known: list[KnownValue]) -> Iterator[Finding]:
+    """The findings in the dumps whose lines show in these ordered spans."""
     text = search.text
-    for kind, lines in _dump_lines(text).items():
+    for kind, lines in _dump_lines(text, places).items():
         for format in _FORMATS[kind]:
             rows = list(_rows(text, lines, format))
             data = b"".join([row.data for row in rows])
@@ -122,17 +123,18 @@ def _in_dump(finding: Finding, parts: list[Span]) -> Finding:
     return moved
 
 
-def _dump_lines(text: str) -> dict[str, dict[int, int]]:
+def _dump_lines(text: str, places: list[Span]) -> dict[str, dict[int, int]]:
     """For each kind of cell, the start and end of the lines that have it and of the next few."""
     lines: dict[str, dict[int, int]] = {}
     position = 0
-    while hint := _HINT.search(text, position):
-        own = lines.setdefault(str(hint.lastgroup), {})
-        start = text.rfind("\n", 0, hint.start()) + 1
-        for number in range(hint[0].count("\n") + _LINES_BETWEEN + 1):
-            own[start] = end = text.find("\n", start) % (len(text) + 1)
-            position = position if number else end
-            start = min(end + 1, len(text))
+    for low, high in places:
+        while hint := _HINT.search(text, max(low, position), high):
+            own = lines.setdefault(str(hint.lastgroup), {})
+            start = text.rfind("\n", 0, hint.start()) + 1
+            for number in range(hint[0].count("\n") + _LINES_BETWEEN + 1):
+                own[start] = end = text.find("\n", start) % (len(text) + 1)
+                position = position if number else end
+                start = min(end + 1, len(text))
     return lines
 
 

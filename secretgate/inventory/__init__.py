@@ -81,7 +81,7 @@ class Inventory:
 
     def join(self, conversation: str) -> None:
         """Search, unless that was done in this conversation: a host may skip its first events."""
-        if conversation not in self._conversations:
+        if conversation and conversation not in self._conversations:
             self._conversations = [*self._conversations[-_MOST_CONVERSATIONS:], conversation]
             self._is_known = False
 

@@ -26,7 +26,7 @@ from secretgate.inventory.source import (
     settled_identity,
     values_at,
 )
-from secretgate.inventory.walk import MOST_FOLDERS, Listing, Walk
+from secretgate.inventory.walk import Listing, Walk
 from secretgate.rules.config import Config
 from secretgate.system import cache, describe, paths
 from secretgate.system.git import GitError, is_ignored
@@ -58,7 +58,7 @@ class Discovery:
         listings, clean = stored or _NOTHING_STORED
         walk = Walk(locations.root, listings, declared.includes if declared else None)
         if not walk.is_complete:
-            self.problems.append(f"only the first {MOST_FOLDERS:,} folders were searched")
+            self.problems.append(f"only the first {len(walk.listings):,} folders were searched")
         if len(walk.found) > _MOST_WORK_TREES:
             self.problems.append(f"only the first {_MOST_WORK_TREES} repositories were searched")
 

@@ -58,7 +58,7 @@ def is_ordinary_password(name: str, value: str) -> bool:
     if not words or words[-1] not in WORDS.password or not WORDS.never.isdisjoint(words):
         return False
     is_placeholder = spells_placeholder(value) or not WORDS.placeholder.isdisjoint(words_of(value))
-    is_setting = value.lower() in WORDS.ordinary
+    is_setting = value.lower() in WORDS.ordinary or value.lower() in WORDS.credential
     return bool(_PLAIN_WORD.fullmatch(value)) and not is_placeholder and not is_setting
 
 

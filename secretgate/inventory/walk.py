@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -14,7 +15,8 @@ from secretgate.system.locations import is_work_tree, work_tree
 # A folder's identity, its subfolders, its files' kinds by name, and whether it is a work tree.
 Listing: TypeAlias = tuple[Identity, list[str], dict[str, str], bool]
 
-MOST_FOLDERS = 30_000
+_MOST_FOLDERS = 30_000
+_MOST_SECONDS = 5  # on a slow disk; the next walk gets further
 _DEPENDENCY_MARKS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 
 
@@ -28,9 +30,12 @@ class Walk:
         self._is_declared = is_declared
         self.listings: dict[str, Listing] = {}
         self.found: dict[str, dict[str, str]] = {}
+        self.is_complete = True
+        deadline = time.monotonic() + _MOST_SECONDS
         queue = [(root.rstrip("/"), work_tree(root) or "")]
         for folder, top in queue:  # it grows, so the shallowest folders come first
-            if len(self.listings) == MOST_FOLDERS:
+            if len(self.listings) == _MOST_FOLDERS or time.monotonic() > deadline:
+                self.is_complete = False
                 break
             try:
                 status, listing = os.stat(folder or "/"), earlier.get(folder)
@@ -46,7 +51,6 @@ class Walk:
                 found = self.found.setdefault(top, {})
                 for name, kind in kinds.items():
                     found[f"{folder}/{name}"] = kind
-        self.is_complete = len(self.listings) < MOST_FOLDERS
 
     def _list(self, folder: str, identity: Identity) -> Listing:
         with os.scandir(folder or "/") as listed:

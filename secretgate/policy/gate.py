@@ -44,8 +44,7 @@ class Gate:
 
     def before(self, call: Call) -> Verdict | None:
         """May this call run?"""
-        if self._repairs_config(call):
-            self._project.use_sound_configs()
+        self._load_config_for(call)
         review = Review(call, self._project, self._session)
         verdict = judge_call(review)
         for waived in review.waived:
@@ -63,8 +62,7 @@ class Gate:
 
     def after(self, call: Call, output: object) -> Verdict | None:
         """Mask every string in `output`, any JSON value, that `call` produced."""
-        if self._repairs_config(call):
-            self._project.use_sound_configs()
+        self._load_config_for(call)
         if self._has_pending and call.changes:
             events.forget_unwritten(call, self.locations)
         if call.command and call.generates:
@@ -139,15 +137,15 @@ class Gate:
         if text := relaxed or (ignored and f"secretgate: {ignored}"):
             self.record(Verdict(Verdict.NOTICE, text, text))
 
-    def _repairs_config(self, call: Call) -> bool:
-        """False while the config is sound. While it is broken, any other call fails."""
+    def _load_config_for(self, call: Call) -> None:
+        """While the config is broken, any call but its repair fails."""
         try:
             self._project.load_config()
         except SecretgateError:
             if not is_repair(call, self._project):
                 raise
-            return True
-        return False
+            self._project.use_sound_configs()
+        self._project.inventory.join(self._session.name)
 
     def _tolerate_broken_config(self) -> None:
         """The user must be able to ask the agent for the repair."""
@@ -155,3 +153,4 @@ class Gate:
             self._project.load_config()
         except SecretgateError:
             self._project.use_sound_configs()
+        self._project.inventory.join(self._session.name)

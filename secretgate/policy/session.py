@@ -24,6 +24,11 @@ class Session:
         return "".join([f"{self._payload.get(key) or ''}/" for key in self.host.conversation_keys])
 
     @property
+    def name(self) -> str:
+        """The same for its subagents. Empty if the host gives none."""
+        return self.conversation.partition("/")[0]
+
+    @property
     def is_starting(self) -> bool:
         return self._payload.get("hook_event_name") in self.host.start_events
 
@@ -32,7 +37,7 @@ class Session:
         """How the names start of the conversations that now have no tool under way."""
         event = self._payload.get("hook_event_name")
         if event in self.host.session_end_events:
-            return self.conversation.partition("/")[0] + "/"
+            return self.name + "/"
         is_between_turns = event in self.host.prompt_events or event in self.host.turn_end_events
         return self.conversation if is_between_turns else None
 

@@ -116,7 +116,7 @@ def unfiltered(engine, text, path):
         places = [(at, word) for word in present for at in range(len(text))]
         spans = [(at, at + len(word)) for at, word in places if text.startswith(word, at)]
         keywords |= {number: sorted(spans)} if spans else {}
-    return engine._confirm(engine._search(text, path), keywords, long_runs(text), True, False)
+    return engine._confirm(engine._search(text, path), keywords, long_runs(text), True, [])
 
 
 def test_each_prefilter_gives_the_findings_of_none(engine, monkeypatch):

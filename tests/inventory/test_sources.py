@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from secretgate.policy.call import Call
 from secretgate.policy.gate import Gate
+from secretgate.policy.host_description import HostDescription
+from secretgate.policy.session import Session
 from secretgate.system.locations import Locations
 from tests.policy.agent import after, before, seen, shell, write
 from tests.support import fake
@@ -311,3 +314,29 @@ def test_redact_and_scan_use_the_inventory(box):
         assert "known-value" in report and "notes.txt" in report and "large.log" in report
         assert VALUE[:12] not in report and OTHER[:12] not in report
     assert "known-value" not in box.run("scan", "a/.env").stdout
+
+
+def test_a_conversation_whose_first_events_never_came_searches_all_the_same(box):
+    def masks(session):
+        call = Call("shell", {}, str(box.project), command="make")
+        gate = Gate(Locations(), session=Session(HostDescription(), {"session_id": session}, bool))
+        return gate.after(call, VALUE)
+
+    assert not masks("first")
+    box.write("a/b/.env", LINE)
+    assert not masks("first")
+    assert masks("second")
+
+
+@posix_only
+def test_doctor_lists_sources_names_and_problems_but_no_value(box):
+    box.write("apps/web/.env", f"{LINE}DB_PASSWORD=hunter22\n")
+    box.write(".env.half", f'API_SECRET="{OTHER}')
+    os.mkfifo(box.project / ".env.pipe")
+    (box.project / ".env.loop").symlink_to(".env.loop")
+    shown = box.run("doctor", "claude", env={"CI_TOKEN": VALUE[::-1]}).stdout
+    for part in ("apps/web/.env: API_SECRET", "DB_PASSWORD", "the environment: CI_TOKEN"):
+        assert part in shown
+    for part in (".env.half: it may be half written", ".env.pipe: not read", ".env.loop: not read"):
+        assert part in shown
+    assert not any(value[:8] in shown for value in (VALUE, OTHER, VALUE[::-1], "hunter22"))
