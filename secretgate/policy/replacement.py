@@ -61,11 +61,13 @@ class Substitution:
         return self._in_data(literal, start, end)
 
     def applied(self, edits: list[Edit]) -> str:
-        text, limit = self._text, len(self._text)
-        for start, end, new, _ in reversed(edits):
-            if end > limit:
+        pieces, position = [], 0
+        for start, end, new, _ in edits:
+            if start < position:
                 raise _by_hand("the secret stands twice in one string")
-            text, limit = text[:start] + new + text[end:], start
+            pieces += [self._text[position:start], new]
+            position = end
+        text = "".join(pieces) + self._text[position:]
         if all(edit.value is None for edit in edits):
             return text
         if self._language is languages.PYTHON:

@@ -228,3 +228,10 @@ def test_git_ignores_the_file_whatever_gitignore_ends_in(box, ignored):
     box.write(".gitignore", ignored)
     assert not move(box.write("app.py", f"KEY = '{TOKEN}'\n"), "get()")
     assert ".env" not in box.git("status", "--porcelain")
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"), [("a.rb", "a <<b\n"), ("a.js", "`${"), ("a.py", "f'{")]
+)
+def test_a_file_of_strings_that_never_close_is_refused(box, name, opening):
+    assert "by hand" in move(box.write(name, opening * 20_000 + f'k = "{TOKEN}"\n'), "get()")

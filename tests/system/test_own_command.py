@@ -47,7 +47,9 @@ def test_the_guard_knows_the_other_spellings(box, command):
     assert "own-files" in json.dumps(reply_to(box, f"{command} allow 1a2b3c4d", WITHOUT_US))
 
 
-@pytest.mark.parametrize("args", [["scan"], ["allow", "1a2b3c4d"], ["pause", "1m"]])
+@pytest.mark.parametrize(
+    "args", [["doctor", "codex"], ["scan"], ["allow", "1a2b3c4d"], ["pause", "1m"]]
+)
 def test_the_commands_own_advice_runs_too(box, args):
     box.write("app.py", f"T = '{TOKEN}'\n")
     done = box.run(*args, env=WITHOUT_US)

@@ -28,6 +28,9 @@ class Language(NamedTuple):
     needs_constant: str = "(?!)"  # matches the end of the code before such a place
     is_code: bool = True
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
 
 _SLASHES, _HASH, _NEVER = r"//[^\n]*|/\*.*?\*/", r"#[^\n]*", "(?!)"
 _CHARACTER = r"'(?:\\.[^'\n]{0,8}|[^'\\\n])'"

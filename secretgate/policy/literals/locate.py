@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import yaml
@@ -15,6 +16,7 @@ from secretgate.system import files
 
 STRING, BARE, COMMENT, CODE = "string", "bare", "comment", "code"
 _MAX_NESTING = 50
+_MAX_REREADS = 20  # of the whole file, for strings that turn out never to close
 
 
 class Literal(NamedTuple):
@@ -36,14 +38,24 @@ def literal_at(text: str, start: int, end: int, language: Language) -> Literal:
     if language is languages.SHELL:
         found = _in_shell(text, start, end)
     elif language is languages.YAML or language is languages.COMPOSE:
-        found = _in_yaml(text, start, end)
+        comment = Literal(COMMENT, quoting.VERBATIM, start, end)
+        found = _around(start, _yaml_literals(text)) or comment
         if language is languages.COMPOSE and found.kind != COMMENT:
             found = found._replace(quoting=found.quoting.plus({"$$": "$"}, r"\$[A-Za-z_{]"))
     else:
-        found = _Lexer(text, language, start).find() or _outside_strings(start, end, language)
+        found = _around(start, _literals(text, language)) or _outside_strings(start, end, language)
     if found.body[0] <= start and end <= found.body[1]:
         return found
     return Literal(CODE, quoting.OPAQUE, start, end)
+
+
+def _around(position: int, literals: list[Literal]) -> Literal | None:
+    return next((each for each in literals if each.start <= position < each.end), None)
+
+
+@lru_cache(maxsize=2)  # a file has many secrets, and is read before and after a change
+def _literals(text: str, language: Language) -> list[Literal]:
+    return _Lexer(text, language).literals()
 
 
 def _outside_strings(start: int, end: int, language: Language) -> Literal:
@@ -61,16 +73,18 @@ def _outside_strings(start: int, end: int, language: Language) -> Literal:
 class _Lexer:
     """Reads a file from its top, since a quote means nothing in a comment or another string."""
 
-    def __init__(self, text: str, language: Language, target: int) -> None:
-        self._text, self._language, self._target = text, language, target
+    def __init__(self, text: str, language: Language) -> None:
+        self._text, self._language = text, language
         openings = "|".join(f"(?P<s{n}>{s.opening})" for n, s in enumerate(language.strings))
         self._token = re.compile(
             rf"(?s)(?P<comment>{language.comments})|{openings or '(?!)'}|{language.skips}"
             r"|(?P<opens>[{(])|(?P<closes>[})])"
         )
-        self._found: Literal | None = None
+        self._found: list[Literal] = []
+        self._patience = _MAX_REREADS * len(text)  # in characters
 
-    def find(self) -> Literal | None:
+    def literals(self) -> list[Literal]:
+        """In the order in which they end, so an inner one comes before that around it."""
         self._read_code(0, nesting=0)
         return self._found
 
@@ -78,11 +92,12 @@ class _Lexer:
         """Return where the code ends: at the bracket that closes it, if it is inside a string."""
         depth = 0
         while nesting < _MAX_NESTING and (token := self._token.search(self._text, position)):
-            if not nesting and token.start() > self._target:
+            if self._patience < 0:
+                self._found.append(Literal(CODE, quoting.OPAQUE, position, len(self._text)))
                 break
             position, name = token.end(), token.lastgroup or ""
             if name == "comment":
-                self._note(Literal(COMMENT, quoting.VERBATIM, *token.span()))
+                self._found.append(Literal(COMMENT, quoting.VERBATIM, *token.span()))
             elif name.startswith("s"):
                 position = self._read_string(token, self._language.strings[int(name[1:])], nesting)
             depth += (name == "opens") - (name == "closes")
@@ -102,17 +117,12 @@ class _Lexer:
             position = stop.end()
             if stop["closing"]:
                 marks = token[0], stop[0], syntax.interpolation
-                self._note(Literal(STRING, syntax.quoting, token.start(), position, *marks))
+                self._found.append(Literal(STRING, syntax.quoting, token.start(), position, *marks))
                 return position
             if stop["code"]:
                 position = self._read_code(position, nesting + 1)
+        self._patience -= (stop.end() if stop else len(self._text)) - token.end()
         return token.end()  # an apostrophe in prose, or a shift that looked like a here-document
-
-    def _note(self, literal: Literal) -> None:
-        if (
-            not self._found and literal.start <= self._target < literal.end
-        ):  # the innermost is first
-            self._found = literal
 
 
 def _in_shell(text: str, start: int, end: int) -> Literal:
@@ -143,22 +153,22 @@ def _in_shell(text: str, start: int, end: int) -> Literal:
     return Literal(CODE, quoting.OPAQUE, start, end)
 
 
-def _in_yaml(text: str, start: int, end: int) -> Literal:
+@lru_cache(maxsize=2)
+def _yaml_literals(text: str) -> list[Literal]:
+    literals, position = [], 0
     try:
         for token in yaml.scan(text):
             span = token.start_mark.index, token.end_mark.index
-            if span[0] > start:
-                break
-            if span[1] <= start:
-                continue
+            position = max(position, span[1])
             if not isinstance(token, yaml.ScalarToken):
-                return Literal(CODE, quoting.OPAQUE, start, end)
-            if token.style in ("'", '"'):
+                literals.append(Literal(CODE, quoting.OPAQUE, *span))
+            elif token.style in ("'", '"'):
                 how = quoting.YAML_SINGLE if token.style == "'" else quoting.YAML_DOUBLE
-                return Literal(STRING, how, *span, token.style, token.style)
-            if token.style:
-                return Literal(STRING, quoting.YAML_BLOCK, *span)
-            return Literal(BARE, quoting.YAML_PLAIN, *span)
+                literals.append(Literal(STRING, how, *span, token.style, token.style))
+            elif token.style:
+                literals.append(Literal(STRING, quoting.YAML_BLOCK, *span))
+            else:
+                literals.append(Literal(BARE, quoting.YAML_PLAIN, *span))
     except yaml.YAMLError:
-        return Literal(CODE, quoting.OPAQUE, start, end)
-    return Literal(COMMENT, quoting.VERBATIM, start, end)
+        literals.append(Literal(CODE, quoting.OPAQUE, position, len(text)))
+    return literals
