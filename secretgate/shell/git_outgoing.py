@@ -104,6 +104,10 @@ class Repository:
 
     def _changes_ignore_rules(self, call: GitCall, refs: Refs) -> bool:
         """On another branch, `git add` may take in a file that is ignored on this one."""
+        if refs.has_stashed and not self.is_new:
+            changed = ("ls-files", "-mo", "--exclude-standard", "--", ":/*.gitignore")
+            if call.git_without_filters().text(*changed):
+                return True
         return not self.is_new and any(
             call.git().text("diff-tree", "-r", "HEAD", revision, "--", ":/*.gitignore", ok=(0, 128))
             for revision in refs.content_from_elsewhere()
@@ -127,6 +131,7 @@ def outgoing(script: Script, locations: Locations) -> Iterator[PlannedCommit | P
     repositories: dict[str, Repository] = {}
     settings: list[Setting] = []  # that `git config` makes, in whichever repository
     for call in _calls_up_to_last_commit_or_push(script.steps):
+        script.deadline.check()
         call.settings[:0] = settings
         settings += call.new_settings()
         if call.verb in ("init", "clone"):

@@ -44,7 +44,7 @@ class Refs:
         self._moved: dict[str, set[str]] = {}  # by short name
         self._loose: set[str] = set()  # whose content may be in the index or the work tree
         self._fetched: dict[str, str] = {}  # the URL of each remote
-        self._is_lost = self._has_stashed = self._has_popped = False
+        self._is_lost = self.has_stashed = self._has_popped = False
 
     def holds(self, revision: str) -> set[str]:
         """The revisions whose history covers all that `revision` may then name."""
@@ -56,7 +56,7 @@ class Refs:
             )
         end = min((revision + sign).index(sign) for sign in ("~", "^", ":", "@{"))
         name, rest = _short(revision[:end]), revision[end:]
-        if name == "stash" and (self._has_stashed or self._has_popped):
+        if name == "stash" and (self.has_stashed or self._has_popped):
             return {UNPREDICTABLE}
         is_head = name in ("HEAD", "@", "")
         moved = self.heads & self._moved.keys() if is_head else {name} & self._moved.keys()
@@ -79,7 +79,7 @@ class Refs:
             *self._moved.values()
         )
         brought = set() if pattern.startswith(_BRANCHES) else self._brought("")
-        is_lost = self._is_lost or (self._has_stashed and matches("refs/stash", pattern))
+        is_lost = self._is_lost or (self.has_stashed and matches("refs/stash", pattern))
         return held | brought | ({UNPREDICTABLE} if is_lost else set())
 
     def follow(self, call: GitCall, push: Step) -> None:
@@ -164,6 +164,8 @@ class Refs:
         has_paths = "--" in call.args[:-1] or len(options.operands) > 1 or options.has("-p --patch")
         if options.has("-m --merge --orphan"):
             self._loose |= self.holds("HEAD")
+        if call.verb == "switch" and options.has("--orphan"):
+            self.add_unpredictably()  # it removes every tracked file, and so the ignore rules
         tracked = [n for n in self.ids if n.startswith(_TRACKING) and n.endswith("/" + target)]
         new = options.value(_NEW_BRANCH)
         if options.has("-t --track") and not new:
@@ -256,13 +258,13 @@ class Refs:
         action, *named = operands or ["push"]
         if action in ("pop", "apply"):
             entries = [f"stash@{{{name}}}" if name.isdecimal() else name for name in named]
-            shifted = self._has_stashed and named
+            shifted = self.has_stashed and named
             self._loose |= {UNPREDICTABLE} if shifted else set(entries or ["refs/stash"])
             self._is_lost |= self._has_popped  # the next one is an older entry
             self._has_popped = True
         elif action in ("push", "save"):
             self._loose |= self.holds("HEAD")  # a conflict can bring back a whole file
-            self._has_stashed = True
+            self.has_stashed = True
         elif action in ("drop", "clear"):
             self._has_popped = True
         elif action not in ("list", "show"):

@@ -16,7 +16,7 @@ _TOKEN = quick(
 )
 _KEYWORDS = (
     *("if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done"),
-    *("case", "esac", "function", "coproc", "!", "[", "[["),
+    *("case", "esac", "function", "coproc", "!", "[", "[[", "popd"),
 )
 
 
@@ -25,6 +25,7 @@ def plain_steps(command: str, cwd: str, home: str) -> list[Step] | None:
     steps: list[Step] = []
     stages: list[list[Step]] = []
     words: list[str] = []
+    quoted: set[str] = set()
     is_shown, position = True, 0
     while token := _TOKEN.match(command, position):
         kind, position = token.lastgroup, token.end()
@@ -36,15 +37,19 @@ def plain_steps(command: str, cwd: str, home: str) -> list[Step] | None:
                 words.append(home + word[1:] if word == "~" or word.startswith("~/") else word)
         elif kind in ("single", "double"):
             words.append((token["option"] or "") + token[kind])
+            quoted.add(words[-1])
         elif kind == "discard":
             is_shown = False
         elif kind:
+            if words == ["cd", "-"]:
+                return None
             if words:
                 step = Step(words, cwd)
+                step.quoted_words = quoted
                 step.is_shown = is_shown
                 steps.append(step)
                 stages.append([step])
-                cwd, words, is_shown = step.next_folder(home), [], True
+                cwd, words, quoted, is_shown = step.next_folder(home), [], set(), True
             if kind == "end":
                 join_pipeline(stages)
                 stages = []

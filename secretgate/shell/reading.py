@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from secretgate.shell.quick_path import plain_steps
 from secretgate.shell.script import Script
 from secretgate.shell.secret_files import is_secret_file
@@ -33,7 +35,7 @@ class Reading:
             self._parse(command, cwd, home)
         self.shown += [inner for step in self.shown for inner in step.in_container()]
         for step in self.steps:
-            self._add_files([*step.args, step.stdin_file or ""], step.cwd)
+            self._add_files([*step.args, step.stdin_file or ""], step.cwd, step.quoted_words)
         self.files = list(dict.fromkeys(self.files))
         self.quoted = _quoted_file(self.steps) if self.is_plain else None
 
@@ -72,14 +74,14 @@ class Reading:
             self.shown += script.origins("".join(step.args))
         self.files += script.disk.sources
         for folder in {step.cwd for step in script.steps if step.traits.runs == "code"}:
-            self._add_files(list(dict.fromkeys(script.literals)), folder)
+            self._add_files(list(dict.fromkeys(script.literals)), folder, set(script.literals))
 
-    def _add_files(self, words: list[str], cwd: str) -> None:
+    def _add_files(self, words: list[str], cwd: str, quoted: Container[str] = ()) -> None:
         names = [word for word in words if 0 < len(word) < _LONGEST_PATH]
+        patterns = [n for n in names if ("*" in n or "?" in n or "[" in n) and n not in quoted]
         # As in --env-file=.env, -d @.env and git show HEAD:.env
         names += [word.rpartition(sign)[2] for word in names for sign in "=@:" if sign in word]
-        if any("*" in name or "?" in name or "[" in name for name in names):
-            names = expand_globs(names, cwd)
+        names += expand_globs(patterns, cwd) if patterns else []
         for name in names:
             if files.is_file(name if paths.is_absolute(name) else f"{cwd}/{name}"):
                 self.files.append(paths.absolute(name, cwd))

@@ -6,7 +6,7 @@ names its step, so `origins` can tell later where a piece of text came from.
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -16,12 +16,13 @@ from secretgate.shell.heredocs import HereDocument
 from secretgate.shell.inline import read_inline_code
 from secretgate.shell.inputs import files_read
 from secretgate.shell.lexer import TooComplex
+from secretgate.shell.loops import may_change_or_send
 from secretgate.shell.printers import output_of
-from secretgate.shell.programs import GIT_COMMANDS, PROGRAMS
+from secretgate.shell.programs import GIT_COMMANDS
 from secretgate.shell.respelling import HERE_STRING
-from secretgate.shell.step import Options, Step, join_pipeline, program_name
+from secretgate.shell.step import Options, Step, join_pipeline
 from secretgate.shell.streams import Streams
-from secretgate.shell.syntax import Source
+from secretgate.shell.syntax import Source, list_items
 from secretgate.shell.wildcards import expand_globs
 from secretgate.shell.words import BREAK, Words, unknown
 from secretgate.system.limits import Deadline
@@ -30,7 +31,6 @@ from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 MAX_DEPTH = 50
 MAX_NODES = 250_000
 _GIT_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE")
-_SEPARATORS = str.maketrans(";&|()`", "      ")
 _BRANCHING = ("if_statement", "while_statement", "case_statement", "c_style_for_statement")
 
 
@@ -63,6 +63,7 @@ class Script:
         self._words.variables |= {"0": name, "BASH_SOURCE": name} if name else {}
         self._functions: dict[str, tuple[Node, Source]] = {}
         self._calling: list[str] = []
+        self._pushed: list[str] = []  # the folders that `popd` returns to
         self._piped_from: set[str] = set()  # the real files behind the input of this stage
         self._depth = self._nodes = 0
         self._asks_git = asks_git
@@ -150,7 +151,7 @@ class Script:
 
     def _run_list(self, node: Node, source: Source, stdin: str, redirects: Sequence[Node]) -> str:
         """`a && b || c`."""
-        items, outputs = _flattened(node), []
+        items, outputs = list_items(node), []
         outer, was_conditional = self._required, self._is_conditional
         for operator, item in items:
             self._is_conditional |= bool(operator)
@@ -250,7 +251,7 @@ class Script:
         items = node.children_by_field_name("value")
         values = [field for item in items for field in self._words.fields(item, source)]
         name, body, outputs = source.text(node.named_children[0]), node.named_children[-1], []
-        if _may_change_or_send(source.text(body), self._functions):  # else any name will do
+        if may_change_or_send(source.text(body), self._functions):  # else any name will do
             values = [v for value in values for v in expand_globs([value], self._cwd) or [value]]
         for value in values or [unknown(name)]:
             is_glob = "*" in value and not value.startswith(("/", self._cwd))
@@ -261,7 +262,7 @@ class Script:
     def _while(self, children: list[Node], source: Source, stdin: str) -> str:
         """`while read` takes a turn for each line."""
         reads = "read" in source.text(children[0]).split()
-        matters = reads and _may_change_or_send(source.text(children[-1]), self._functions)
+        matters = reads and may_change_or_send(source.text(children[-1]), self._functions)
         lines = stdin.splitlines(keepends=True) if matters and UNKNOWN not in stdin else []
         return "".join([self._run_all(children, source, line) for line in lines or [stdin]])
 
@@ -339,7 +340,7 @@ class Script:
         """Commands that change the shell itself, or start another."""
         program, args, variables = step.program, step.args, self._words.variables
         if program in ("cd", "pushd", "popd"):
-            self._cwd = variables["PWD"] = step.next_folder(variables["HOME"])
+            self._change_folder(step)
         elif program == "read":
             names = Options(args, "-p -d -t -n -u").operands
             line = step.stdin.partition("\n")[0]
@@ -362,6 +363,18 @@ class Script:
         else:
             return None
         return ""
+
+    def _change_folder(self, step: Step) -> None:
+        variables = self._words.variables
+        folder = step.next_folder(variables["HOME"])
+        if step.program == "pushd":
+            self._pushed.append(self._cwd)
+        elif step.program == "popd" and self._pushed:
+            folder = self._pushed.pop()
+        elif step.args == ["-"]:
+            folder = variables.get("OLDPWD", folder)
+        variables["OLDPWD"] = self._cwd
+        self._cwd = variables["PWD"] = folder
 
     def _git_alias(self, step: Step) -> str | None:
         verb = "".join(step.options.operands[:1])
@@ -401,24 +414,3 @@ def quoted(word: str) -> str:
     if word and not any(sign in word for sign in " \t\n;&|"):
         return word
     return f"'{word}'" if '"' in word else f'"{word}"'
-
-
-def _flattened(node: Node) -> list[tuple[str, Node]]:
-    """The statements of `a && b || c`, which the grammar nests to the left, and their operators."""
-    rest: list[tuple[str, Node]] = []
-    while node.type == "list":
-        operator = "||" if any(child.type == "||" for child in node.children) else "&&"
-        node, *others = node.named_children
-        rest += [(operator, other) for other in reversed(others) if other.type != "comment"]
-    return [("", node), *reversed(rest)]
-
-
-def _may_change_or_send(body: str, functions: Container[str]) -> bool:
-    """Whether it matters which files a loop goes over. The words are only a hint."""
-    words = body.translate(_SEPARATORS).split()
-    programs = {program_name(word) for word in words}
-    steps = [Step([program, *words], "") for program in programs & PROGRAMS.keys()]
-    redirects = ">" in body.replace(">&", "").replace(">/dev/null", "")
-    return (
-        redirects or any(s.writes or s.sends for s in steps) or any(w in functions for w in words)
-    )

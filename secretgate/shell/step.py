@@ -24,6 +24,7 @@ class Step:
         self.stand_in = ""  # for its output, where that cannot be known
         self.is_shown = True  # its output reaches the screen, at most through filters
         self.is_piped_into = False
+        self.quoted_words: set[str] = set()  # those that are known to be no patterns
         self.number = 0  # its place among the command's steps
         self.is_conditional = False  # the shell may skip it
         self.requires: Step | None = None  # it runs only once that one has succeeded

@@ -36,3 +36,13 @@ class Source:
 
     def text(self, node: Node) -> str:
         return self.between(node.start_byte, node.end_byte)
+
+
+def list_items(node: Node) -> list[tuple[str, Node]]:
+    """The statements of `a && b || c`, which the grammar nests to the left, and their operators."""
+    rest: list[tuple[str, Node]] = []
+    while node.type == "list":
+        operator = "||" if any(child.type == "||" for child in node.children) else "&&"
+        node, *others = node.named_children
+        rest += [(operator, other) for other in reversed(others) if other.type != "comment"]
+    return [("", node), *reversed(rest)]

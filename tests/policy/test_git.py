@@ -41,6 +41,7 @@ def test_everyday_chains_pass(repository):
         "npm test && git push",
         "npm run build && git add -A && git commit -m x",
         "git merge x && git push",
+        "cd .. && make && cd - && pushd .. && popd && git push",
         "git stash drop; git worktree list; git push",
         "git switch -c topic && git commit -am x && git push -u origin topic && gh pr create -f",
         "git stash && git pull && git stash pop && git commit -am x && git push",
@@ -125,6 +126,7 @@ def test_a_push_is_judged_after_the_steps_ahead_of_it(repository, steps):
         "python gen.py > out.txt && git add out.txt && git commit -m x",
         "git apply a.diff && git commit -am x",
         "git am a.patch",
+        "git switch --orphan pages && git add -A && git commit -m x",
         "git pull upstream main",
         "git rebase --continue",
         'cd "$OTHER"',
@@ -136,6 +138,13 @@ def test_a_push_after_steps_that_cannot_be_predicted_must_run_by_itself(reposito
     assert rule(verdict) == "unpredictable-push"
     assert "push by itself" in verdict.reason
     assert not shell(steps)
+
+
+def test_stashing_an_ignore_rule_uncovers_its_file(repository):
+    repository.write("key.py", LEAK)
+    repository.write(".gitignore", "key.py\n")
+    assert not shell("git switch -c a && git add -A && git commit -m x && git push origin a")
+    assert shell("git stash && git add -A && git commit -m x && git push")
 
 
 def test_a_token_added_while_resolving_a_merge(repository):

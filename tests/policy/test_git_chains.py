@@ -18,7 +18,12 @@ STEPS = [
     *["git add {file}", "git commit -m x", "git commit -am x", "git add -A && git commit -m x"] * 3,
     *["git switch {rev}", "git checkout {rev}", "git merge {rev}", "git cherry-pick {rev}"] * 2,
     *("git commit --amend --no-edit", "git commit -F .env", 'git commit -am "$(cat .env)"'),
-    *("git switch -c new {rev}", "git checkout -B new", "git checkout --orphan new"),
+    *(
+        "git switch -c new {rev}",
+        "git checkout -B new",
+        "git checkout --orphan new",
+        "git switch --orphan new",
+    ),
     *("git branch new {rev}", "git branch -m new", "git branch -f clean {rev}", "git tag v2 {rev}"),
     *("git tag -a v3 -F .env", "git notes add -F .env", "git update-ref refs/heads/new {rev}"),
     *("git merge --squash {rev}", "git merge --no-commit --no-ff {rev}", "git rebase {rev}"),

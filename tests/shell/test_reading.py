@@ -37,6 +37,8 @@ def names(box, paths):
         ('for f in apps/web/.env; do xxd "$f"; done', ["apps/web/.env"], None),
         ("python -c \"print(open('.env').read())\"", [".env"], None),
         ("ls apps missing", [], None),
+        ("find . -name '*.md'", [], None),
+        ("cd apps && cd - && cat .env", [".env"], None),
     ],
 )
 def test_the_files_that_a_command_names(project, command, files, quoted):
