@@ -43,6 +43,7 @@ class _Exchange:
             self.payload = self.named | self._read_payload()
             if (sender := hosts.sender(self.host_name, self.payload)) != self.host_name:
                 self.host_name, self.host = sender, hosts.adapter(sender)
+            self.payload = hosts.description(sender).standardized(self.payload)
             locations = Locations(self.host.start_folder(self.payload))
             session = hosts.session(self.host_name, self.payload, locations)
             self.gate = Gate(locations, hosts.CATALOG, session)
@@ -53,7 +54,7 @@ class _Exchange:
             answer = {} if is_closing else self.host.answer(self.payload, self.gate)
             if (key := session.host.notice_key) and (notices := self.gate.notices):
                 answer[key] = "\n".join(filter(None, [*notices, answer.get(key)]))
-            reply = fast_json.dumps(answer)
+            reply = session.host.written(answer)
         except ImportError as error:
             self.fail(import_failure(error.name or "", [self.host_name]))
         except BaseException as error:
@@ -70,10 +71,10 @@ class _Exchange:
         try:
             payload = self.payload or self.named | _salvage(self.head)
             # Refusing the end of a turn would make the agent go on, for ever.
-            closing = hosts.description(self.host_name).closing_events
-            is_closing = payload.get("hook_event_name") in closing
+            description = hosts.description(self.host_name)
+            is_closing = payload.get("hook_event_name") in description.closing_events
             reply, status = ({}, 0) if is_closing else self.host.refuse(payload, verdict)
-            written = fast_json.dumps(reply)
+            written = description.written(reply)
         except Exception:
             written, status = "", 2
         if status:

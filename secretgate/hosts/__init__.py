@@ -23,7 +23,10 @@ HOSTS = (
     "gemini",
     "claude",
     "codex",
+    "copilot",
 )
+# These run the hooks of other hosts and have no `install.py`. See `uncovered.py`.
+GUESTS = ("cursor", "vscode")
 
 
 class Adapter(Protocol):
@@ -42,7 +45,7 @@ class Adapter(Protocol):
 
 def module_of(name: str, part: str = "") -> Any:
     """A module in a host's folder."""
-    if name not in HOSTS:
+    if name not in HOSTS and name not in GUESTS:
         raise SecretgateError(f"unknown host {name!r}; choose from {', '.join(HOSTS)}")
     return __import__(f"{__name__}.{name}.{part}".rstrip("."), fromlist=["__name__"])
 
@@ -64,13 +67,16 @@ def sender(installed_for: str, payload: Json) -> str:
     """The host that sent this payload to an entry that was installed for a host, or for another."""
     if payload.keys().isdisjoint(description(installed_for).foreign_keys):
         return installed_for
-    return next((host.name for host in CATALOG if host.sent(payload)), installed_for)
+    senders = (name for name in (*GUESTS, *HOSTS) if description(name).sent(payload))
+    return next(senders, installed_for)
 
 
 def session(name: str, payload: Json, locations: Locations) -> Session:
     host = description(name)
 
     def can_repair() -> bool:
+        if name in GUESTS:
+            return False
         setup = module_of(name, "install").SETUP(locations)
         return bool(setup.runs_after(str(payload.get(host.tool_key))))
 

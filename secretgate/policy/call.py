@@ -74,6 +74,7 @@ class Call:
         self.changes = changes
         self.command = command
         self.reads = reads
+        self.is_rewritable = True  # False where the host's tool can be given no whole file
         self.is_rewrite = False  # it carries out one, which was judged as the edit that it was
         self.rewrites: dict[str, Rewrite] = {}
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from secretgate.startup import fast_json
 from secretgate.system.locations import Locations
 
 
@@ -51,6 +52,13 @@ class HostDescription:
 
     def sent(self, payload: dict[str, Any]) -> bool:
         return False
+
+    def standardized(self, payload: dict[str, Any]) -> dict[str, Any]:
+        """For a host with several spellings: the payload in the one that is described here."""
+        return payload
+
+    def written(self, reply: dict[str, Any]) -> str:
+        return fast_json.dumps(reply)
 
     @property
     def closing_events(self) -> tuple[str, ...]:

@@ -67,7 +67,8 @@ def could_be_ours(path: str, hosts: Sequence[str]) -> bool:
     path = path.lower()
     if "secretgate" in path or any(f"/.{host}/" in f"{path}/" for host in hosts):
         return True
-    return path.endswith(_SETTINGS_TYPES) and any(w in path for w in (*_SETTINGS_WORDS, *hosts))
+    names = (f"/{host}{end}" for host in hosts for end in "/.-")
+    return path.endswith(_SETTINGS_TYPES) and any(w in path for w in (*_SETTINGS_WORDS, *names))
 
 
 def _is_linked_to(outcome: Outcome, project: Project) -> bool:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from secretgate.hosts.codex.patch import changes_of
+from secretgate.hosts.patch import changes_of
 from tests.hosts.events import MASK, TOKEN, Hook
 
 BLOCK_KEYS = {"decision", "reason", "systemMessage"}  # any other key voids the reply

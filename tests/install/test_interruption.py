@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from secretgate.hosts.setup.hook_entries import HookEntrySetup
 from secretgate.install.selection import SETUPS
 from secretgate.system.locations import Locations
 
@@ -20,7 +21,7 @@ WRITES = ("open", "os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.chmod")
 def target(request, box):
     name, scope = request.param
     setup = SETUPS[name](Locations())
-    is_shared = (name, scope) != ("gemini", "user")
+    is_shared = isinstance(setup, HookEntrySetup) and (name, scope) != ("gemini", "user")
     return setup, scope, box.write(setup.path(scope), ORIGINAL) if is_shared else None
 
 

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from secretgate.hosts.setup.hook_entries import HookEntrySetup
 from secretgate.install.selection import SETUPS
 from secretgate.system import SecretgateError, jsonc
 from secretgate.system.locations import Locations
@@ -33,7 +34,7 @@ COMMENTED = """// mine
 """
 
 
-@pytest.fixture(params=SETUPS)
+@pytest.fixture(params=[name for name in SETUPS if issubclass(SETUPS[name], HookEntrySetup)])
 def setup(request):
     return SETUPS[request.param](Locations())
 

@@ -39,7 +39,7 @@ class ClaudeCode(HostDescription):
     object_settings = ("permissions", "env", "enabledPlugins", "sandbox", "statusLine")
     disabling_commands = ("plugin disable --all",)
     turn_end_events, session_end_events = ("Stop", "SubagentStop"), ("SessionEnd",)
-    foreign_keys = ("timestamp", "tool_result")
+    foreign_keys = ("timestamp", "cursor_version", "conversation_id", "workspace_roots")
 
 
 DESCRIPTION = ClaudeCode()

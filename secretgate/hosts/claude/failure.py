@@ -53,7 +53,8 @@ def withheld(notice: str) -> Json:
         "truncated": False,
     }
     specific = {"updatedToolOutput": output, "additionalContext": notice}
-    return {"hookSpecificOutput": {"hookEventName": "PostToolUse", **specific}}
+    blocked = {"decision": "block", "reason": notice}  # for Copilot CLI, which runs these hooks too
+    return {"hookSpecificOutput": {"hookEventName": "PostToolUse", **specific}, **blocked}
 
 
 def _blank(value: object, key: str = "", depth: int = 0) -> object:

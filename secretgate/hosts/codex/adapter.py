@@ -6,10 +6,10 @@ from secretgate.hosts import Json, field
 from secretgate.hosts.codex import unfiltered
 from secretgate.hosts.codex.instructions import with_task
 from secretgate.hosts.codex.notes import hits_by_note
-from secretgate.hosts.codex.patch import changes_of, lone_patch, without_quoted_masks
 from secretgate.hosts.codex.results import mask_result
 from secretgate.hosts.codex.snapshots import attach_filter
 from secretgate.hosts.codex.unhooked_output import read_transcript
+from secretgate.hosts.patch import changes_of, lone_patch, without_quoted_masks
 from secretgate.policy.call import Call
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Hit, Verdict

@@ -17,7 +17,8 @@ _LIBRARIES = ("ahocorasick", "pathspec", "regex", "tree_sitter", "tree_sitter_ba
 _TOOL_CACHE = re.compile(
     r"/(archive|environments|builds)-v\d+/|/\.?caches?/pipx/|/pipx/\.?cache/", re.IGNORECASE
 )
-_ABSENT = json.dumps({"systemMessage": "secretgate is not on your PATH, so nothing is checked."})
+NOT_ON_PATH = "secretgate is not on your PATH, so nothing is checked."
+_WARNING = {"systemMessage": NOT_ON_PATH}
 
 
 def portable_words(host: str) -> list[str]:
@@ -88,6 +89,19 @@ def posix_backed(words: list[str], reply: object) -> str:
     return f"{posix_call(words)} || printf %s {posix_word(json.dumps(reply))}"
 
 
+def posix_checked(words: list[str], reply: object) -> str:
+    """`posix_backed`, for a host that takes any output but one JSON object for approval."""
+    relay = """case $r in '{'*'}') printf '%s\\n' "$r"; exit;; esac"""
+    return f"r=$({posix_call(words)}) && {relay}; printf %s {posix_word(json.dumps(reply))}"
+
+
+def powershell_checked(words: list[str], reply: object) -> str:
+    call = " ".join(map(powershell_word, words))
+    is_sound = """$LASTEXITCODE -eq 0 -and "$r" -like '{*}'"""
+    relay = f"if ({is_sound}) {{ $r }} else {{ {powershell_word(json.dumps(reply))} }}"
+    return f"try {{ $r = & {call} }} catch {{}}; {relay}; exit 0"
+
+
 def posix_unwatched(words: list[str]) -> str:
     """Run a program, and keep quiet if it fails or is missing."""
     return f"{posix_call(words)} 2>/dev/null || true"
@@ -111,13 +125,13 @@ def powershell_watched(words: list[str], complaint: str, stream: str) -> str:
     return f"try {{ & {call} }} catch {{}}; if ($LASTEXITCODE -ne 0) {{ {refusal} }}"
 
 
-def posix_if_on_path(command: str, *, warn: bool) -> str:
-    absent = f"{{ echo {posix_word(_ABSENT)}; exit 0; }}" if warn else "exit 0"
+def posix_if_on_path(command: str, *, warn: bool, warning: object = _WARNING) -> str:
+    absent = f"{{ echo {posix_word(json.dumps(warning))}; exit 0; }}" if warn else "exit 0"
     return f"command -v secretgate >/dev/null || {absent}; {command}"
 
 
-def powershell_if_on_path(command: str, *, warn: bool) -> str:
-    absent = f"{powershell_word(_ABSENT)}; exit 0" if warn else "exit 0"
+def powershell_if_on_path(command: str, *, warn: bool, warning: object = _WARNING) -> str:
+    absent = f"{powershell_word(json.dumps(warning))}; exit 0" if warn else "exit 0"
     return f"if (-not (Get-Command secretgate -ErrorAction Ignore)) {{ {absent} }}; {command}"
 
 

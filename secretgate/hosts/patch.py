@@ -1,4 +1,4 @@
-"""Works out each file as Codex's apply_patch would leave it."""
+"""Works out each file as apply_patch would leave it: Codex's tool, which other hosts copy."""
 
 from __future__ import annotations
 
@@ -52,8 +52,10 @@ def lone_patch(command: str) -> tuple[str, str] | None:
     return None if expands else (match["folder"] or ".", match["patch"])
 
 
-def without_quoted_masks(patch: str, cwd: str, rewrites: dict[str, Rewrite]) -> str:
-    """The patch, with each update that quotes a mask in a form that Codex can apply."""
+def without_quoted_masks(
+    patch: str, cwd: str, rewrites: dict[str, Rewrite], *, adds_overwrite: bool = True
+) -> str:
+    """The patch, with each update that quotes a mask in a form that the host can apply."""
     sections = _sections(patch)
     targets = [paths.absolute(name, cwd) for _, name, _ in sections]
     lines = [_BEGIN]
@@ -62,7 +64,9 @@ def without_quoted_masks(patch: str, cwd: str, rewrites: dict[str, Rewrite]) -> 
         if path not in rewrites:
             lines += f"{header} {name}", *body
         elif path not in targets[index + 1 :]:  # the rewrite has all the updates of its file
-            lines += _rewritten(name, body, files.read_text(path) or "", rewrites[path])
+            section = _rewritten(name, body, files.read_text(path) or "", rewrites[path])
+            is_in_the_way = section[0].startswith(_ADD) and not adds_overwrite
+            lines += [f"{_DELETE} {name}"] * is_in_the_way + section
     return "\n".join([*lines, _END, ""])
 
 
@@ -73,7 +77,7 @@ def _rewritten(name: str, body: list[str], before: str, rewrite: Rewrite) -> lis
     if _applied(_hunks(shorter), before) == rewrite.restored:
         return [f"{_UPDATE} {name}", *shorter]
     content = rewrite.masked.removesuffix("\n").split("\n") if rewrite.masked else []
-    return [f"{_ADD} {name}", *(f"+{line}" for line in content)]  # it overwrites the file
+    return [f"{_ADD} {name}", *(f"+{line}" for line in content)]
 
 
 def _without_empty_hunks(body: list[str]) -> list[str]:
