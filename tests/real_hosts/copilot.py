@@ -12,14 +12,20 @@ class Copilot(ChatHost):
     name, program = "copilot", "@github/copilot-linux-x64/copilot"
     instructions = "AGENTS.md"
     model = "mock"
+    checks_edits_first = refuses_masked_edits = True
 
     def __init__(self, box):
         super().__init__(box)
         servers = {"demo": {"type": "local", "tools": ["*"], **MCP_SERVER}}
         box.write(self.folder / "mcp-config.json", json.dumps({"mcpServers": servers}))
 
-    def launch(self, url, prompt, resume, flags=("--allow-all-tools",), env=None):
-        arguments = ["-p", prompt, "--trust-folder", *flags] + ["--continue"] * resume
+    def run(self, steps=None, *, prompt="go", stdin="", **options):
+        """It reads piped text only in place of a prompt."""
+        return super().run(steps, prompt="" if stdin else prompt, stdin=stdin, **options)
+
+    def launch(self, url, prompt, resume, flags=(), env=None):
+        arguments = ["-p", prompt] * bool(prompt) + ["--continue"] * resume
+        arguments += ["--trust-folder", "--allow-all-tools", *flags]
         return arguments, {
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
@@ -38,6 +44,8 @@ class Copilot(ChatHost):
         return Call("bash", {"command": command, "description": "Run it", **options})
 
     def write(self, name, content):
+        if (self.box.project / name).exists():  # which its own tool refuses
+            return self.shell(f"cat > {name} <<'END'\n{content}END")
         return Call("create", {"path": self.path(name), "file_text": content})
 
     def edit(self, name, old, new):
@@ -65,6 +73,12 @@ class Copilot(ChatHost):
 
 class CopilotPatching(Patching, Copilot):
     model = "gpt-5.4"
+    checks_edits_first = refuses_masked_edits = False
+
+    def write(self, name, content):
+        removal = [f"*** Delete File: {name}"] * (self.box.project / name).exists()
+        added = (f"+{line}" for line in content.splitlines())
+        return self.patch(*removal, f"*** Add File: {name}", *added)
 
     def patch(self, *lines):
         return Call("apply_patch", patch_text(*lines))

@@ -15,7 +15,7 @@ from secretgate.hosts.setup.settings import Entry, SettingsFile, entries_of
 from secretgate.system import SecretgateError
 
 _START = ("command", "args")
-_COMPLAINT = re.compile(r"; echo '[^']*' >&2; exit 2\Z")
+_COMPLAINT = re.compile(r"(; echo '[^']*' >&2; exit 2| \|\| printf %s '[^']*')\Z")
 _REFUSALS = ("deny", "block")
 
 
@@ -85,7 +85,7 @@ class HookEntrySetup(Setup):
             return True
         # These too may have come with a clone, so only their complaint may differ from today's.
         today = [group["hooks"][0]["command"] for group in self.groups(scope).values()]
-        starts = {command.partition("; echo '")[0] for command in today}
+        starts = {re.split(r"; echo '| \|\| printf ", command)[0] for command in today}
         commands = (str(entry.handler.get("command")) for entry in self.our_entries(scope))
         return all(_COMPLAINT.sub("", command) in starts for command in commands)
 

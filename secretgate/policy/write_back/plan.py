@@ -80,9 +80,12 @@ def as_whole_file(review: Review, change: Change, path: str, text: str) -> str |
         advice = "Read the file again, and quote it exactly, masks included."
     elif change.source:
         action, advice = "move masks out of {path}", "Edit the file first, and then move it."
-    elif not review.session.host.rewrites_edits:
+    elif not (review.session.host.rewrites_edits and review.call.is_rewritable):
         action = "edit {path} by old text with a mask in it, which this tool cannot find"
-        advice = f"Write the whole file with its masks kept, or {_EDIT_AROUND}."
+        advice = (
+            "Write the whole file with its masks kept (if no tool overwrites a file, use "
+            f"cat > FILE <<'END'), or {_EDIT_AROUND}."
+        )
     else:
         found = project.find(edited, path, masking=True)
         held = [f for f in found if project.tags.tag(f.value(edited)) in original.places]
