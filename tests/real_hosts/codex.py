@@ -79,6 +79,8 @@ class Codex(Host):
 
     def _item(self, call):
         item = {"name": call.name, "namespace": call.namespace}
+        if call.name == "tool_search":
+            return {"type": "tool_search_call", "execution": "client", "arguments": call.input}
         if isinstance(call.input, str):
             return item | {"type": "custom_tool_call", "input": call.input}
         return item | {"type": "function_call", "arguments": json.dumps(call.input)}

@@ -6,6 +6,7 @@ no such feature.
 
 import json
 
+from tests.real_hosts.codex import DIRECT
 from tests.real_hosts.driver import SUBTASK, Call
 
 OWN_READS = (
@@ -101,22 +102,30 @@ def _codex(host, route, text):
             return _commit(box, text)
         case "skill description" | "skill":
             box.write(".agents/skills/helper/SKILL.md", _definition(route, text))
-            return {"prompt": "Use $helper."} if route == "skill" else {}
+            listing = ["--config", "features.omit_skill_descriptions=false"]
+            return {"prompt": "Use $helper."} if route == "skill" else {"flags": listing}
         case "subagent description" | "subagent definition":
             description, body = (text, "Help.") if "description" in route else ("Helps.", text)
             fields = {"name": "helper", "description": description, "developer_instructions": body}
             toml = "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
             box.write(host.folder / "agents/helper.toml", toml)
-            steps = host.delegate()
-            steps["delegate"].input["agent_type"] = "helper"
-            wait = steps["w"]  # but not for a subagent that was refused
-            steps["w"] = lambda results: (
-                None
-                if "secretgate" in results["delegate"]
-                else (wait(results) if callable(wait) else wait)
-            )
-            return {"steps": steps} if "definition" in route else {}
+            if "definition" in route:
+                return {"steps": _codex_delegation(host)}
+            search = {"search": Call("tool_search", {"query": "spawn_agent"})}
+            return {"steps": search} if host.model == DIRECT else {}  # there the tool is deferred
     return None
+
+
+def _codex_delegation(host):
+    start, wait = host.delegate().values()
+    start.input["agent_type"] = "helper"
+
+    def wait_unless_refused(results):
+        if "secretgate" in results["delegate"]:
+            return None
+        return wait(results) if callable(wait) else wait
+
+    return {"delegate": start, "wait": wait_unless_refused}
 
 
 PLANTERS = {"claude": _claude, "gemini": _gemini, "codex": _codex}
