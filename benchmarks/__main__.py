@@ -8,7 +8,17 @@ The peers are optional. Install them in an environment of their own, and name it
 import argparse
 from pathlib import Path
 
-from benchmarks import chart, codex_filter, hooks, installs, monorepo, scan, stress, write_back
+from benchmarks import (
+    chart,
+    codex_filter,
+    hooks,
+    installs,
+    monorepo,
+    prompts,
+    scan,
+    stress,
+    write_back,
+)
 from benchmarks.timing import Row
 
 PARTS = {
@@ -16,6 +26,7 @@ PARTS = {
     "hooks": hooks.measure,
     "installs": installs.measure,
     "monorepo": monorepo.measure,
+    "prompts": prompts.measure,
     "scan": scan.measure,
     "stress": stress.measure,
     "write-back": write_back.measure,
