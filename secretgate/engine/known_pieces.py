@@ -20,6 +20,7 @@ SHORTEST_PIECE = 12
 _REACH = 3000  # characters on either side of a seed; a longer value has more seeds
 _LONGEST_GAP = 400  # between two runs: a table's other columns, a file name, indentation
 _SURE_RUN = 4  # a shorter one counts only as a word of its own
+_LONGEST_LABEL = 40
 _SHORTEST_ELIDED = 3
 _LONGEST_ESCAPE = 6
 _PLAIN_WORDS_BITS = -4
@@ -43,7 +44,7 @@ def piece_at(
     `followed` gains the positions that this has dealt with.
     """
     low = max(0, position - _REACH)
-    near, secret = text[low : position + _REACH], value.text
+    near, secret = text[low : position + _REACH], _as_cased(value, text, position, index)
     blanked = _SPELLED_LAYOUT.sub(lambda match: _blank(len(match[0]), match.lastgroup), near)
     ahead = _follow(near, blanked, position - low, secret, index)
     behind = _follow(
@@ -54,7 +55,15 @@ def piece_at(
     for start, _, size in runs:
         followed.update(range(start, start + size))
     runs = _joined(runs)
-    return _judged(text, value, runs) if runs else []
+    return _judged(text, value, secret, runs) if runs else []
+
+
+def _as_cased(value: KnownValue, text: str, position: int, index: int) -> str:
+    """The value, in upper or lower case if the text has it so. Words in another case are others."""
+    own = value.text
+    cases = [own, own.upper(), own.lower()] if own.isascii() and value.hunt != KEY else [own]
+    best = max(cases, key=lambda case: _common(text, position, case, index))
+    return best if best == own or is_random(own[value.prefix :]) else own
 
 
 def _blank(size: int, meaning: str | None) -> str:
@@ -143,12 +152,12 @@ def _joined(runs: list[Run]) -> list[Run]:
     return joined
 
 
-def _judged(text: str, value: KnownValue, runs: list[Run]) -> list[Finding]:
-    secret, origins = value.text, ((value.name, value.path),)
+def _judged(text: str, value: KnownValue, secret: str, runs: list[Run]) -> list[Finding]:
+    origins = ((value.name, value.path),)
     shown = _shown_spans(secret, runs)
     if shown == [(0, len(secret))]:
         parts = _parts(text, secret, runs)
-        if len(parts) == 1 or value.hunt == KEY:
+        if (len(parts) == 1 or value.hunt == KEY) and secret == value.text:
             return [Finding(parts, KNOWN_VALUE, HIGH, VENDOR - 1, KNOWN, origins)]
         return [Finding(parts, KNOWN_PIECE, HIGH, VENDOR - 1, PIECE, origins)]
     if value.hunt == WHOLE:
@@ -190,15 +199,20 @@ def _shown_spans(secret: str, runs: list[Run]) -> list[Span]:
 
 def _shows_private_part(text: str, key: str, runs: list[Run], shown: list[Span]) -> bool:
     """Or a line just as the key's file has it, which no public key or certificate does."""
+    start = runs[0][0]
+    marker = text.rfind("-----", max(0, start - _REACH), start)
+    label = (
+        text[max(0, marker - _LONGEST_LABEL) : marker].rpartition("-----")[2] if marker > 0 else ""
+    )
+    if label == "BEGIN PGP PUBLIC KEY BLOCK":  # we cannot take these keys apart
+        return False
     overlaps = [
         min(end, high) - max(start, low) for low, high in private_spans(key) for start, end in shown
     ]
     if sum([size for size in overlaps if size > 0]) >= SHORTEST_PIECE:
         return True
-    start, index, _ = runs[0]
-    marker = text.rfind("-----BEGIN ", max(0, start - _REACH), start)
-    if marker >= 0 and "PRIVATE" not in text[marker : marker + 40]:
-        return "-----END " in text[marker:start] and _is_line(text, key, start, index)
+    if label.startswith("BEGIN") and "PRIVATE" not in label:
+        return False
     return any(_is_line(text, key, start, index) for start, index, _ in runs)
 
 

@@ -9,6 +9,7 @@ ENTRY = "entry"  # too ordinary for that: only beside its name, or alone on a li
 
 SEED = 7  # so many bytes in a row, layout aside, make a place worth a closer look
 # What programs put between a value's characters when they wrap, quote or escape it.
+_LOWER_CASE = bytes(range(256)).lower()
 _LAYOUT = bytes(range(33)) + b"\"$'+,\\|"
 
 
@@ -31,5 +32,5 @@ class KnownValue:
 
 
 def squeeze(text: str) -> bytes:
-    """The bytes of `text` without its layout."""
-    return text.encode("utf-8", "surrogatepass").translate(None, _LAYOUT)
+    """The bytes of `text` without its layout, in lower case."""
+    return text.encode("utf-8", "surrogatepass").translate(_LOWER_CASE, _LAYOUT)

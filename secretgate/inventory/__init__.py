@@ -98,7 +98,9 @@ class Inventory:
     def look_in(self, folder: str) -> None:
         """Take in the dotenv files that have appeared in a folder, which programs load unnamed."""
         try:
-            names = [name for name in os.listdir(folder) if ".env" in name or name == ".dev.vars"]
+            names = [
+                name for name in os.listdir(folder) if ".env" in name.lower() or name == ".dev.vars"
+            ]
         except (OSError, ValueError):
             return
         for path in [f"{folder}/{name}" for name in names]:

@@ -24,7 +24,7 @@ _ANY_SECRET = "".join([f"{letter}{n}" for n, letter in enumerate("qZxJkVwQzXjK")
 _NAME = quick(
     r"(?:(?:[A-Z]{2,}+|[a-z]++\d[a-z]++|[a-z]*+(?:[A-Z][a-z]{2,}+)*+)\d*+(?:[-_. ]|!?\Z))++"
 )
-_ODD_CASE = quick(r"[a-z][A-Z]{2}|[A-Z]{2}[a-z]|[a-z][A-Z][a-z]?[A-Z]")
+_ODD_CASE = quick(r"[a-z][A-Z](?![a-z])|[A-Z]{2}[a-z]|[a-z][A-Z][a-z]?[A-Z]")
 _SYMBOL = quick(r"[^\w .-]")
 _PLAIN_WORD = quick(r"(?![A-Z]+_)[^\W_][\w!@.-]{2,}[^\W_]!?")
 # What makes a value with symbols a template, an address, a path or a list, and no password.
@@ -70,7 +70,7 @@ def is_unusual(secret: str) -> bool:
         return True
     # A short random value can score as low as a word, but is seldom spelled like one.
     if _NAME.fullmatch(secret):
-        return surprise(secret.rstrip("0123456789")) >= _RANDOM_NAME_BITS
+        return surprise(secret.rstrip("0123456789!")) >= _RANDOM_NAME_BITS
     is_strong = secret_in(_ANY_TOKEN, secret)  # a name that promises less asks more of a value
     return bool(is_strong or _ODD_CASE.search(secret)) or _has_many_symbols(secret)
 

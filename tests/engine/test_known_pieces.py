@@ -120,3 +120,8 @@ def test_part_of_a_passphrase_is_masked_but_blocks_nothing():
     known = KnownIndex(["copper-lantern-international-fig"])
     assert [finding.confidence for finding in known.find("copper-lantern-inter")] == ["low"]
     assert not known.find("an international effort")
+
+
+def test_a_random_value_is_found_in_another_case_and_words_are_not():
+    assert shape(f"{VALUE.upper()} {VALUE[:20].lower()}", VALUE) == "# #"
+    assert not KnownIndex(["Copper-Lantern-Orbit"]).find("COPPER_LANTERN_ORBIT")
