@@ -6,7 +6,7 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from secretgate.engine.finding import KNOWN, KNOWN_VALUE, VENDOR, Finding, line_parts
-from secretgate.engine.known_pieces import piece_at
+from secretgate.engine.known_pieces import PieceFinder
 from secretgate.engine.known_value import KnownValue, squeeze
 from secretgate.rules.rule import HIGH
 
@@ -23,6 +23,7 @@ def known_findings(
     joined = b"\0".join(squeezed)
     starts = [0, *accumulate([len(own) + 1 for own in squeezed])]
     in_text = _Unsqueezer(text)
+    pieces: PieceFinder | None = None  # most values stand whole, and need none
     seen: dict[int, set[int]] = {}  # for each value, the positions already followed
     for offset, seed in seeds:
         position, at = in_text.position(offset), -1
@@ -38,7 +39,8 @@ def known_findings(
                 found.append(whole_finding(value, position - index))
                 followed.update(range(position, position - index + len(value.text)))
             else:
-                found += piece_at(text, position, value, index, followed)
+                pieces = pieces or PieceFinder(text)
+                found += pieces.piece_at(position, value, index, followed)
     return found
 
 

@@ -17,7 +17,7 @@ from secretgate.rules.rule import HIGH, LOW
 Run: TypeAlias = tuple[int, int, int]
 
 SHORTEST_PIECE = 12
-_REACH = 3000  # characters on either side of a seed; a longer value has more seeds
+_REACH = 2000  # characters on either side of a seed; a longer value has more seeds
 _LONGEST_GAP = 400  # between two runs: a table's other columns, a file name, indentation
 _SURE_RUN = 4  # a shorter one counts only as a word of its own
 _LONGEST_LABEL = 40
@@ -28,34 +28,46 @@ _WORDS = quick(r"[A-Za-z]?(?:[A-Z]?[a-z]{2,}+|\d{1,4}+|[-_. ])++[A-Za-z]?")
 _PUNCTUATION = quick(rf"[^A-Za-z0-9]{{0,{_LONGEST_GAP}}}")
 # Layout that is spelled with letters and digits.
 _SPELLED_LAYOUT = quick(
-    r"(?P<newline>\\n|&#(?:10|x0?[Aa]);|%0[Aa]|<br ?/?>)"
+    r"(?=[\\&%<\[.\u2026\x1b^])(?:(?P<newline>\\n|&#(?:10|x0?[Aa]);|%0[Aa]|<br ?/?>)"
     r"|(?P<elision>\[\d+ chars\]|(?:\.\.\.|\u2026) ?[\[(<]?[\w ,]{0,40}"
     r"(?:truncated|omitted|more)[\w ,]{0,40}[\])>]? ?(?:\.\.\.|\u2026))"
     r"|\\(?:[rt]|u[\dA-Fa-f]{4}|x[\dA-Fa-f]{2})|%(?:25)?[\dA-Fa-f]{2}|&#?\w{2,6};"
-    r"|\x1b\[[\d;]*[mK]|\^M"
+    r"|\x1b\[[\d;]*[mK]|\^M)"
 )
 
 
-def piece_at(
-    text: str, position: int, value: KnownValue, index: int, followed: set[int]
-) -> list[Finding]:
-    """The piece, if it is one, in which `text[position]` is character `index` of the value.
+class PieceFinder:
+    """Finds pieces in one text. It is quickest if asked for them in order."""
 
-    `followed` gains the positions that this has dealt with.
-    """
-    low = max(0, position - _REACH)
-    near, secret = text[low : position + _REACH], _as_cased(value, text, position, index)
-    blanked = _SPELLED_LAYOUT.sub(lambda match: _blank(len(match[0]), match.lastgroup), near)
-    ahead = _follow(near, blanked, position - low, secret, index)
-    behind = _follow(
-        near[::-1], blanked[::-1], len(near) - position + low, secret[::-1], len(secret) - index
-    )
-    runs = [(low + len(near) - t - n, len(secret) - v - n, n) for t, v, n in reversed(behind)]
-    runs += [(low + t, v, n) for t, v, n in ahead]
-    for start, _, size in runs:
-        followed.update(range(start, start + size))
-    runs = _joined(runs)
-    return _judged(text, value, secret, runs) if runs else []
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._low = self._high = 0  # of the stretch that is prepared
+        self._forwards = self._backwards = ("", "")  # that stretch, as it is and blanked
+
+    def piece_at(
+        self, position: int, value: KnownValue, index: int, followed: set[int]
+    ) -> list[Finding]:
+        """The piece, if it is one, in which `text[position]` is character `index` of the value.
+
+        `followed` gains the positions that this has dealt with.
+        """
+        text = self._text
+        if max(0, position - _REACH) < self._low or min(len(text), position + _REACH) > self._high:
+            self._prepare(max(0, position - _REACH), min(len(text), position + 2 * _REACH))
+        low, high, secret = self._low, self._high, _as_cased(value, text, position, index)
+        ahead = _follow(*self._forwards, position - low, secret, index)
+        behind = _follow(*self._backwards, high - position, secret[::-1], len(secret) - index)
+        runs = [(high - t - n, len(secret) - v - n, n) for t, v, n in reversed(behind)]
+        runs = _joined(runs + [(low + t, v, n) for t, v, n in ahead])
+        for start, _, size in runs:
+            followed.update(range(start, start + size))
+        return _judged(text, value, secret, runs) if runs else []
+
+    def _prepare(self, low: int, high: int) -> None:
+        near = self._text[low:high]
+        blanked = _SPELLED_LAYOUT.sub(lambda match: _blank(len(match[0]), match.lastgroup), near)
+        self._low, self._high = low, high
+        self._forwards, self._backwards = (near, blanked), (near[::-1], blanked[::-1])
 
 
 def _as_cased(value: KnownValue, text: str, position: int, index: int) -> str:

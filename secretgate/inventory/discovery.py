@@ -150,6 +150,8 @@ class Discovery:
         return extraction.in_file(text, paths.name(path), kind)
 
     def places_in_variable(self, name: str, value: str) -> list[Place]:
+        if paths.is_absolute(value) and (name in ("PWD", "OLDPWD") or paths.exists(value)):
+            return []
         return self._extraction(self._locations.root, False).in_variable(name, value)
 
     def may_hold_secret(self, name: str, value: str) -> bool:

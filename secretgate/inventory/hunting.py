@@ -12,7 +12,7 @@ from secretgate.engine.variables import is_distinctive, secret_in
 from secretgate.inventory.public_names import comparable
 from secretgate.rules.entropy import is_filler, is_random, surprise
 from secretgate.rules.pattern import quick
-from secretgate.rules.words import WORDS, spells_placeholder, words_of
+from secretgate.rules.words import WORDS, is_made_of_stock_words, spells_placeholder, words_of
 
 _SHORTEST_HUNTED, _SHORTEST_UNNAMED = 8, 16
 _RANDOM_NAME_BITS = 7
@@ -66,10 +66,13 @@ def is_unusual(secret: str) -> bool:
     """Whether it will not turn up by chance."""
     if len(secret) < _SHORTEST_HUNTED:
         return False
+    is_name, letters = _NAME.fullmatch(secret), "".join(words_of(secret))
+    if is_name and letters and is_made_of_stock_words(letters) and not is_random(secret):
+        return False
     if is_distinctive(secret):
         return True
     # A short random value can score as low as a word, but is seldom spelled like one.
-    if _NAME.fullmatch(secret):
+    if is_name:
         return surprise(secret.rstrip("0123456789!")) >= _RANDOM_NAME_BITS
     is_strong = secret_in(_ANY_TOKEN, secret)  # a name that promises less asks more of a value
     return bool(is_strong or _ODD_CASE.search(secret)) or _has_many_symbols(secret)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from secretgate.engine.finding import KNOWN, PIECE, Finding, settle
+from secretgate.engine.finding import Finding, settle
 from secretgate.engine.masks import MASK_START
 from secretgate.policy import messages
 from secretgate.policy.call import Call
@@ -60,6 +60,6 @@ def _unexcused(text: str, found: list[Finding], path: str, project: Project) -> 
     return [
         finding
         for finding in found
-        if finding.kind in (KNOWN, PIECE)
+        if not project.is_excusable(finding, path)
         or not (has_pragma(text, finding) or project.baseline_excuses(path, text, finding))
     ]

@@ -8,7 +8,7 @@ from secretgate.engine.finding import DENIED, KNOWN, PIECE, Finding
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.known_value import ENTRY
 from secretgate.engine.masks import apply_masks
-from secretgate.inventory import Inventory
+from secretgate.inventory import Inventory, kinds
 from secretgate.policy.allows import Allows, allow_id
 from secretgate.policy.baseline import Baseline
 from secretgate.policy.confidence import CERTAIN, SHOW, Use
@@ -192,8 +192,16 @@ class Project:
             self._allows = Allows(self.locations)
         return self._allows
 
+    def is_excusable(self, finding: Finding, path: str) -> bool:
+        """No file excuses a known value, but the configuration in which only a rule found it."""
+        if finding.kind not in (KNOWN, PIECE):
+            return True
+        source = self.inventory.sources().get(path)
+        is_only_here = all(file == path for _, file in finding.origins)
+        return bool(source and source.kind == kinds.CONFIGURATION and is_only_here)
+
     def baseline_excuses(self, path: str, text: str, finding: Finding) -> bool:
-        if finding.kind in (KNOWN, PIECE):
+        if not self.is_excusable(finding, path):
             return False
         if self._baseline is None:
             self._baseline = Baseline(self.locations)

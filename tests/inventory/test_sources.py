@@ -340,3 +340,16 @@ def test_doctor_lists_sources_names_and_problems_but_no_value(box):
     for part in (".env.half: it may be half written", ".env.pipe: not read", ".env.loop: not read"):
         assert part in shown
     assert not any(value[:8] in shown for value in (VALUE, OTHER, VALUE[::-1], "hunter22"))
+
+
+def test_a_pragma_still_excuses_a_value_in_its_own_configuration_file(box):
+    text = f"password: {VALUE}  # pragma: allowlist secret\n"
+    box.write("config.yml", text)
+    assert seen(text, reads=["config.yml"]) == text
+    box.write(".env", LINE)
+    assert VALUE not in seen(text, reads=["config.yml"])
+
+
+def test_the_previous_folder_is_no_password(monkeypatch):
+    monkeypatch.setenv("OLDPWD", "/Volumes/Work/other-Proj2")
+    assert not shell("ls /Volumes/Work/other-Proj2")
