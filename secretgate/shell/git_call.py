@@ -85,6 +85,12 @@ class GitCall:
         given = [part for s in self.settings if s[0] in _PASSED_ON for part in ("-c", "=".join(s))]
         return Git(folder, [*given, *options], self._places)
 
+    def pathspecs(self, names: list[str]) -> list[str]:
+        """For our own git, which runs in a folder above if the step's is yet to be made."""
+        if files.is_folder(self.cwd):
+            return names
+        return [name if name.startswith(":") else paths.lexical(name, self.cwd) for name in names]
+
     def git_without_filters(self, *options: str) -> Git:
         """To compare files with the index, git would run the programs that `filter.*` names."""
         names = {key.rpartition(".")[0] for key, _ in self.config() if key.startswith("filter.")}
@@ -131,6 +137,22 @@ class GitCall:
         """The branch that is checked out now; empty if none is."""
         name = self.git().text("symbolic-ref", "-q", "HEAD", ok=(0, 1)) if self.repository else ""
         return name.removeprefix("refs/heads/")
+
+
+def working_folder(step: Step, steps: list[Step]) -> str:
+    """After `cd missing;`, git runs where the shell was before."""
+    if files.is_folder(step.cwd) or UNKNOWN in step.cwd:
+        return step.cwd
+    earlier = steps[: step.number]
+    if any(map(_may_make_folders, earlier)):
+        return step.cwd
+    return next((s.cwd for s in reversed(earlier) if files.is_folder(s.cwd)), step.cwd)
+
+
+def _may_make_folders(step: Step) -> bool:
+    if step.program == "git":
+        return step.meets("init|clone|worktree")
+    return step.program == "mkdir" or step.writes == "copy" or not step.is_predictable
 
 
 def setting(key: str, value: str) -> Setting:

@@ -135,9 +135,9 @@ class Index:
         return indexed - dropped
 
     def _listed(self, call: GitCall, which: list[str], pathspecs: list[str]) -> list[str]:
-        if not files.is_folder(call.top if self.is_new else call.cwd):
+        if not files.is_folder(call.top):
             return []
-        known = [":/" if UNKNOWN in spec else spec for spec in pathspecs] or [":/"]
+        known = call.pathspecs([":/" if UNKNOWN in spec else spec for spec in pathspecs] or [":/"])
         names = self._git(call).fields("ls-files", "-z", "--full-name", *which, "--", *known)
         return [f"{call.top}/{name}" for name in names]
 

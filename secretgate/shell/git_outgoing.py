@@ -46,7 +46,7 @@ class PlannedCommit:
         """The changes in today's index that it would take, each with its absolute path."""
         call, index = self.call, self._index
         if not self.is_new and call.verb != "tag":
-            for change in staged_changes(call.git(), self._only, renames=True):
+            for change in staged_changes(call.git(), call.pathspecs(self._only), renames=True):
                 path = f"{call.top}/{change.path}"
                 if not index or index.keeps_staged(path, call.step):
                     yield path, change
@@ -104,6 +104,8 @@ class Repository:
 
     def _changes_ignore_rules(self, call: GitCall, refs: Refs) -> bool:
         """On another branch, `git add` may take in a file that is ignored on this one."""
+        if any(c.verb == "revert" for c in self._calls[: self._calls.index(call)]):
+            return True
         if refs.has_stashed and not self.is_new:
             changed = ("ls-files", "-mo", "--exclude-standard", "--", ":/*.gitignore")
             if call.git_without_filters().text(*changed):

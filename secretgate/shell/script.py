@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 from secretgate.shell.effects import apply_effects
 from secretgate.shell.git_aliases import alias_command
+from secretgate.shell.git_call import working_folder
 from secretgate.shell.heredocs import HereDocument
 from secretgate.shell.inline import read_inline_code
 from secretgate.shell.inputs import files_read
@@ -320,6 +321,7 @@ class Script:
         variables = self._words.variables
         variables.update(step.assignments)
         if step.program == "git":
+            step.cwd = working_folder(step, self.steps)
             step.assignments = {name: variables.get(name, "") for name in _GIT_VARIABLES}
             step.files = self.disk.snapshot() if step.sends or "add" in step.args else {}
         self.texts[" ".join(map(quoted, fields))] = None

@@ -126,6 +126,7 @@ def test_a_push_is_judged_after_the_steps_ahead_of_it(repository, steps):
         "python gen.py > out.txt && git add out.txt && git commit -m x",
         "git apply a.diff && git commit -am x",
         "git am a.patch",
+        "git revert -n HEAD && git add -A && git commit -m x",
         "git switch --orphan pages && git add -A && git commit -m x",
         "git pull upstream main",
         "git rebase --continue",
@@ -145,6 +146,12 @@ def test_stashing_an_ignore_rule_uncovers_its_file(repository):
     repository.write(".gitignore", "key.py\n")
     assert not shell("git switch -c a && git add -A && git commit -m x && git push origin a")
     assert shell("git stash && git add -A && git commit -m x && git push")
+
+
+@pytest.mark.parametrize("steps", ["cd missing; git add .", "mkdir new && cd new && git add -A"])
+def test_a_folder_that_does_not_exist_hides_nothing(repository, steps):
+    repository.write("key.py", LEAK)
+    assert rule(shell(f"{steps}; git commit -m x")) == "github-token"
 
 
 def test_a_token_added_while_resolving_a_merge(repository):
