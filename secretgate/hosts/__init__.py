@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from typing import Any, Protocol, TypeAlias, TypeVar
 
+from secretgate.hosts.repair_hook import runs_after
 from secretgate.policy.gate import Gate
 from secretgate.policy.host_description import HostCatalog, HostDescription
 from secretgate.policy.session import Session
@@ -74,11 +75,14 @@ def sender(installed_for: str, payload: Json) -> str:
 def session(name: str, payload: Json, locations: Locations) -> Session:
     host = description(name)
 
+    def setup() -> Any:
+        return module_of(name, "install").SETUP(locations)
+
     def can_repair() -> bool:
         if name in GUESTS:
             return False
-        setup = module_of(name, "install").SETUP(locations)
-        return bool(setup.runs_after(str(payload.get(host.tool_key))))
+        tool, folder = str(payload.get(host.tool_key)), host.user_folder(locations)
+        return runs_after(tool, folder, setup, locations)
 
     return Session(host, payload, can_repair)
 

@@ -63,6 +63,9 @@ class CodexSetup(HookEntrySetup):
             start = {"command": posix, "commandWindows": powershell}
         return {"type": "command", **start}
 
+    def deciding_files(self) -> list[Path]:
+        return [*super().deciding_files(), self.folder / "config.toml"]
+
     def is_trusted(self, scope: str, entry: Entry) -> bool:
         """The hook that asks is running. If it needed no approval, then neither does this one."""
         if scope == MANAGED:

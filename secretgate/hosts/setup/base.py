@@ -127,6 +127,10 @@ class Setup(ABC):
         written to a file, since that hook puts the value back."""
         return False
 
+    def deciding_files(self) -> list[Path]:
+        """Every file on which `runs_after` depends. With none, it is asked each time."""
+        return []
+
     def check_scope(self, scope: str) -> None:
         if scope not in self.scopes:
             choices = " or ".join(self.scopes)

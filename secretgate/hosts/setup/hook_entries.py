@@ -7,6 +7,7 @@ import hashlib
 import json
 import re
 from abc import abstractmethod
+from pathlib import Path
 from typing import ClassVar
 
 from secretgate.hosts import Json
@@ -121,6 +122,9 @@ class HookEntrySetup(Setup):
                 if any(entry.matches(tool) and self.is_trusted(scope, entry) for entry in after):
                     return True
         return False
+
+    def deciding_files(self) -> list[Path]:
+        return [self.path(scope) for scope in filter(self.applies, self.scopes)]
 
     def is_trusted(self, scope: str, entry: Entry) -> bool:
         """For a host that asks the user about each entry."""
