@@ -60,6 +60,6 @@ def _unexcused(text: str, found: list[Finding], path: str, project: Project) -> 
     return [
         finding
         for finding in found
-        if not project.is_excusable(finding, path)
+        if not project.is_excusable(path, text, finding)
         or not (has_pragma(text, finding) or project.baseline_excuses(path, text, finding))
     ]

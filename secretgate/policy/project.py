@@ -192,16 +192,16 @@ class Project:
             self._allows = Allows(self.locations)
         return self._allows
 
-    def is_excusable(self, finding: Finding, path: str) -> bool:
+    def is_excusable(self, path: str, text: str, finding: Finding) -> bool:
         """No file excuses a known value, but the configuration in which only a rule found it."""
         if finding.kind not in (KNOWN, PIECE):
             return True
         source = self.inventory.sources().get(path)
-        is_only_here = all(file == path for _, file in finding.origins)
+        is_only_here = self.inventory.holders(finding.value(text)) == [path]
         return bool(source and source.kind == kinds.CONFIGURATION and is_only_here)
 
     def baseline_excuses(self, path: str, text: str, finding: Finding) -> bool:
-        if not self.is_excusable(finding, path):
+        if not self.is_excusable(path, text, finding):
             return False
         if self._baseline is None:
             self._baseline = Baseline(self.locations)
