@@ -22,16 +22,17 @@ _NAME = lazy(r"[\w-]++(?:\.[\w-]++)*+")
 class Definition:
     def __init__(self, path: str) -> None:
         self.path = path
-        self._lines = readable_text(path).split("\n")
-        fences = (n for n, line in enumerate(self._lines) if line.rstrip() == "---")
-        self._body_start = next(fences, -1) + 1 if next(fences, None) == 0 else 0
+        text = readable_text(path)
+        end = text.find("\n---") if text.startswith("---") else -1
+        front, self._body = (text[: end + 4], text[end + 4 :]) if end >= 0 else ("", text)
+        self._lines = front.split("\n")
         self._keys: list[str] = []  # for each line of the front matter, the key that it belongs to
-        for line in self._lines[: self._body_start]:
+        for line in self._lines:
             continues = self._keys and line[:1] in " \t-\r"
             self._keys.append(self._keys[-1] if continues else line.partition(":")[0].strip())
 
     def value(self, key: str) -> str:
-        lines = (line for line, owner in zip(self._lines, self._keys, strict=False) if owner == key)
+        lines = (line for line, owner in zip(self._lines, self._keys, strict=True) if owner == key)
         return " ".join(lines).partition(":")[2].removesuffix("---").strip(" \t\r\"'")
 
     @property
@@ -43,19 +44,17 @@ class Definition:
     @property
     def listing(self) -> Excerpt:
         """The description or, if there is none, the first line of the body."""
-        pairs = zip(self._lines, self._keys, strict=False)
+        pairs = zip(self._lines, self._keys, strict=True)
         lines = [line if key in _LISTED_KEYS else "" for line, key in pairs]
+        listed = "\n".join(lines)
         if "description" not in self._keys:
-            for line in self._lines[self._body_start :]:
-                lines.append(line)
-                if line.strip():
-                    break
-        return Excerpt(self.path, "\n".join(lines))
+            end = self._body.find("\n", len(self._body) - len(self._body.lstrip()))
+            listed += self._body[:end] if end >= 0 else self._body
+        return Excerpt(self.path, listed)
 
     @property
     def body(self) -> Excerpt:
-        text = "\n" * self._body_start + "\n".join(self._lines[self._body_start :])
-        return Excerpt(self.path, text)
+        return Excerpt(self.path, "\n" * (len(self._lines) - 1) + self._body)
 
 
 def skills_in(folders: Iterable[str]) -> list[Definition]:

@@ -69,8 +69,12 @@ def judge_instructions(sent: Iterable[Sent], project: Project) -> Verdict | None
 
 
 def _file_hits(sent: Iterable[Sent], project: Project) -> list[Hit]:
-    hits = []
-    for item in sent:
+    items, hits = list(sent), []
+    # A library of skills is hundreds of short excerpts, and nearly always clean.
+    excerpts = "\n\n".join(item.text for item in items if isinstance(item, Excerpt))
+    if not (excerpts and project.find(excerpts, masking=True)):
+        items = [item for item in items if isinstance(item, str)]
+    for item in items:
         excerpt = Excerpt(item, read_searchable(item)) if isinstance(item, str) else item
         found = _hits(excerpt.text, excerpt.path, project)
         if found and excerpt.is_like_a_read:

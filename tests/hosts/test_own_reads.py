@@ -45,6 +45,14 @@ def test_of_the_front_matter_only_the_description_is_sent(box, host):
     assert f"line 5 of {path}" in prompt(box, host)
 
 
+@pytest.mark.parametrize(("front", "line"), [("", 2), ("---\nmodel: x\n---\n", 5)])
+def test_with_no_description_the_first_line_is_listed(box, front, line):
+    box.write(".claude/commands/a.md", f"{front}\nHelp.\n{TOKEN}\n")
+    assert not prompt(box, "claude")
+    box.write(".claude/commands/a.md", f"{front}\nUse {TOKEN}")
+    assert f"line {line} of" in prompt(box, "claude")
+
+
 def test_a_plugin_that_masks_only_results_is_not_relied_on_for_files(box):
     box.write("CLAUDE.md", TOKEN)
     assert "CLAUDE.md" in prompt(box, "claude", env={"SECRETGATE_PLUGIN": "1"})
