@@ -13,6 +13,7 @@ import argparse
 
 from secretgate.cli import CLEAN
 from secretgate.cli.allow import parse_tag
+from secretgate.hosts import CATALOG
 from secretgate.policy.move import move_secret
 from secretgate.policy.project import Project
 from secretgate.system import paths
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = Project(Locations())
+    project = Project(Locations(), CATALOG)
     project.load_config()
     source = paths.absolute(args.file)
     dotenv = paths.lexical(args.to or f"{project.locations.root}/.env", paths.absolute("."))

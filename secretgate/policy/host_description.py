@@ -27,6 +27,8 @@ class HostDescription:
     settings_files: Sequence[str] = ()  # an agent may edit these, except to weaken our hooks
     own_paths: Sequence[str] = ()  # files and folders that an agent may not change at all
 
+    expanded_files: Sequence[str] = ()  # how the paths end in which the host fills in variables
+
     off_when_true: Sequence[str] = ()
     off_when_false: Sequence[str] = ()
     off_when_listed: Sequence[str] = ()  # lists that name what is disabled

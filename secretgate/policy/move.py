@@ -65,6 +65,7 @@ def move_secret(
         found = [f for f in found if project.tags.tag(f.value(source.text)) == tag]
         if not found:
             raise SecretgateError(f"{project.shown(path)} holds no secret with the tag {tag}")
+        is_expanded |= any(path.endswith(tuple(host.expanded_files)) for host in project.hosts)
         rewrite = Substitution(source.text, path, expression, is_expanded=is_expanded)
         edits = list(dict.fromkeys(map(rewrite.edit, found)))
         values = {edit.value for edit in edits if edit.value is not None}

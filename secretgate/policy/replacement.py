@@ -21,8 +21,8 @@ _INNERMOST = re.compile(r"\"[^\"]*\"|'[^']*'|\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
 # Files whose usual reader expands variables.
 _EXPANDED = re.compile(
     r"(?i)(?:compose[^/]*|/(?:application|bootstrap|serverless|database|\.gitlab-ci)[^/]*"
-    r"|/\.(?:github|circleci)/.*)\.ya?ml$|(?:mcp|devcontainer|opencode)\.jsonc?$|\.properties$"
-    r"|/\.(?:vscode|gemini)/[^/]*$|/(?:pom|settings)\.xml$"
+    r"|/\.(?:github|circleci)/.*)\.ya?ml$|(?:mcp|devcontainer)\.jsonc?$|\.properties$"
+    r"|/\.vscode/[^/]*$|/(?:pom|settings)\.xml$"
 )
 
 

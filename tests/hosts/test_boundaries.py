@@ -12,12 +12,25 @@ from secretgate.hosts import CATALOG, HOSTS
 from secretgate.install.selection import SETUPS
 from secretgate.policy.protected_paths import could_be_ours
 from secretgate.system.locations import Locations
-from tests.support import REPOSITORY
+from tests.support import REPOSITORY, github_token
 
 HOST_WORDS = re.compile(rf"(?i)(?<![a-z])({'|'.join(HOSTS)}|untrusted_context|PGID)(?![a-z])")
 
 
-@pytest.mark.parametrize("layer", ["rules", "system", "shell", "install", "hook", "hosts/setup"])
+LAYERS = (
+    "system",
+    "rules",
+    "engine",
+    "shell",
+    "inventory",
+    "policy",
+    "hosts/setup",
+    "hook",
+    "install",
+)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
 def test_no_host_is_named(layer):
     sources = (REPOSITORY / "secretgate" / layer).rglob("*.py")
     named = {path.name: HOST_WORDS.findall(path.read_text("utf-8")) for path in sources}
@@ -63,3 +76,12 @@ def test_a_payload_from_another_host_goes_to_that_host(monkeypatch):
 def test_the_command_line_can_name_the_event(box):
     done = box.run("hook", "codex", "PreToolUse", stdin="{cut")
     assert json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+def test_move_knows_from_a_description_where_a_host_fills_in_variables(box):
+    token = github_token()
+    tag = box.run("redact", stdin=token).stdout.rstrip("]\n")[-8:]
+    for folder, status in ((".gemini", 0), ("other", 2)):
+        path = box.write(f"{folder}/settings.json", json.dumps({"env": {"GH": token}}))
+        done = box.run("move", str(path), tag, "--name", "GH", "--expression", "${GH}")
+        assert done.returncode == status, done.stderr

@@ -20,6 +20,7 @@ class GeminiCli(HostDescription):
         "{managed}/system-defaults.json",
     )
     own_paths = ("{user}/extensions/secretgate", "{user}/extensions/extension-enablement.json")
+    expanded_files = ("/.gemini/settings.json", "/gemini-extension.json")
     off_when_false = (
         "hooksConfig.enabled",
         "hooks.enabled",
