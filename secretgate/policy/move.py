@@ -74,6 +74,7 @@ def move_secret(
                 "the secret is part of different strings; give an interpolation, such as ${NAME}"
             )
         rewritten = rewrite.applied(edits)
+        _check_change(project, path, rewritten)
         value = values.pop() if values else found[0].value(source.text)
         stored = _with_variable(project, dotenv, name, value)
         if name not in re.findall(r"\w+", expression) and _READS_VARIABLE.search(expression):
@@ -98,11 +99,17 @@ def _check_request(project: Project, path: str, name: str, expression: str, dote
         raise SecretgateError(f"{project.shown(dotenv)} is not a file; try --to .env.local")
     if paths.absolute(dotenv) == path:
         raise SecretgateError("the secret is already in that dotenv file")
-    for changed in (path, dotenv):
-        for objection in location_objections(Outcome(paths.absolute(changed), changed), project):
-            if objection.rule not in project.config.disabled_guards:
-                action = objection.action.replace("{path}", project.shown(changed))
-                raise SecretgateError(f"that would {action}")
+    _check_change(project, dotenv, None)
+
+
+def _check_change(project: Project, path: str, text: str | None) -> None:
+    """With the new text known, a change to a host's settings passes if it leaves our hooks be."""
+    outcome = Outcome(paths.absolute(path), path)
+    outcome.after = text
+    for objection in location_objections(outcome, project):
+        if objection.rule not in project.config.disabled_guards:
+            action = objection.action.replace("{path}", project.shown(path))
+            raise SecretgateError(f"that would {action}")
 
 
 def _with_variable(project: Project, dotenv: _TextFile, name: str, value: str) -> str:
