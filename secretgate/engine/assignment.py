@@ -103,12 +103,12 @@ class AssignmentReader:
             return ""  # Helm's annotation, or a list of ciphers
         if name in ("PWD", "PASS") and not self.assign:
             return ""  # a folder, or a test's result
-        if before.endswith("$") and self.space:
-            return ""  # a variable that is used, and the next argument
+        if self.space and (before.endswith("$") or (name.endswith("_pass") and not self.is_flag)):
+            return ""  # a variable that is used, or where nginx passes a request to
         if self.pair and not _PAIR_LABEL.search(before) and not _NESTED.match(self.pair):
             return ""
         if self.assign and before.endswith(" ") and name.isalpha() and not self.in_code:
-            previous = "".join(before.rsplit(None, 1)[-1:])
+            previous = "".join(before.rsplit(None, 1)[-1:]).lstrip("\"'")
             return f"{previous} {name}" if previous.isalpha() else name
         return name
 
@@ -119,6 +119,8 @@ class AssignmentReader:
             features.append("in_request")
         if self.link["quote"] in ('"', "'") and self.assign and self._is_beside_user():
             features.append("beside_user")
+        if end - start == len(self.name) and self.text[start:end].lower() == self.name.lower():
+            features.append("repeats_name")
         if end - start in _DIGEST_SIZES and promise != PASSWORD_NAME and not self.is_variable:
             features += ["among_digests"] * is_among_digests(self.search, start, end)
         return tuple(features)
@@ -165,7 +167,7 @@ class AssignmentReader:
             return (*span, LOOSE) if is_item and link["tail"][:1] in ("s", "S") else None
         if self.before.rstrip("\\\"'").endswith("? " if not link["close"] else ("? ", "?")):
             return None  # one arm of a condition, then the other
-        if link["quote"] == link["close"] == "`" and self.assign == " or ":
+        if self.assign == " or " and self.text.startswith(" ", link.end("close")):
             return None  # two names in a sentence
         is_setting = not link["close"] and self.starts_line() and self.among_settings()
         if is_setting or self.name.lower().endswith("passphrase"):
@@ -297,7 +299,7 @@ class AssignmentReader:
     def _is_spaced_value(self) -> bool:
         """A space alone links a flag, a cell or a sentence's subject to its value."""
         if "|" in self.space:
-            return "|" in self.before or self.starts_line()
+            return "{{" not in self.before and ("|" in self.before or self.starts_line())
         if "\n" in self.space or "\0" in self.space:
             return self.is_flag or self.space[0] == ":"
         if self.is_flag or self.is_variable or self.name in _DIRECTIVES or self._in_netrc():

@@ -18,7 +18,8 @@ _SAMPLE_WORDS = """ conftest example examples fixture fixtures mock mocks readme
 tests """
 _SAMPLE_SUFFIXES = " dist snap spec stories template "  # at the start, they name a subject
 _SAMPLE_STARTS = ("docs_", "example_", "examples_", "examples-", "tests_", "tests-", "test_")
-_TRANSLATIONS = " i18n intl l10n lang langs languages locale locales messages translations "
+_TRANSLATIONS = """ i18n intl l10n lang langs languages locale locales localization localisation
+messages translation translations """
 
 
 def _among(word: str, words: str) -> bool:

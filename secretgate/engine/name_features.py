@@ -41,11 +41,13 @@ def _name_features(name: str) -> Features:
         promise = SECRET_NAME
     is_key = promise == TOKEN_NAME and word in ("key", "keys") and not after
     is_owned = is_variable or "_" in name or not WORDS.owners.isdisjoint(before[-1:])
+    is_kubernetes_secret = name.endswith("Secret") and WORDS.strong.isdisjoint(before[-1:])
     found = {
         "abbreviated_name": word in _ABBREVIATIONS and not is_owned,
         "name_goes_on": not WORDS.qualifiers.issuperset(after) and words[-2:] != ["auth", "code"],
         "key_name": is_key and not is_variable,
         "bare_key_name": is_key and not before,
+        "kubernetes_name": name == "secretKey" or is_kubernetes_secret,
         "pgp_key_name": word == "signingkey",
         "request_id_name": words == ["client", "token"],
         "passphrase_name": word == "passphrase",
@@ -88,6 +90,8 @@ def _promise(word: str, previous: str) -> str | None:
 
 def _names_something_else(name: str, promise: str, before: list[str], after: list[str]) -> bool:
     """Whether the words around the secret word veto it: PASSWORD_FILE, nextPageToken."""
+    if "1Password" in name:
+        return True
     if not WORDS.about.isdisjoint(after) and not name.lower().replace("_", "").endswith("authcode"):
         return True
     starts_field = len(words_of(name.rpartition(".")[2])) == len(after) + 1

@@ -41,7 +41,7 @@ _PGPASS = quick(
     rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
 )
-_URL_START = quick(r"""(?:https?|wss?):\\?/\\?/[^\s"'<>]*$""")
+_URL_START = quick(r"""(?:https|wss):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "host", "hostname", "db")
 _PHRASE_WORDS = 10  # different ones, among at least twelve

@@ -26,6 +26,7 @@ _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
 _WORD = quick(r"\S+")
 _QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|""){0,4096}+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
 _SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b")
+_UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
 _STRAY_LINES = 2  # a table goes on past so many lines in a row that do not fit
 _LONGEST_TITLE = 4096
 
@@ -47,7 +48,7 @@ def column_features(heading: str) -> Features:
     """The features that a column's heading gives its cells, if it names a secret."""
     name = name_features(heading) if heading.count(" ") < 4 else ()
     is_secret = name and name[0] in (PASSWORD_NAME, SECRET_NAME, TOKEN_NAME)
-    return (*name, "cell") if is_secret and "bare_key_name" not in name else ()
+    return (*name, "cell") if is_secret and _UNSURE_NAMES.isdisjoint(name) else ()
 
 
 class _Table:
@@ -63,6 +64,8 @@ class _Table:
         if separator:
             self.headings = self._split(self.start, end)
         else:
+            # A document's title has one line under all its words.
+            self.is_underlined &= len(below.split()) == len(text[self.start : end].split())
             heading = _WORD if self.is_underlined else _PADDED_HEADING
             self.headings = [match.span() for match in heading.finditer(text, self.start, end)]
         self.names = [text[slice(*_content(text, *cell))] for cell in self.headings]
@@ -79,17 +82,19 @@ class _Table:
         return table if is_table and (table.is_underlined or table._is_first_line(start)) else None
 
     def _is_first_line(self, start: int) -> bool:
-        """Whether the headings are neither code, nor a row of some other table."""
-        text = self.text
-        if sum(map(bool, self.names)) < 2:
+        """Whether the headings are neither code or prose, nor a row of some other table."""
+        text, names = self.text, [name for name in self.names if name]
+        if len(names) < 2 or any(name.isdigit() or name.count(" ") > 3 for name in names):
             return False
-        if self.separator in (",", ";"):
-            return text[self.start] not in " \t" and "(" not in self.names[0]
+        if self.separator in (",", ";") and (text[self.start] in " \t" or "(" in names[0]):
+            return False
+        if names[0].startswith(("-", "*")) or text.find("\t\t", self.start, self.end) >= 0:
+            return False  # a list, or text that is lined up with tabs
+        # A title has fewer cells than the headings below it.
         above = text[max(0, start - _LONGEST_TITLE) : max(0, start - 1)].rpartition("\n")[2]
-        if not self.separator:
-            return not self.names[0].startswith(("-", "#", "*"))  # a list of options
-        cells = [cell for cell in above.split(self.separator) if cell.strip()]
-        return self.separator == "\t" or (len(cells) < 2 and "|--" not in above.replace(" ", ""))
+        cells = above.split(self.separator) if self.separator else _PADDED_HEADING.findall(above)
+        most = len(names) if self.separator in (",", ";", "\t") else 2
+        return sum([bool(cell.strip()) for cell in cells]) < most
 
     def secret_cells(self) -> Iterator[tuple[Features, int, int]]:
         text, position, strays = self.text, self.end + 1, 0
@@ -137,7 +142,7 @@ class _Table:
         by_start, by_end = {w[0]: w for w in words}, {w[1]: w for w in words}
         shift = start - self.start
         cells = [by_start.get(a + shift) or by_end.get(b + shift) for a, b in self.headings]
-        is_row = cells.count(None) * 2 < len(cells)
+        is_row = cells.count(None) * 2 < len(cells) and (len(cells) > 1 or len(words) == 1)
         return [cell or (start, start) for cell in cells] if is_row else []
 
     def _line_at(self, start: int) -> str:

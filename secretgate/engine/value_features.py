@@ -27,7 +27,7 @@ _SYNTAX = quick(
 _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
-        \\?\$[{(]|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.|\#/\w+/|os\.environ\W|@Microsoft\.
+        \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.|\#/\w+/|os\.environ\W|@Microsoft\.
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
         |(?:vault|env|file|ref\+\w+|secret|ssm|keyring|op|arn|urn|classpath|credential|workspace):)
     |(?P<a_mask>
@@ -41,15 +41,15 @@ _NOT_SECRETS = quick(
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
     |(?P<a_version_or_measure>
-        [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d|\d+(?:ms|[smhd]|px|r?em)$
-        |0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6}$)
+        [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
+        |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6}$)
     |(?P<a_hash_or_ciphertext>
         \$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|[PHS])\$|\$\w{1,12}\$[\w=,./]+\$[\w./]{20}
         |\{[\w@-]{3,}\}|ENC[\[(]
         |(?:sha\d+|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
         |\*[\dA-F]{40}$|md5[\da-f]{32}$|encrypted:|Ag[A-Za-z\d+/]{290})
     |(?P<public_by_design>
-        pk[_-]|pub[_-]|phc_|sb_publishable_|pk\.eyJ|ssh-|ecdsa-|age1|AAAA[BCE]|-----
+        pk[_-]|pub[_-]|phc_|sb_publishable_|pk\.eyJ|(?:sk-)?(?:ssh|ecdsa)-|age1|AAAA[BCE]|-----
         |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MCowBQ|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)
         |0x[\da-fA-F]{40}$)
     |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2})
@@ -66,7 +66,7 @@ _ID_SHAPE = quick(
 _TOKEN_TEXT = quick(r"[\w.-]+$")
 _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
-_DOTTED_TYPE = r"(?:[a-z]{2,12}\.)+[A-Z][A-Za-z]{2,}$"
+_DOTTED_TYPE = r"(?:[a-z]{2,12}\.)+[A-Z][A-Za-z]{2,}$|[A-Za-z_-]{2,}(?:\.[A-Za-z_-]{2,}){2,}$"
 _TYPE_NAME = quick(_DOTTED_TYPE)
 _CODE = quick(
     r"[A-Z\d]+_[A-Z\d_-]+$|[-_]|[a-z_]+=|[\w.]+(?:\(.*\)|\[.*\]);?$|\w+::?[A-Za-z:]+$|\+\w+\+$"
@@ -153,6 +153,7 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         and not (has_digit or has_symbol)
         and (has_credential or not is_long),
         "capitalised_word": is_title,
+        "camel_case": value.isalpha() and value[0].islower() and not one_case,
         "credential_word": has_credential or (is_stock and _names_itself(lowered)),
         "stock_with_number": is_stock and not (is_complex and len(value) > 11),
         "placeholder_word": not WORDS.placeholder.isdisjoint(pieces) or lowered.startswith("your"),
