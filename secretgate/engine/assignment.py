@@ -206,9 +206,10 @@ class AssignmentReader:
         """The span and place of a value without quotes."""
         text, link, start = self.text, self.link, self.value
         if link["element"] is not None or self.pair.rstrip().endswith(">"):
-            match = value_ends.IN_ELEMENT.match(text, start, start + value_ends.LONGEST)
-            opened = self.pair or _OPEN_TAG.search(self.before)
-            return (*match.span(), LITERAL) if match and opened else None
+            if not (self.pair or _OPEN_TAG.search(self.before)):
+                return None
+            end = self._end(value_ends.IN_ELEMENT, start)
+            return (start, end, LITERAL) if value_ends.ELEMENT_END.match(text, end) else None
         if "\n" in self.space:  # a flag's or a key's value, on a line of its own
             end = self._end(value_ends.IN_SETTING, start)
             is_alone = _LINE_END.match(text, end, end + 100) and text[end - 1] not in ":,;"
@@ -332,7 +333,7 @@ class AssignmentReader:
         return surprise(value) > 10
 
     def _end(self, pattern: Pattern[str], start: int) -> int:
-        match = pattern.match(self.text, start, start + value_ends.LONGEST)
+        match = pattern.match(self.text, start)
         end = match.end() if match else start
         if end > self.read:
             self.read = end

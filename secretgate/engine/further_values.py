@@ -58,6 +58,6 @@ def _next_line(assignment: AssignmentReader, start: int, end: int) -> Span | Non
     start = line.end() + len(prefix)
     if assignment.link["quote"]:
         return value_ends.quoted_span(text, start - 1)
-    value = value_ends.IN_SETTING.match(text, start, start + value_ends.LONGEST)
+    value = value_ends.IN_SETTING.match(text, start)
     is_alone = value and text[value.end() : value.end() + 1] in "\r\n" and value[0][-1:] != ":"
     return value.span() if value and is_alone else None

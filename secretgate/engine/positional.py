@@ -41,6 +41,7 @@ _PGPASS = quick(
     rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
 )
+_CURL_OR_END = quick(r"curl |\n(?<!\\\n)(?<!\\\r\n)| \|\|? | && ")
 _URL_START = quick(r"""(?:https|wss):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "host", "hostname", "db")
@@ -49,8 +50,11 @@ _JOINING_WORDS = {"the", "and", "for", "are", "with", "your", "not", "from"}
 
 
 def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    text = search.text
     for _, hit in candidates:
-        match = _USER_INFO.match(search.text, hit.pos, hit.pos + _REACH)
+        # A password may be a long token, but holds no further URL.
+        end = text.find(":/", hit.pos + _REACH)
+        match = _USER_INFO.match(text, hit.pos, len(text) if end < 0 else end)
         if not match:
             continue
         if match["token"]:
@@ -68,9 +72,9 @@ def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Find
 
 def in_addresses(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     """user:password@tcp(host), or user:password@host/database with no scheme."""
-    text = search.text
+    text, done = search.text, 0
     for keyword, _ in candidates:
-        low = max(0, keyword - _REACH)
+        low, done = max(done, keyword - _REACH), keyword
         low = max(low, text.rfind(" ", low, keyword), text.rfind("\n", low, keyword))
         is_go = text.startswith(("@tcp(", "@unix("), keyword)
         if text.find(":", low, keyword) < 0:
@@ -126,12 +130,24 @@ def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator
             span: tuple[int, int] | None = hit.span("secret")
         else:
             span = argument_span(text, hit.start("value")) if hit.end() > done else None
+        done = max(done, span[1] if span else 0)
         if span and not text.startswith(("(", "["), span[1]):
-            done = span[1]
             # "identified by" is also English, and a call's second argument may be anything.
             sure = rule.matcher == "option" or text.startswith("IDENTIFIED", keyword)
             sure = sure and not text.startswith(("net", "Net"), keyword)  # also English
             yield from finding_at(search, rule, *span, PASSWORD_NAME, LITERAL if sure else ARGUMENT)
+
+
+def in_late_options(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """curl's -u, after more arguments than a pattern can look past."""
+    text, done, is_curl = search.text, 0, False
+    for keyword, hit in candidates:
+        for mark in _CURL_OR_END.finditer(text, done, keyword):
+            is_curl = mark[0] == "curl "
+        done = keyword
+        if is_curl and (span := argument_span(text, hit.start("value"))):
+            search.resume = span[1]
+            yield from finding_at(search, rule, *span, PASSWORD_NAME, LITERAL)
 
 
 def beside_ids(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -166,6 +182,7 @@ MATCHERS = {
     "dsn": in_addresses,
     "scheme": after_schemes,
     "option": in_arguments,
+    "late-option": in_late_options,
     "positional": in_arguments,
     "phrase": in_phrases,
     "companion": beside_ids,

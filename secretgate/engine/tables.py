@@ -24,7 +24,7 @@ _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
 _PADDED_HEADING = quick(r"\S+(?: \S+)*")
 _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
 _WORD = quick(r"\S+")
-_QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|""){0,4096}+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
+_QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|"")*+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
 _SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b")
 _UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
 _STRAY_LINES = 2  # a table goes on past so many lines in a row that do not fit
@@ -86,10 +86,15 @@ class _Table:
         text, names = self.text, [name for name in self.names if name]
         if len(names) < 2 or any(name.isdigit() or name.count(" ") > 3 for name in names):
             return False
+        if not self.separator and any(" " in name and name.islower() for name in names):
+            return False
         if self.separator in (",", ";") and (text[self.start] in " \t" or "(" in names[0]):
             return False
-        if names[0].startswith(("-", "*")) or text.find("\t\t", self.start, self.end) >= 0:
-            return False  # a list, or text that is lined up with tabs
+        if (
+            text.startswith(("-", "*", "# ", "#\t"), self.start)
+            or text.find("\t\t", self.start, self.end) >= 0
+        ):
+            return False  # a list, a comment, or text that is lined up with tabs
         # A title has fewer cells than the headings below it.
         above = text[max(0, start - _LONGEST_TITLE) : max(0, start - 1)].rpartition("\n")[2]
         cells = above.split(self.separator) if self.separator else _PADDED_HEADING.findall(above)
@@ -139,10 +144,13 @@ class _Table:
     def _align(self, start: int, end: int) -> list[Span]:
         """The words of a row that start or end where a heading does."""
         words = [word.span() for word in _WORD.finditer(self.text, start, end)]
+        if len(self.headings) == 1:
+            return words if len(words) == 1 else []
         by_start, by_end = {w[0]: w for w in words}, {w[1]: w for w in words}
         shift = start - self.start
         cells = [by_start.get(a + shift) or by_end.get(b + shift) for a, b in self.headings]
-        is_row = cells.count(None) * 2 < len(cells) and (len(cells) > 1 or len(words) == 1)
+        # Without a line under the headings, only a perfect fit shows a table.
+        is_row = cells.count(None) * 2 < len(cells) if self.is_underlined else all(cells)
         return [cell or (start, start) for cell in cells] if is_row else []
 
     def _line_at(self, start: int) -> str:

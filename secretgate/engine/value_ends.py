@@ -5,7 +5,6 @@ from __future__ import annotations
 from secretgate.rules.entropy import is_scrambled
 from secretgate.rules.pattern import quick
 
-LONGEST = 1 << 14
 CLOSING_TAG = r"</[A-Za-z][\w:.-]*+>"  # it ends any value that has no closing quote
 _OPENING = quick(r"""\\*["'`]""")
 # A bare value, by what surrounds it. None crosses an escaped line end or a quote.
@@ -17,7 +16,8 @@ IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
 IN_LIST = quick(rf"""(?:[^\x00-\x20"'`\\;<]|\\/|(?!{CLOSING_TAG})<)*+""")
 IN_BRACES = quick(r"""(?:[^\x00-\x20"'`\\}]|\}\})*+(?=\})""")
 IN_STRING = quick(rf"""(?:[^\x00-\x20"\\<]|\\[\\/]|(?!{CLOSING_TAG})<)*+""")
-IN_ELEMENT = quick(r"""[^\x00-\x1f<"\\]*?(?=\]\]>|\s*</)""")
+IN_ELEMENT = quick(r"""(?: *+(?!\]\]>)[^\x00-\x20<"\\])*+""")
+ELEMENT_END = quick(r"\]\]>|\s{0,200}+</")
 IN_SETTING = quick(
     rf"(?:[^\x00-\x20\\<\u3000-\u303f\uff00-\uffef]|\\[^\x00-\x20nr]|(?!{CLOSING_TAG})<)*+"
 )
@@ -36,7 +36,7 @@ _AFTER_STRING = quick(r"[\s,;:)\]}]|[.+%][\s$(]|.*[\s(,][+.]?$|\.\w+\(|\+[\w.()]
 
 def quoted_span(text: str, opening: int) -> tuple[int, int] | None:
     """The content of the string whose quote, escaped or not, stands at `opening`."""
-    match = _QUOTED.match(text, opening, opening + LONGEST)
+    match = _QUOTED.match(text, opening)
     if not match or text[match.end() : match.end() + 1].isalnum():
         return None
     start, end = match.span(match.lastgroup or 0)
@@ -52,5 +52,5 @@ def argument_span(text: str, start: int) -> tuple[int, int] | None:
     """A command's or call's argument, quoted or not."""
     if _OPENING.match(text, start, start + 8):
         return quoted_span(text, start)
-    match = IN_TEXT.match(text, start, start + LONGEST)
+    match = IN_TEXT.match(text, start)
     return match.span() if match else None
