@@ -18,6 +18,7 @@ from secretgate.engine.name_features import name_features
 from secretgate.engine.search import Search
 from secretgate.rules.entropy import surprise
 from secretgate.rules.pattern import Match, Pattern, quick
+from secretgate.rules.words import WORDS, words_of
 
 Value: TypeAlias = tuple[int, int, str]  # start, end, and the main feature of its place
 
@@ -59,7 +60,6 @@ _DIGEST_SIZES = (32, 40, 64, 128)
 _OPEN_TAG = quick(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
 _DIRECTIVES = ("requirepass", "masterauth")
 _AMBIGUOUS = ("pass", "pw", "pwd")
-_SETTER = quick(r"(?:.*\.)?(?:(?P<verb>[sS]et|[wW]ith)|[a-z]*$)")
 _ENDS_STRING = quick(r"\"(?:[,;:)\]}]|$)")
 _IS_LIST = quick(r";[A-Za-z]{3,}=")
 _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
@@ -119,6 +119,8 @@ class AssignmentReader:
             features.append("in_request")
         if self.link["quote"] in ('"', "'") and self.assign and self._is_beside_user():
             features.append("beside_user")
+        if self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign:
+            features.append("record_key")
         if end - start == len(self.name) and self.text[start:end].lower() == self.name.lower():
             features.append("repeats_name")
         if end - start in _DIGEST_SIZES and promise != PASSWORD_NAME and not self.is_variable:
@@ -154,10 +156,7 @@ class AssignmentReader:
         if link["call"] is not None:
             if link["wrapper"]:
                 return None
-            setter = _SETTER.match(self.name)
-            return *span, "other_argument" if not setter else LITERAL if setter[
-                "verb"
-            ] else ARGUMENT
+            return *span, self._place_in_call()
         if self.space:
             if link["close"] or not self._is_spaced_value():
                 return None
@@ -173,6 +172,15 @@ class AssignmentReader:
         if is_setting or self.name.lower().endswith("passphrase"):
             return *span, SETTING
         return *span, ARGUMENT if "==" in link[0] else LITERAL
+
+    def _place_in_call(self) -> str:
+        """setPassword("x") and builder.clientSecret("x") take the value; getSecret("x") a name."""
+        _, dot, method = self.name.rpartition(".")
+        first, *rest = words_of(method) or [""]
+        is_builder = dot and (not rest or (len(rest) == 1 and first in WORDS.strong))
+        if is_builder or first in ("set", "with"):
+            return LITERAL
+        return "other_argument" if rest else ARGUMENT
 
     def opens_list(self) -> bool:
         return (self.link["wrapper"] or "").rstrip().endswith(("[", "{"))

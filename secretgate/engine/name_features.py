@@ -42,9 +42,10 @@ def _name_features(name: str) -> Features:
     is_key = promise == TOKEN_NAME and word in ("key", "keys") and not after
     is_owned = is_variable or "_" in name or not WORDS.owners.isdisjoint(before[-1:])
     is_kubernetes_secret = name.endswith("Secret") and WORDS.strong.isdisjoint(before[-1:])
+    other_words = set(after) - WORDS.qualifiers - WORDS.owners
     found = {
         "abbreviated_name": word in _ABBREVIATIONS and not is_owned,
-        "name_goes_on": not WORDS.qualifiers.issuperset(after) and words[-2:] != ["auth", "code"],
+        "name_goes_on": other_words and words[-2:] != ["auth", "code"],
         "key_name": is_key and not is_variable,
         "bare_key_name": is_key and not before,
         "kubernetes_name": name == "secretKey" or is_kubernetes_secret,

@@ -86,7 +86,8 @@ class _Table:
         text, names = self.text, [name for name in self.names if name]
         if len(names) < 2 or any(name.isdigit() or name.count(" ") > 3 for name in names):
             return False
-        if not self.separator and any(" " in name and name.islower() for name in names):
+        is_prose = any(" " in name and name.islower() for name in names)
+        if not self.separator and (is_prose or len(self.columns) == len(names)):
             return False
         if self.separator in (",", ";") and (text[self.start] in " \t" or "(" in names[0]):
             return False
