@@ -5,7 +5,7 @@ from __future__ import annotations
 _HEX = "[0-9A-Fa-f]"
 LONGEST_CELLS = 200  # characters that one of these can match
 DUMP_CELLS = {
-    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,]{{1,4}}(?:0[ ,]{{1,3}})?){{5}}{_HEX}",  # hexdump -C
+    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,+]{{1,5}}(?:0[ ,]{{1,3}})?){{5}}{_HEX}",  # hexdump -C
     "words": rf"(?:{_HEX}{{4}} {{1,4}}){{3}}{_HEX}{{4}}",  # xxd, hexdump, od -x
     "long_words": rf"(?:{_HEX}{{8}} ){{3}}{_HEX}{{8}}",  # xxd -e, xxd -b
     "octal_words": r"(?:[01][0-7]{5} {1,2}){3}[01][0-7]{5}",  # od

@@ -70,7 +70,7 @@ _FORMATS = {
     "bytes": [
         _Format(rf"(?:0x)?{_HEX}{{2}}", "[ :,-]{1,4}", _number(16)),
         _Format(r"[0-3][0-7]{2}", " {1,2}", _number(8)),
-        _Format(r"[12]?\d{1,2}", "[ ,]{1,4}", _number(10)),
+        _Format(r"[12]?\d{1,2}", "[ ,+]{1,5}", _number(10)),
     ],
     "words": _in_both_orders(rf"{_HEX}{{4}}|{_HEX}{{2}}(?=  )", "(?: |    )"),
     "long_words": [
@@ -175,7 +175,7 @@ def _parts(
             continue
         joined: list[Span] = []
         for start, end in sorted(_byte_spans(text, format, row)[first:last]):
-            is_next = joined and not text[joined[-1][1] : start].strip(" :,-")
+            is_next = joined and not text[joined[-1][1] : start].strip(" :,+-")
             joined.append((joined.pop()[0] if is_next else start, end))
         yield from joined
         printed = row.data.translate(_PRINTED).decode().rstrip()

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from secretgate.engine.detector import Detector
-from secretgate.engine.finding import PRIVATE_KEY
+from secretgate.engine.finding import PRIVATE_KEY, merge_spans
 from secretgate.engine.known_value import ENTRY, KEY, PIECES, WHOLE
 from secretgate.engine.unpredictable import predictable_prefix
 from secretgate.inventory import dotenv, hunting
@@ -25,6 +25,8 @@ _SETTING = quick(
 )
 _LONE_LINE = quick(r"(?m)^[ \t]*+(?P<value>[^\s#=][^\s=]*+=*+)[ \t\r]*+$")
 _BASE64 = quick(r"[A-Za-z0-9+/\n]{12,}={0,2}")
+_KEY_LINE = quick(r"\\[nr]|(?P<line>[A-Za-z0-9+/]{40,}=*)")
+_MARKER_REACH = 400
 _ALIAS = quick(r"\$\{?(\w+)\}?")
 
 
@@ -115,7 +117,8 @@ class Extraction:
                 continue
             if finding.kind == PRIVATE_KEY and not _decoded_text(value):
                 hunt = WHOLE if self._is_tracked else KEY
-                self._places[name, value] = _fit_to_store(name), hunt, 0, (*steps, finding.parts)
+                lines = _key_lines(text, finding.parts)
+                self._places[name, value] = _fit_to_store(name), hunt, 0, (*steps, lines)
             elif value not in taken:
                 self._add(name, value, (*steps, finding.parts))
 
@@ -157,6 +160,16 @@ class Extraction:
             return ENTRY
         hunt = hunting.hunt_beside(self._public(), secret, prefix)
         return WHOLE if self._is_tracked and hunt == PIECES else hunt
+
+
+def _key_lines(text: str, found: Spans) -> Spans:
+    """Every line between the markers. A rule may doubt one, or take its `+` for a diff's."""
+    low = text.rfind("-----", max(0, found[0][0] - _MARKER_REACH), found[0][0])
+    high = text.find("-----END", found[-1][1], found[-1][1] + _MARKER_REACH)
+    if low < 0 or high < 0:
+        return found
+    lines = [match.span("line") for match in _KEY_LINE.finditer(text, low, high) if match["line"]]
+    return tuple(merge_spans(sorted([*found, *lines])))
 
 
 def _span(assignment: dotenv.Assignment) -> Spans:

@@ -353,3 +353,10 @@ def test_a_pragma_still_excuses_a_value_in_its_own_configuration_file(box):
 def test_the_previous_folder_is_no_password(monkeypatch):
     monkeypatch.setenv("OLDPWD", "/Volumes/Work/other-Proj2")
     assert not shell("ls /Volumes/Work/other-Proj2")
+
+
+def test_every_line_of_a_key_is_known_whatever_it_looks_like(box):
+    lines = [fake("{b64:64}"), *(fake("+{b64:63}", n) for n in (1, 2)), fake("{lower:64}")]
+    body = "\n".join([*lines, fake("{b64:64}", 3)])
+    box.write("a.pem", f"-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----\n")
+    assert all(is_hunted(line[:12]) for line in lines)
