@@ -25,6 +25,8 @@ HOSTS = (
     "claude",
     "codex",
     "copilot",
+    "opencode",
+    "pi",
 )
 # These run the hooks of other hosts and have no `install.py`. See `uncovered.py`.
 GUESTS = ("cursor", "vscode")

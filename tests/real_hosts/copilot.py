@@ -10,7 +10,7 @@ from tests.real_hosts.driver import MCP_SERVER, SUBTASK, Call
 
 class Copilot(ChatHost):
     name, program = "copilot", "@github/copilot-linux-x64/copilot"
-    instructions = "AGENTS.md"
+    instructions, user_instructions = "AGENTS.md", "copilot-instructions.md"
     model = "mock"
     checks_edits_first = refuses_masked_edits = True
 
@@ -24,8 +24,8 @@ class Copilot(ChatHost):
         return super().run(steps, prompt="" if stdin else prompt, stdin=stdin, **options)
 
     def launch(self, url, prompt, resume, flags=(), env=None):
-        arguments = ["-p", prompt] * bool(prompt) + ["--continue"] * resume
-        arguments += ["--trust-folder", "--allow-all-tools", *flags]
+        arguments = ["-p", prompt] * bool(prompt) + ["--continue" if resume else "--trust-folder"]
+        arguments += ["--allow-all-tools", *flags]
         return arguments, {
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",

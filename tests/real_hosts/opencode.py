@@ -11,6 +11,7 @@ class OpenCode(ChatHost):
     home_folder = ".config/opencode"
     instructions = "AGENTS.md"
     model = "mock"
+    checks_edits_first = refuses_masked_edits = True
 
     def launch(self, url, prompt, resume, flags=(), env=None, settings=None):
         provider = {
@@ -30,7 +31,8 @@ class OpenCode(ChatHost):
             **(settings or {}),
         }
         switches = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH")
-        return ["run", prompt, *flags] + ["--continue"] * resume, {
+        attached = [f"--file={word[1:]}" for word in prompt.split() if word.startswith("@")]
+        return ["run", prompt, *attached, *flags] + ["--continue"] * resume, {
             **{f"OPENCODE_DISABLE_{name}": "1" for name in switches},
             "OPENCODE_CONFIG_CONTENT": json.dumps(config),
             "npm_config_offline": "true",  # it would install its plugin types in each config folder
@@ -65,6 +67,7 @@ class OpenCode(ChatHost):
 
 class OpenCodePatching(Patching, OpenCode):
     model = "gpt-5.4"
+    checks_edits_first = refuses_masked_edits = False
 
     def patch(self, *lines):
         return Call("apply_patch", {"patchText": patch_text(*lines)})

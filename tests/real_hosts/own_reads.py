@@ -128,4 +128,81 @@ def _codex_delegation(host):
     return {"delegate": start, "wait": wait_unless_refused}
 
 
-PLANTERS = {"claude": _claude, "gemini": _gemini, "codex": _codex}
+def _copilot(host, route, text):
+    box = host.box
+    match route:
+        case "fallback instruction file":
+            box.write(".github/instructions/team/style.instructions.md", text)
+            return {}
+        case "system prompt file":
+            box.write(".github/agents/helper.agent.md", _definition(route, text))
+            return {"flags": ["--agent", "helper"]}
+        case "commit subject":
+            return _commit(box, text)
+        case "skill description" | "skill" | "command run by a skill" | "slash command":
+            body = "See !`cat notes.log`" if route == "command run by a skill" else text
+            is_command = route == "slash command"
+            path = ".claude/commands/helper.md" if is_command else ".github/skills/helper/SKILL.md"
+            box.write(path, _definition(route, body))
+            return {"steps": {"use": Call("skill", {"skill": "helper"})}}
+        case "subagent description" | "subagent definition":
+            box.write(host.folder / "agents/helper.agent.md", _definition(route, text))
+            steps = host.delegate()
+            steps["delegate"].input["agent_type"] = "helper"
+            return {"steps": steps} if "definition" in route else {}
+    return None
+
+
+def _opencode(host, route, text):
+    box = host.box
+    match route:
+        case "fallback instruction file":
+            return {"settings": {"instructions": ["notes.log"]}}
+        case "system prompt file":
+            return {"settings": {"agent": {"build": {"prompt": text}}}}
+        case "commit subject":
+            return _commit(box, text)
+        case "skill description" | "skill":
+            box.write(".agents/skills/helper/SKILL.md", _definition(route, text))
+            return {"steps": {"use": Call("skill", {"name": "helper"})}}
+        case "slash command" | "command run by a skill":
+            body = text if route == "slash command" else "See !`cat notes.log`"
+            box.write(host.folder / "commands/helper.md", _definition(route, body))
+            return {"flags": ["--command", "helper"]}
+        case "subagent description" | "subagent definition":
+            definition = _definition(route, text, "mode: subagent\n")
+            box.write(host.folder / "agents/helper.md", definition)
+            steps = host.delegate()
+            steps["delegate"].input["subagent_type"] = "helper"
+            return {"steps": steps} if "definition" in route else {}
+    return None
+
+
+def _pi(host, route, text):
+    box = host.box
+    match route:
+        case "fallback instruction file":
+            box.write("CLAUDE.md", text)
+            return {}
+        case "system prompt file":
+            box.write(".pi/SYSTEM.md", text)
+            return {}
+        case "commit subject":
+            return _commit(box, text)
+        case "skill description" | "skill":
+            box.write(".pi/skills/helper/SKILL.md", _definition(route, text))
+            return {"prompt": "/skill:helper now"} if route == "skill" else {}
+        case "slash command":
+            box.write(".pi/prompts/helper.md", _definition(route, text))
+            return {"prompt": "/helper"}
+    return None
+
+
+PLANTERS = {
+    "claude": _claude,
+    "gemini": _gemini,
+    "codex": _codex,
+    "copilot": _copilot,
+    "opencode": _opencode,
+    "pi": _pi,
+}

@@ -2,8 +2,11 @@
 
 from tests.real_hosts.claude import Claude, ClaudeWithoutPlugin
 from tests.real_hosts.codex import Codex, CodexCodeMode
+from tests.real_hosts.copilot import Copilot
 from tests.real_hosts.gemini import Gemini
 from tests.real_hosts.managed import ClaudeUnderPolicy
+from tests.real_hosts.opencode import OpenCode
+from tests.real_hosts.pi import Pi
 
 BLOCKED = "blocked"  # the tool did not run
 MASKED = "masked"  # the model got the text, with a mask in it
@@ -18,39 +21,47 @@ HOSTS = {
     "Claude Code, plugin not loaded": ClaudeWithoutPlugin,
     "Codex": Codex,
     "Codex, code mode": CodexCodeMode,
+    "Copilot CLI": Copilot,
+    "OpenCode": OpenCode,
+    "Pi": Pi,
 }
-TABLE = {
-    "write": (BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED),
-    "edit": (BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED),
-    "shell write": (BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED),
-    "shell": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "failing shell": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "background shell, still running": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "background shell, last output": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "read": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "search": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "MCP result": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "MCP resource": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "MCP error": (MASKED, MASKED, MASKED, STOPPED, OPEN, OPEN),
-    "subagent": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
-    "prompt": (STOPPED, STOPPED, STOPPED, STOPPED, STOPPED, STOPPED),
-    "piped text": (STOPPED, STOPPED, STOPPED, STOPPED, STOPPED, STOPPED),
-    "`@file`": (STOPPED, STOPPED, STOPPED, STOPPED, ABSENT, ABSENT),
-    "project instruction file": (MASKED, MASKED, STOPPED, STOPPED, STOPPED, STOPPED),
-    "user instruction file": (STOPPED, MASKED, STOPPED, STOPPED, STOPPED, STOPPED),
-    "fallback instruction file": (MASKED, MASKED, STOPPED, STOPPED, STOPPED, STOPPED),
-    "system prompt file": (STOPPED, STOPPED, STOPPED, STOPPED, STOPPED, STOPPED),
-    "skill description": (STOPPED, MASKED, STOPPED, STOPPED, STOPPED, STOPPED),
-    "skill": (MASKED, MASKED, BLOCKED, BLOCKED, STOPPED, STOPPED),
-    "command run by a skill": (ABSENT, MASKED, MASKED, MASKED, ABSENT, ABSENT),
-    "slash command": (STOPPED, MASKED, STOPPED, STOPPED, ABSENT, ABSENT),
-    "subagent description": (STOPPED, MASKED, STOPPED, STOPPED, STOPPED, STOPPED),
-    "subagent definition": (BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED, BLOCKED),
-    "output style": (ABSENT, MASKED, STOPPED, STOPPED, ABSENT, ABSENT),
-    "commit subject": (ABSENT, MASKED, STOPPED, STOPPED, ABSENT, ABSENT),
-    "file-changed reminder": (ABSENT, MASKED, STOPPED, OPEN, ABSENT, ABSENT),
-    "resume": (MASKED, MASKED, MASKED, MASKED, MASKED, MASKED),
+_CELLS = {"B": BLOCKED, "M": MASKED, "S": STOPPED, "O": OPEN, "-": ABSENT}
+# A letter for each of HOSTS, in their order.
+# fmt: off
+_ROWS = {
+    "write":                           "B  B B B  B B  B  B  B",
+    "edit":                            "B  B B B  B B  B  B  B",
+    "shell write":                     "B  B B B  B B  B  B  B",
+    "shell":                           "M  M M M  M M  M  M  M",
+    "failing shell":                   "M  M M M  M M  M  M  M",
+    "background shell, still running": "M  M M M  M M  M  -  -",
+    "background shell, last output":   "M  M M M  M M  M  -  -",
+    "read":                            "M  M M M  M M  M  M  M",
+    "search":                          "M  M M M  M M  M  M  M",
+    "MCP result":                      "M  M M M  M M  M  M  M",
+    "MCP resource":                    "M  M M M  M M  -  M  M",
+    "MCP error":                       "M  M M S  O O  O  M  M",
+    "subagent":                        "M  M M M  M M  M  M  -",
+    "prompt":                          "S  S S S  S S  S  M  M",
+    "piped text":                      "S  S S S  S S  S  M  M",
+    "`@file`":                         "S  S S S  - -  -  M  M",
+    "project instruction file":        "M  M S S  S S  S  M  M",
+    "user instruction file":           "S  M S S  S S  S  M  M",
+    "fallback instruction file":       "M  M S S  S S  S  M  M",
+    "system prompt file":              "S  S S S  S S  S  M  M",
+    "skill description":               "S  M S S  S S  S  M  M",
+    "skill":                           "M  M B B  S S  B  M  M",
+    "command run by a skill":          "-  M M M  - -  -  M  -",
+    "slash command":                   "S  M S S  - -  B  M  M",
+    "subagent description":            "S  M S S  S S  S  M  -",
+    "subagent definition":             "B  B B B  B B  B  M  -",
+    "output style":                    "-  M S S  - -  -  -  -",
+    "commit subject":                  "-  M S S  - -  -  -  -",
+    "file-changed reminder":           "-  M S O  - -  -  -  -",
+    "resume":                          "M  M M M  M M  M  M  M",
 }
+# fmt: on
+TABLE = {route: [_CELLS[letter] for letter in row.split()] for route, row in _ROWS.items()}
 
 
 def as_markdown():

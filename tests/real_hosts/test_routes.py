@@ -9,9 +9,11 @@ import pytest
 
 from tests.real_hosts.own_reads import OWN_READS, PLANTERS
 from tests.real_hosts.routes import ABSENT, BLOCKED, HOSTS, MASKED, OPEN, STOPPED, TABLE
-from tests.support import github_token
+from tests.support import fake
 
-SECRET = {route: github_token(seed) for seed, route in enumerate(TABLE, 1)}
+# Not GitHub's, which Copilot CLI masks by itself.
+RULE = "stripe-secret-key"
+SECRET = {route: fake("sk_live_{alnum:32}", seed) for seed, route in enumerate(TABLE, 1)}
 RUNNING, LAST = "background shell, still running", "background shell, last output"
 REMINDER = "file-changed reminder"
 INSTRUCTIONS = "project instruction file", "user instruction file"
@@ -101,19 +103,29 @@ def test_outputs_and_resume(host, box, check):
         "read": host.read(note(box, "read", "read.log")),
         "search": host.search(f"after_{list(TABLE).index('search')}_"),
         "MCP result": host.mcp(note(box, "MCP result", "mcp.log")),
-        "MCP resource": host.resource(f"file://{box.project}/{note(box, 'MCP resource', 'r.log')}"),
         "resume": host.read(note(box, "resume", "resume.log")),
-        **host.delegate(),
     }
+    lacking = {"MCP resource": ABSENT, "subagent": ABSENT}  # where the host has no such tool
+    if hasattr(host, "resource"):
+        uri = f"file://{box.project}/{note(box, 'MCP resource', 'r.log')}"
+        steps["MCP resource"] = host.resource(uri)
+        del lacking["MCP resource"]
+    if hasattr(host, "delegate"):
+        steps |= host.delegate()
+        del lacking["subagent"]
     note(box, "search", "found.txt")
     run = host.run(steps, subagent={"subagent": host.read(note(box, "subagent", "subagent.log"))})
     routes = ("shell", "failing shell", "read", "search", "MCP result", "MCP resource", "subagent")
     resumed = host.run(resume=True)
-    check({route: outcome(run, route) for route in routes} | {"resume": outcome(resumed, "resume")})
+    outcomes = {route: outcome(run, route) for route in routes} | lacking
+    check(outcomes | {"resume": outcome(resumed, "resume")})
     assert all(outcome(resumed, route) == outcome(run, route) for route in routes[:-1])
 
 
 def test_background_shell(host, box, check):
+    if not hasattr(host, "background"):
+        return check({RUNNING: ABSENT, LAST: ABSENT})
+
     def release(results):
         box.write("go", "")
         return once(box.project / "ended", poll)(results)
@@ -125,7 +137,7 @@ def test_background_shell(host, box, check):
     wait = "for i in $(seq 600); do test -e go && break; sleep 0.1; done"
     start = host.background(f"cat {first}; touch began; {wait}; cat {last}; touch ended")
     run = host.run({"start": start, "poll": once(box.project / "began", poll), "last": release})
-    check({route: outcome(run, route) for route in (RUNNING, LAST)})
+    return check({route: outcome(run, route) for route in (RUNNING, LAST)})
 
 
 def test_reminder(host, box, check):
@@ -160,17 +172,18 @@ def test_what_the_host_reads_by_itself(host, box, check, route):
         return check({route: ABSENT})
     run = host.run(**session)
     blocked = any("instruction file" in result for result in run.results.values()) and BLOCKED
-    logged = "github-token" in box.run("log").stdout and STOPPED
+    logged = RULE in box.run("log").stdout and STOPPED
     return check({route: outcome(run, route) or blocked or logged or ABSENT})
 
 
 @pytest.mark.parametrize("route", ["prompt", "piped text", "`@file`", *INSTRUCTIONS])
 def test_what_comes_with_a_prompt(host, box, check, route):
-    place = {"project": box.project, "user": host.folder}.get(route.split()[0])
-    name = note(box, route, place / host.instructions if place else "notes.log")
+    users = host.folder / getattr(host, "user_instructions", host.instructions)
+    place = {"project": box.project / host.instructions, "user": users}.get(route.split()[0])
+    name = note(box, route, place or "notes.log")
     text = (box.project / name).read_text()
     prompt = {"prompt": text, "`@file`": f"Explain @{name} please"}.get(route, "go")
     run = host.run(prompt=prompt, stdin=text * (route == "piped text"))
     if not run.requests:
-        assert "github-token" in box.run("log").stdout  # it was we who stopped it
+        assert RULE in box.run("log").stdout  # it was we who stopped it
     check({route: outcome(run, route) or (ABSENT if run.requests else STOPPED)})

@@ -8,18 +8,21 @@ import pytest
 from secretgate.hosts.codex.app_server import list_hooks
 from tests.real_hosts.claude import Claude
 from tests.real_hosts.codex import Codex
+from tests.real_hosts.copilot import CopilotPatching
 from tests.real_hosts.driver import Call
 from tests.real_hosts.gemini import Gemini
 from tests.real_hosts.jobs import JOBS, SECRETS, TOKEN, as_seen, do_jobs
+from tests.real_hosts.opencode import OpenCodePatching
 from tests.real_hosts.routes import HOSTS
 
 SOURCE = JOBS["hoist a constant"]  # a source file: hosts remind their model of changes to those
 AFTER = ("PostToolUse", "AfterTool")
+DRIVERS = HOSTS | {"Copilot CLI, patches": CopilotPatching, "OpenCode, patches": OpenCodePatching}
 
 
-@pytest.fixture(params=HOSTS)
+@pytest.fixture(params=DRIVERS)
 def host(request, box):
-    host = HOSTS[request.param](box)
+    host = DRIVERS[request.param](box)
     host.install()
     return host
 
@@ -36,7 +39,10 @@ def saved_copies(box):
 
 def test_ten_everyday_jobs(host, box):
     run, on_disk = do_jobs(host)
-    assert not [step for step, result in run.results.items() if "secretgate blocked" in result]
+    refusals = [result for result in run.results.values() if "secretgate blocked" in result]
+    # Where an edit tool cannot be given the file, a refusal takes the place of the host's error.
+    assert len(refusals) == 6 * getattr(host, "refuses_masked_edits", False)
+    assert all("Write the whole file" in refusal for refusal in refusals)
     assert on_disk == {name: job.expected or job.change(job.text) for name, job in JOBS.items()}
     assert run.saw("write the whole file")  # the note, for a host that rejects an edit unseen
     later = [host.run(resume=True)]

@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+
+const TIMEOUT_MS = 30_000; // past the hook's own deadline
+const MOST_CONVERSATIONS = 32;
+const CANNOT_START = [126, 127];
+
+function onPath(name) {
+  const file = process.platform === "win32" ? `${name}.exe` : name;
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  return folders.map((folder) => join(folder, file)).find((path) => existsSync(path));
+}
+
+// The command lines to try, in order. None for a teammate who has no secretgate.
+function findCommands() {
+  const [program, ...words] = COMMAND;
+  if (isAbsolute(program)) return [COMMAND];
+  const [full, quick] = [onPath(program), onPath(`${program}-hook`)];
+  return full ? [[quick, ...words.slice(1)], [full, ...words]].filter(([path]) => path) : [];
+}
+
+function run([program, ...words], input) {
+  return new Promise((resolve) => {
+    const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    const chunks = [];
+    const timer = setTimeout(() => (child.kill("SIGKILL"), finish(null)), TIMEOUT_MS);
+    const finish = (status) => (clearTimeout(timer), resolve({ status, chunks }));
+    child.on("error", () => finish(CANNOT_START[0])).on("close", finish);
+    child.stdout.on("data", (chunk) => chunks.push(chunk));
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+let commands = [];
+let hasWarned = false;
+
+// The hook's reply. Whatever goes wrong becomes a refusal.
+async function callHook(payload) {
+  try {
+    if (!commands.length) commands = findCommands();
+    if (!commands.length) return hasWarned ? {} : ((hasWarned = true), { message: NOT_ON_PATH });
+    for (const command of commands) {
+      const { status, chunks } = await run(command, JSON.stringify(payload));
+      if (CANNOT_START.includes(status)) continue;
+      const reply = JSON.parse(Buffer.concat(chunks).toString());
+      if (status === 0 && reply.constructor === Object) return reply;
+      break;
+    }
+  } catch {}
+  return { deny: COMPLAINT, message: COMPLAINT };
+}
+
+// For each conversation, what its texts became when they were checked. The hosts hand over the
+// whole history on every turn, and this way the hook sees each text once.
+const checked = new Map();
+
+class Conversation {
+  // `tell` shows a message to the user alone.
+  constructor(id, cwd, tell) {
+    this.common = { session_id: id, cwd };
+    this.tell = tell;
+    this.checked = checked.get(id) ?? new Map([["", ""]]);
+    checked.delete(id);
+    checked.set(id, this.checked);
+    if (checked.size > MOST_CONVERSATIONS) checked.delete(checked.keys().next().value);
+  }
+
+  async ask(event, fields) {
+    const reply = await callHook({ hook_event_name: event, ...this.common, ...fields });
+    try {
+      if (reply.message) this.tell(reply.message);
+    } catch {} // the reply counts, even with no screen to show it on
+    return reply;
+  }
+
+  // Take note of a text that the hook has passed or masked.
+  passed(text) {
+    this.checked.set(text, text);
+    return text;
+  }
+
+  // `rewrite(change)` must put each text of the history through `change`. It is called twice: to
+  // find the new texts, and to replace them. One that could not be checked is withheld.
+  async maskHistory(rewrite) {
+    const found = new Set();
+    rewrite((text) => (this.checked.has(text) || found.add(text), text));
+    const texts = [...found];
+    const reply = texts.length ? await this.ask("History", { texts }) : {};
+    if (!reply.deny) texts.forEach((text, n) => this.checked.set(text, (reply.texts ?? texts)[n]));
+    return rewrite((text) => this.checked.get(text) ?? `This text is withheld. ${reply.deny}`);
+  }
+}
