@@ -1,4 +1,7 @@
-"""The installed hooks as whole processes, over a bare Python start under the same shell."""
+"""The installed hooks as whole processes, over a bare Python start under the same shell.
+
+On a host that loads our JavaScript shim, both are timed from inside its runtime.
+"""
 
 import argparse
 import statistics
@@ -6,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.shim import AsHost, as_host
 from benchmarks.timing import Command, Row, interleave
 from benchmarks.workbench import Workbench, fake, source_code
 from secretgate.hosts import HOSTS
@@ -48,25 +52,35 @@ def measure(options: argparse.Namespace) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         bench = Workbench(Path(folder))
         for host in HOSTS:
-            group, bare, own = f"{host} hook", bench.bare(host), cases(bench, host)
-            for name, _, objects, samples in own:
-                for reply in [sample.run().stdout.strip() for sample in samples]:
-                    if (reply != b"{}") != objects or b"could not" in reply:
-                        raise SystemExit(f"{group}, {name}: unexpected reply {reply[:300]!r}")
-            peers = _peers(bench, options.peers) if host == "claude" else {}
-            everything = [sample for *_, samples in own for sample in samples]
-            turns = [step for n, c in enumerate(everything) for step in [bare] * (n % 4 == 0) + [c]]
-            interleave([*turns, *peers.values()], options.rounds)
-            for name, budget, _, samples in own:
-                pooled = bench.command()
-                pooled.seconds = [seconds for sample in samples for seconds in sample.seconds]
-                note = f"p99 {pooled.p99 / bare.median:.2f}x"
-                rows.append(Row(group, name, pooled.median / bare.median, "x bare", budget, note))
-            peak = max(samples[0].peak_megabytes() for *_, samples in own[:5])
-            rows.append(Row(group, "peak memory, 4 KB calls", peak, "MB", 20))
-            rows.append(Row(group, "bare start", statistics.median(bare.seconds) * 1000, "ms"))
-            for name, peer in peers.items():
-                rows.append(Row("peer hooks", name, peer.median / bare.median, "x bare"))
+            with as_host(bench, host) as started:
+                rows += _measure_host(bench, host, started, options)
+    return rows
+
+
+def _measure_host(
+    bench: Workbench, host: str, started: AsHost, options: argparse.Namespace
+) -> list[Row]:
+    group, bare, own = f"{host} hook", started.bare, cases(bench, host)
+    for name, _, objects, samples in own:
+        for reply in [sample.run().stdout.strip() for sample in samples]:
+            if (reply != b"{}") != objects or b"could not" in reply:
+                raise SystemExit(f"{group}, {name}: unexpected reply {reply[:300]!r}")
+    peers = _peers(bench, options.peers) if host == "claude" else {}
+    timed = {name: [*map(started, samples)] for name, _, _, samples in own}
+    everything = [sample for samples in timed.values() for sample in samples]
+    turns = [step for n, c in enumerate(everything) for step in started.bares * (n % 4 == 0) + [c]]
+    interleave([*turns, *peers.values()], options.rounds)
+    rows = []
+    for name, budget, _, _ in own:
+        pooled = bench.command()
+        pooled.seconds = [seconds for sample in timed[name] for seconds in sample.seconds]
+        note = f"p99 {pooled.p99 / bare.median:.2f}x{started.remark(pooled)}"
+        rows.append(Row(group, name, pooled.median / bare.median, "x bare", budget, note))
+    peak = max(samples[0].peak_megabytes() for *_, samples in own[:5])
+    rows.append(Row(group, "peak memory, 4 KB calls", peak, "MB", 20))
+    rows.append(Row(group, "bare start", statistics.median(bare.seconds) * 1000, "ms"))
+    for name, peer in peers.items():
+        rows.append(Row("peer hooks", name, peer.median / bare.median, "x bare"))
     return rows
 
 

@@ -5,10 +5,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from benchmarks.shim import AsHost, as_host
 from benchmarks.timing import Command, Row, interleave
 from benchmarks.workbench import Workbench, source_code
 from secretgate.hosts import HOSTS
-from secretgate.hosts.setup.base import PROJECT
+from secretgate.hosts.setup.base import PROJECT, USER
 from secretgate.rules.builtin import pattern_files
 from secretgate.system.locations import PACKAGE
 
@@ -25,21 +26,24 @@ def measure(options: argparse.Namespace) -> list[Row]:
             text = source_code(4096, 1)
             moved = own.write(host, text)
             moved.argv = [str(word).replace(PACKAGE, str(frozen)) for word in moved.argv]
-            for name, call, bare in (
-                ("project scope", team.write(host, text), team.bare(host)),
-                ("read-only install", moved, own.bare(host)),
+            installed = own.setup(host).path(USER)  # a shim has the command in its own text
+            installed.write_text(installed.read_text().replace(PACKAGE, str(frozen)))
+            for name, bench, call in (
+                ("project scope", team, team.write(host, text)),
+                ("read-only install", own, moved),
             ):
-                rows.append(
-                    Row(f"{host} hook", name, _ratio(call, bare, options), "x bare", BUDGET)
-                )
+                with as_host(bench, host) as started:
+                    rows.append(_row(f"{host} hook", name, call, started, options))
     return rows
 
 
-def _ratio(call: Command, bare: Command, options: argparse.Namespace) -> float:
+def _row(group: str, name: str, call: Command, started: AsHost, options: argparse.Namespace) -> Row:
     if (reply := call.run().stdout.strip()) != b"{}":
         raise SystemExit(f"unexpected reply {reply[:300]!r}")
-    interleave([bare, call], options.rounds * 2)
-    return call.median / bare.median
+    timed = started(call)
+    interleave([*started.bares, timed], options.rounds * 2)
+    note = started.remark(timed).removeprefix("; ")
+    return Row(group, name, timed.median / started.bare.median, "x bare", BUDGET, note)
 
 
 def _read_only_copy(folder: Path) -> Path:

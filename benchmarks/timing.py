@@ -42,6 +42,11 @@ class Command:
             self.argv, input=self.stdin, cwd=self.cwd, env=self.env, capture_output=True
         )
 
+    def timed(self) -> float:
+        started = time.perf_counter()
+        self.run()
+        return time.perf_counter() - started
+
     @property
     def median(self) -> float:
         return statistics.median(self.seconds)
@@ -77,7 +82,6 @@ def interleave(commands: Sequence[Command], rounds: int, warm_up: int = 1) -> No
     """Time the commands in turns, so that a busy moment slows them all alike."""
     for number in range(-warm_up, rounds):
         for command in commands:
-            started = time.perf_counter()
-            command.run()
+            seconds = command.timed()
             if number >= 0:
-                command.seconds.append(time.perf_counter() - started)
+                command.seconds.append(seconds)

@@ -64,25 +64,25 @@ class Workbench:
 
     def bare(self, host: str) -> Command:
         """A bare Python start, under the shell in which the host runs its hooks, if it uses one."""
-        *shell, _ = self._setup(host).shell_sample(self.scope, "").argv
+        *shell, _ = self.setup(host).shell_sample(self.scope, "").argv
         if shell[-1] == "-c":
             return self.command(*shell, subprocess.list2cmdline(BARE_PYTHON))
         return self.command(*BARE_PYTHON)
 
     def write(self, host: str, content: str) -> Command:
-        return self._hook(self._setup(host).write_sample(self.scope, "app.py", content))
+        return self._hook(self.setup(host).write_sample(self.scope, "app.py", content))
 
     def shell(self, host: str, command: str, output: str | None = None) -> Command:
         """The event before a command or, given its `output`, the one after it."""
-        return self._hook(self._setup(host).shell_sample(self.scope, command, output))
+        return self._hook(self.setup(host).shell_sample(self.scope, command, output))
 
     def event(self, host: str, fields: Mapping[str, object]) -> Command:
         """An event that is about no tool."""
-        sample = self._setup(host).shell_sample(self.scope, "")
+        sample = self.setup(host).shell_sample(self.scope, "")
         common = {key: value for key, value in sample.payload.items() if "tool" not in key}
         return self._hook(sample._replace(payload={**common, **fields}))
 
-    def _setup(self, host: str) -> Setup:
+    def setup(self, host: str) -> Setup:
         with mock.patch("secretgate.system.locations.environment", return_value=self.env):
             return SETUPS[host](Locations(str(self.project)))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -69,8 +70,9 @@ class OpenCodeSetup(ShimSetup):
     def _is_listed(self) -> bool:
         return self._listing in (self._managed_plugins() or ())
 
-    def runtime(self) -> tuple[str | None, dict[str, str]]:
-        return self.program, {"BUN_BE_BUN": "1"}  # it then acts as the Bun that it was built with
+    def runtime(self, search_path: str | None = None) -> tuple[str | None, dict[str, str]]:
+        """With this variable, the host acts as the Bun that it was built with."""
+        return shutil.which(self.name, path=search_path), {"BUN_BE_BUN": "1"}
 
     def shell_result(self, output: str) -> object:
         return output

@@ -17,8 +17,8 @@ class PiSetup(ShimSetup):
     host, tested_version = DESCRIPTION, "1.11.0"
     modules_folder, path_key = "extensions", "path"
 
-    def runtime(self) -> tuple[str | None, dict[str, str]]:
-        return shutil.which("node") or shutil.which("bun"), {}
+    def runtime(self, search_path: str | None = None) -> tuple[str | None, dict[str, str]]:
+        return shutil.which("node", path=search_path) or shutil.which("bun", path=search_path), {}
 
     def shell_result(self, output: str) -> object:
         return {"content": [{"type": "text", "text": output}]}

@@ -29,7 +29,7 @@ class ShimSetup(OwnFileSetup):
     path_key: ClassVar[str]  # the argument that names the file to write
 
     @abstractmethod
-    def runtime(self) -> tuple[str | None, dict[str, str]]:
+    def runtime(self, search_path: str | None = None) -> tuple[str | None, dict[str, str]]:
         """The program that runs the host's JavaScript, if it is found, and its variables."""
 
     @abstractmethod
