@@ -14,7 +14,7 @@ from secretgate.policy.protected_paths import could_be_ours
 from secretgate.system.locations import Locations
 from tests.support import REPOSITORY, github_token
 
-HOST_WORDS = re.compile(rf"(?i)(?<![a-z])({'|'.join(HOSTS)}|untrusted_context|PGID)(?![a-z])")
+HOST_WORDS = re.compile(rf"(?i)(?<![a-z-])({'|'.join(HOSTS)}|untrusted_context|PGID)(?![a-z])")
 
 
 LAYERS = (
