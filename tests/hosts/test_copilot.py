@@ -101,6 +101,10 @@ def test_each_prompt_reminds_of_a_pause(send, box):
     assert "decision" not in reply and "paused" in shown
 
 
+def test_an_event_that_names_its_transcript_is_not_taken_for_vs_codes(send):
+    assert send("PreCompact", transcript_path="/state/1/events.jsonl") == ({}, "")
+
+
 def test_malformed_calls_are_denied(send):
     assert send("PreToolUse", "create", {"path": "a"})[0]["permissionDecision"] == "deny"
     assert send("PostToolUse", "bash", {"command": "ls"})[0]["decision"] == "block"

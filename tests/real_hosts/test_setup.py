@@ -7,18 +7,22 @@ from pathlib import Path
 
 import pytest
 
+from secretgate.hosts.setup.hook_entries import HookEntrySetup
 from secretgate.install.selection import SETUPS
 from secretgate.system.locations import Locations
 from tests.real_hosts.claude import Claude
 from tests.real_hosts.codex import Codex
+from tests.real_hosts.copilot import Copilot
 from tests.real_hosts.driver import MASK
 from tests.real_hosts.gemini import Gemini
+from tests.real_hosts.opencode import OpenCode
+from tests.real_hosts.pi import Pi
 from tests.support import BIN, REPOSITORY, github_token
 
 TOKEN = github_token()
 
 
-@pytest.fixture(params=[Gemini, Claude, Codex], ids=lambda host: host.name)
+@pytest.fixture(params=[Gemini, Claude, Codex, Copilot, OpenCode, Pi], ids=lambda host: host.name)
 def host(request, box):
     host = request.param(box)
     box.git("init", "-q")
@@ -35,6 +39,8 @@ def setup(host):
 
 
 def test_the_users_own_hook_runs_beside_ours_and_its_file_comes_back(host, setup, box):
+    if not isinstance(setup, HookEntrySetup):
+        pytest.skip("our file is not shared with the user")
     formatter = {"type": "command", "command": f"echo formatted >> {box.project}/app.py"}
     group = {"matcher": "Write|write_file", "hooks": [formatter]}
     path = box.write(setup.path("project"), json.dumps({"hooks": {setup.after: [group]}}, indent=3))

@@ -44,7 +44,7 @@ class CopilotCli(HostDescription):
     rewrites_edits = True
 
     def sent(self, payload: dict[str, Any]) -> bool:
-        return isinstance(payload.get("timestamp"), str) and "permission_mode" not in payload
+        return "timestamp" in payload and "permission_mode" not in payload
 
     def standardized(self, payload: dict[str, Any]) -> dict[str, Any]:
         return {_FIELDS.get(key, key): value for key, value in payload.items()}

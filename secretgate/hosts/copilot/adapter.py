@@ -18,6 +18,7 @@ _FILE_TOOLS = ("create", "edit", "str_replace_editor", "apply_patch", "Write", "
 _VIEWERS = ("view", "Read")
 _SEARCHES = ("grep", "rg", "glob", "Grep", "Glob")
 _DEFINITION_TOOLS = ("skill", "task", "Skill", "Agent")
+_OVERWRITING = "To write the whole of a file that exists, use cat > FILE <<'END'."
 _SHELL_STATUS = ("<shellId: ", "<command with shellId: ")
 
 
@@ -116,7 +117,7 @@ def _after(payload: Json, gate: Gate) -> Json:
     if not verdict:
         return {}
     # The note is part of the result: as `additionalContext`, two entries would each add theirs.
-    masked = f"{verdict.output[0]}\n\n{verdict.reason}"
+    masked = f"{verdict.output[0]}\n\n{verdict.reason} {_OVERWRITING}"
     modified = {"resultType": "success", "textResultForLlm": masked}
     return {"modifiedResult": modified, "systemMessage": verdict.message}
 

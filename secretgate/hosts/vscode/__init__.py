@@ -7,8 +7,9 @@ from typing import Any
 
 from secretgate.policy.host_description import HostDescription
 
-_NOT_FROM_COPILOT_CLI = ("tool_use_id", "tool_response", "transcript_path")
-_NOT_FROM_VS_CODE = ("permission_mode", "stop_reason", "tool_result")
+_OWN_KEYS = ("tool_use_id", "tool_response", "transcript_path")
+_KEYS_OF_OTHERS = ("permission_mode", "tool_result")  # of Claude Code, and of Copilot CLI
+_COPILOT_TRANSCRIPT = "events.jsonl"  # which it names at a few events
 
 
 class VsCode(HostDescription):
@@ -17,8 +18,10 @@ class VsCode(HostDescription):
 
     def sent(self, payload: dict[str, Any]) -> bool:
         keys = payload.keys()
-        is_likely = "timestamp" in keys and not keys.isdisjoint(_NOT_FROM_COPILOT_CLI)
-        return is_likely and keys.isdisjoint(_NOT_FROM_VS_CODE)
+        if str(payload.get("transcript_path")).endswith(_COPILOT_TRANSCRIPT):
+            return False
+        is_likely = "timestamp" in keys and not keys.isdisjoint(_OWN_KEYS)
+        return is_likely and keys.isdisjoint(_KEYS_OF_OTHERS)
 
 
 DESCRIPTION = VsCode()
