@@ -3,7 +3,8 @@
     python -m benchmarks.everyday_commands CHECKOUT... [--show]
 
 Some of those commands are rightly denied, such as a download piped to a shell: --show prints each
-denial, so that it can be judged.
+denial, so that it can be judged. The project is made in TMPDIR: under /tmp, `rm -rf /tmp/*` would
+delete it, and is denied for that.
 """
 
 import argparse

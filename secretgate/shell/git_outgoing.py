@@ -100,7 +100,12 @@ class Repository:
                 refs.add_unpredictably()
             if call in unpredictable and _commits(call):
                 refs.commit_unpredictably()
-        return pushes(push, refs, self.is_new)
+        found = pushes(push, refs, self.is_new)
+        unchanged = GitCall(push.step)
+        is_sure = all(push.step.follows_success_of(call.step) for call in self._calls[:-1])
+        if not is_sure and not self.is_new and push.settings != unchanged.settings:
+            found += pushes(unchanged, refs, is_new=False)  # a change of settings may not happen
+        return found
 
     def _changes_ignore_rules(self, call: GitCall, refs: Refs) -> bool:
         """On another branch, `git add` may take in a file that is ignored on this one."""

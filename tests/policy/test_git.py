@@ -154,6 +154,14 @@ def test_a_folder_that_does_not_exist_hides_nothing(repository, steps):
     assert rule(shell(f"{steps}; git commit -m x")) == "github-token"
 
 
+def test_a_change_of_remote_that_may_not_happen(repository):
+    commit(repository, {"key.py": LEAK})
+    repository.git("remote", "add", "private", new_remote(repository, "private", is_local=True))
+    repository.git("push", "-q", "private", "main")
+    assert not shell("git config remote.pushDefault private && git push")
+    assert shell("test -f a && git config remote.pushDefault private; git push")
+
+
 def test_a_token_added_while_resolving_a_merge(repository):
     repository.git("checkout", "-q", "x")
     commit(repository, {"b.py": OLD.replace("OLD", "B")})
