@@ -33,11 +33,11 @@ def spellings(secret: bytes) -> Iterator[str]:
         pairs = [piece[at : at + 2][::-1] for at in range(0, size - 1, 2)]
         yield from (piece.hex(), piece.hex().upper(), b"".join(pairs).hex())
         yield b"".join(piece[at : at + 4][::-1] for at in range(0, size - 3, 4)).hex()
-        yield "".join(f"{int.from_bytes(pair):06o}" for pair in pairs)
+        yield from ("".join(format(int.from_bytes(p), f) for p in pairs) for f in ("06o", "05d"))
         yield from ("".join(format(byte, form) for byte in piece) for form in ("03o", "d", "08b"))
         yield _letters(base64.b64encode(piece).decode())
         if secret.isascii():
-            yield _letters(piece.decode())
+            yield from (_letters(piece.decode()), _letters(piece.decode()).upper())
 
 
 def views(output: str) -> Iterator[str]:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 _HEX = "[0-9A-Fa-f]"
+BYTE_GAP = r"""[ :,+'"]{1,5}"""
 LONGEST_CELLS = 200  # characters that one of these can match
 DUMP_CELLS = {
-    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}[ :,+]{{1,5}}(?:0[ ,]{{1,3}})?){{5}}{_HEX}",  # hexdump -C
+    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}{BYTE_GAP}(?:0[ ,]{{1,3}})?){{5}}{_HEX}"  # hexdump -C, lists
+    r"|(?:[0-9]{2,3}\.){7}[0-9]",
     "words": rf"(?:{_HEX}{{4}} {{1,4}}){{3}}{_HEX}{{4}}",  # xxd, hexdump, od -x
     "long_words": rf"(?:{_HEX}{{8}} ){{3}}{_HEX}{{8}}",  # xxd -e, xxd -b
+    "groups": rf"(?:{_HEX}{{6}} ){{3}}{_HEX}{{6}}  |{_HEX}{{16}} {_HEX}{{16}}  ",  # xxd -g
+    "decimal_words": r"(?:[0-6][0-9]{4} {1,3}){5}[0-6][0-9]{4}",  # od -d
     "octal_words": r"(?:[01][0-7]{5} {1,2}){3}[01][0-7]{5}",  # od
     "characters": r"[!-~](?:   [!-~]){6}|(?:[!-~](?:  \\0| nul)   ){4}",  # od -c, od -a
     "column": r"(?:[0-9]{2,3},?\n[ +-]{1,12}(?:[0-9]{1,4}: )?){7}[0-9]",  # a diff of two buffers
     "asn1": r"(?:\[HEX DUMP\]|INTEGER {1,20}):[0-9A-F]{32}",  # openssl asn1parse
 }
 # The lookahead spares most spaces the alternatives. Hyperscan is given the cells alone.
-DUMP_LINE = "[ :\\[(](?=[!-~][ 0-9A-Fa-fxHN])(?:{})".format(
+DUMP_LINE = "[ :,.'\"\\[(](?=[!-~][ 0-9A-Fa-fxHN])(?:{})".format(
     "|".join([f"(?P<{name}>{cells})" for name, cells in DUMP_CELLS.items()])
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from secretgate.engine.decoding import decode_base64
-from secretgate.engine.dump_lines import DUMP_LINE
+from secretgate.engine.dump_lines import BYTE_GAP, DUMP_LINE
 from secretgate.engine.finding import KNOWN, KNOWN_PIECE, PIECE, VENDOR, Finding
 from secretgate.engine.key_layout import private_numbers
 from secretgate.engine.known_value import KEY, PIECES, KnownValue
@@ -68,9 +68,9 @@ def _in_both_orders(cell: str, gap: str) -> list[_Format]:
 
 _FORMATS = {
     "bytes": [
-        _Format(rf"(?:0x)?{_HEX}{{2}}", "[ :,-]{1,4}", _number(16)),
+        _Format(rf"(?:0x)?{_HEX}{{2}}", f"(?:{BYTE_GAP}|-)", _number(16)),
         _Format(r"[0-3][0-7]{2}", " {1,2}", _number(8)),
-        _Format(r"[12]?\d{1,2}", "[ ,+]{1,5}", _number(10)),
+        _Format(r"[12]?\d{1,2}", rf"(?:{BYTE_GAP}|\.)", _number(10)),
     ],
     "words": _in_both_orders(rf"{_HEX}{{4}}|{_HEX}{{2}}(?=  )", "(?: |    )"),
     "long_words": [
@@ -79,6 +79,8 @@ _FORMATS = {
         ),
         _Format("[01]{8}", " ", _number(2)),
     ],
+    "groups": [_Format(rf"(?:{_HEX}{{2}}){{1,8}}", " ", bytes.fromhex, 2)],
+    "decimal_words": [_Format("[0-6][0-9]{4}", " {1,3}", _number(10, 2), order=-1)],
     "octal_words": [_Format("[01][0-7]{5}", " {1,2}", _number(8, 2), order=-1)],
     "characters": [
         _Format(r"   [ -~]|  (?:\\\w|\*\*|[a-z]{2})| [0-3][0-7]{2}| nul", "", _character)
@@ -175,7 +177,7 @@ def _parts(
             continue
         joined: list[Span] = []
         for start, end in sorted(_byte_spans(text, format, row)[first:last]):
-            is_next = joined and not text[joined[-1][1] : start].strip(" :,+-")
+            is_next = joined and not text[joined[-1][1] : start].strip(" :,.+-'")
             joined.append((joined.pop()[0] if is_next else start, end))
         yield from joined
         printed = row.data.translate(_PRINTED).decode().rstrip()

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from secretgate.engine.finding import KNOWN, KNOWN_VALUE, VENDOR, Finding, line_parts
-from secretgate.engine.known_pieces import PieceFinder
+from secretgate.engine.known_pieces import pieces_at
 from secretgate.engine.known_value import KnownValue, squeeze
 from secretgate.rules.rule import HIGH
 
@@ -19,29 +19,30 @@ def known_findings(
     values: list[KnownValue], squeezed: list[bytes], text: str, seeds: list[tuple[int, bytes]]
 ) -> list[Finding]:
     """`seeds` are bytes that the values share with the squeezed text, with their offsets there."""
-    found = []
     joined = b"\0".join(squeezed)
     starts = [0, *accumulate([len(own) + 1 for own in squeezed])]
     in_text = _Unsqueezer(text)
-    pieces: PieceFinder | None = None  # most values stand whole, and need none
-    seen: dict[int, set[int]] = {}  # for each value, the positions already followed
+    found, parted = [], []
+    ends: dict[int, int] = {}  # of each value's latest whole occurrence
+    covered = bytearray(len(text))
     for offset, seed in seeds:
         position, at = in_text.position(offset), -1
         for _ in range(_MOST_SHARERS):
             if (at := joined.find(seed, at + 1)) < 0:
                 break
             number = bisect_right(starts, at) - 1
-            value, followed = values[number], seen.setdefault(number, set())
-            if position in followed:
+            if position < ends.get(number, 0):
                 continue
+            value = values[number]
             index = _Unsqueezer(value.text, value.prefix).position(at - starts[number])
-            if index <= position and text.startswith(value.text, position - index):
-                found.append(whole_finding(value, position - index))
-                followed.update(range(position, position - index + len(value.text)))
+            if index <= position and text.startswith(value.text, start := position - index):
+                found.append(whole_finding(value, start))
+                ends[number] = end = start + len(value.text)
+                covered[start:end] = b"\1" * len(value.text)
             else:
-                pieces = pieces or PieceFinder(text)
-                found += pieces.piece_at(position, value, index, followed)
-    return found
+                parted.append((position, value, index))
+    parted = [seed for seed in parted if not covered[seed[0]]]
+    return found + pieces_at(text, parted) if parted else found
 
 
 def verbatim(value: KnownValue, text: str) -> list[Finding]:

@@ -36,7 +36,17 @@ _SPELLED_LAYOUT = quick(
 )
 
 
-class PieceFinder:
+def pieces_at(text: str, seeds: list[tuple[int, KnownValue, int]]) -> list[Finding]:
+    """Each seed is a position in `text`, a value, and that character's index in the value."""
+    finder, found = _PieceFinder(text), []
+    followed: dict[KnownValue, set[int]] = {}
+    for position, value, index in seeds:
+        if position not in (own := followed.setdefault(value, set())):
+            found += finder.piece_at(position, value, index, own)
+    return found
+
+
+class _PieceFinder:
     """Finds pieces in one text. It is quickest if asked for them in order."""
 
     def __init__(self, text: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from binascii import b2a_base64
 
+from secretgate.engine.key_layout import private_numbers
 from secretgate.engine.known_value import SEED, WHOLE, KnownValue
 
 _MARKUP = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;"}
@@ -35,3 +36,7 @@ def escaped_spellings(value: KnownValue) -> list[KnownValue]:
         text.translate(in_json),
     }
     return [KnownValue(s, value.name, value.path, value.hunt) for s in sorted(spellings - {text})]
+
+
+def numbers_in_hex(key: KnownValue) -> list[KnownValue]:
+    return [KnownValue(number.hex(), key.name, key.path) for number in private_numbers(key.text)]

@@ -22,7 +22,7 @@ class VerbatimIndex(KnownIndex):
     def __init__(self, values: Iterable[KnownValue], at_home: dict[str, set[str]]) -> None:
         super().__init__(values)
         self.at_home = at_home
-        self._by_text = {value.text: value for value in self.spellings()}
+        self._by_text = {value.text: value for value in self.spellings(True, True, False)}
         self._prefilter = Prefilter(self._by_text)
         self._database: Any = None
 

@@ -11,7 +11,7 @@ from tests.support import fake, github_token
 DUMPS = [
     *("xxd", "xxd -g1", "xxd -e", "xxd -u -c 32", "xxd -b", "xxd -i", "hexdump", "hexdump -C"),
     *("hexdump -c", "od", "od -c", "od -An -c", "od -a", "od -b", "od -x", "od -Ax -tx1z"),
-    *("od -An -tu1", "od -c -tx1", "od -tx4"),
+    *("od -An -tu1", "od -c -tx1", "od -tx4", "xxd -g8", "xxd -c12 -g3", "hexdump -d"),
 ]
 
 

@@ -3,16 +3,11 @@ import os
 import pytest
 
 from secretgate.inventory import dotenv
-from tests.cli.test_move_behaviour import (
-    NODE_DOTENV,
-    PROGRAMS,
-    dotenv_values,
-    read_by_bash,
-    read_by_compose,
-    read_by_node,
-)
 from tests.policy.agent import seen
 from tests.support import fake
+
+pytest.importorskip("dotenv")
+real = pytest.importorskip("tests.cli.test_move_behaviour")
 
 # A and B stand for random text.
 LINES = r"""P=AB
@@ -42,10 +37,10 @@ P="${OTHER-AB}"
 P=A${OTHER}B
 P=AB;""".splitlines()
 LOADERS = {
-    dotenv.PYTHON: (lambda box, names: dotenv_values(box.project / ".env"), True),
-    dotenv.BASH: (read_by_bash, PROGRAMS["bash"]),
-    dotenv.NODE: (read_by_node, PROGRAMS["node"] and os.path.isdir(NODE_DOTENV)),
-    dotenv.COMPOSE: (read_by_compose, PROGRAMS["docker-compose"]),
+    dotenv.PYTHON: (lambda box, names: real.dotenv_values(box.project / ".env"), True),
+    dotenv.BASH: (real.read_by_bash, real.PROGRAMS["bash"]),
+    dotenv.NODE: (real.read_by_node, real.PROGRAMS["node"] and os.path.isdir(real.NODE_DOTENV)),
+    dotenv.COMPOSE: (real.read_by_compose, real.PROGRAMS["docker-compose"]),
 }
 
 
