@@ -1,5 +1,9 @@
-"""Times `secretgate scan` beside Kingfisher and detect-secrets, and measures how it scales."""
+"""Times `secretgate scan` beside Kingfisher and detect-secrets, and measures how it scales.
 
+Both scanners open archives, as they do by default.
+"""
+
+import gzip
 import os
 import random
 import shutil
@@ -16,7 +20,8 @@ GROUP = "scan"
 SCAN: list[str | Path] = [BIN / "secretgate", "scan"]
 _OFFLINE = ["--no-validate", "--no-update-check"]
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
-_LARGE_BYTES, _LARGE_FILES = 200e6, 10_000  # the budget is for a corpus of this size
+_LARGE_BYTES, _LARGE_FILES = 100e6, 10_000  # the budget is for a corpus of this size
+_LONG_HISTORY = 20_000  # commits
 _SAMPLE_BYTES = 2e6  # detect-secrets would need a quarter of an hour for a whole corpus
 
 
@@ -39,6 +44,7 @@ def measure(options: Namespace) -> list[Row]:
             *[bench.history(repository.resolve()) for repository in options.history],
             *bench.small(),
             bench.many_files(),
+            *bench.archives(),
             *bench.huge_file(),
         ]
 
@@ -80,12 +86,15 @@ class _Bench:
     def tree(self, corpus: Path) -> Row:
         sizes = [path.stat().st_size for path in _files(corpus)]
         name = f"{corpus.name}: {sum(sizes) / 1e6:.0f} MB in {len(sizes):,} files"
-        budget = 1 / 3 if sum(sizes) >= _LARGE_BYTES and len(sizes) > _LARGE_FILES else None
+        budget = 1 / 3.5 if sum(sizes) >= _LARGE_BYTES and len(sizes) > _LARGE_FILES else None
         return self._beside_kingfisher(name, corpus, [], ["--git-history", "none"], budget)
 
     def history(self, repository: Path) -> Row:
-        name = f"history of {repository.name}"
-        return self._beside_kingfisher(name, repository, ["--history"], [], 1 / 2)
+        count = ["git", "rev-list", "--all", "--count"]
+        commits = int(subprocess.check_output(count, cwd=repository, env=self._env))
+        name = f"history of {repository.name}: {commits:,} commits"
+        budget = 1 / 2.5 if commits > _LONG_HISTORY else 1 / 2
+        return self._beside_kingfisher(name, repository, ["--history"], [], budget)
 
     def detect_secrets(self, corpus: Path) -> Row:
         sample, size, files = self._project("sample"), 0, sorted(_files(corpus))
@@ -130,6 +139,26 @@ class _Bench:
         few, many = (scan.median for scan in scans)
         note = f"{many:.2f} s against {few:.2f} s"
         return Row(GROUP, "100,000 files", many / few, "x 10,000 files", 11, note)
+
+    def archives(self) -> Iterator[Row]:
+        """The standard library's modules, packed; and 4 GB of one line in a 10 MB file."""
+        project = self._project("archives")
+        (project / "plain").mkdir()
+        for copy in range(8):
+            for path in _STANDARD_LIBRARY.glob("*.py"):
+                (project / f"plain/{copy}{path.name}").write_bytes(path.read_bytes() + b"#" * copy)
+        plain = self._command(project, *SCAN, "--jobs=1", "plain")
+        packed = {}
+        for kind in ("zip", "gztar"):
+            archive = shutil.make_archive(str(project / "packed"), kind, project / "plain")
+            packed[Path(archive).name] = self._command(project, *SCAN, archive)
+        interleave([plain, *packed.values()], self._options.scan_rounds)
+        for name, scan in packed.items():
+            yield Row(GROUP, name, scan.median / plain.median, "x its files on one core")
+        (project / "bomb").mkdir()
+        (project / "bomb/a.gz").write_bytes(gzip.compress(b"one line\n" * 1_000_000) * 450)
+        peak = Command([*SCAN, "bomb"], project, self._env).peak_megabytes()
+        yield Row(GROUP, "peak memory to give up on a 4 GB gzip", peak, "MB", 200)
 
     def huge_file(self) -> Iterator[Row]:
         project, megabytes = self._project("huge"), self._options.huge_megabytes

@@ -28,6 +28,10 @@ If it is real:  revoke it. Rewriting history does not take it from existing clon
 _FALSE_ALARM_IN_HISTORY = """\
 If it is not:   run `secretgate allow --in-scans TAG` with the end of its mask, or accept all with
                 `secretgate baseline --history`."""
+_IN_CONTAINER = """\
+If it is real:  revoke it if the archive or database was ever shared, and make that anew without it.
+If it is not:   accept all with `secretgate baseline`, list the path in `ignore_paths`, or run
+                `secretgate allow --in-scans TAG` (a mask's end)."""
 _FALSE_ALARM = """\
 If it is not:   add the comment `pragma: allowlist secret` to its line, accept all with
                 `secretgate baseline`, or run `secretgate allow --in-scans TAG` (a mask's end)."""
@@ -148,9 +152,14 @@ def _name(path: str, root: str, here: str) -> str:
 def _advice(leaks: list[Leak]) -> Iterator[str]:
     if any(leak.kind == DENIED for leak in leaks):
         yield "A deny word is one that `deny_words` in your config forbids: take it out."
-    if any(leak.kind != DENIED for leak in leaks):
-        yield _IN_HISTORY if leaks[0].commit else _ON_DISK
-        yield _FALSE_ALARM_IN_HISTORY if leaks[0].commit else _FALSE_ALARM
+    if not (secrets := [leak for leak in leaks if leak.kind != DENIED]):
+        return
+    if secrets[0].commit:
+        yield from (_IN_HISTORY, _FALSE_ALARM_IN_HISTORY)
+    elif all(leak.file != leak.path for leak in secrets):
+        yield _IN_CONTAINER
+    else:
+        yield from (_ON_DISK, _FALSE_ALARM)
 
 
 def print_problems(results: ScanResults, root: str) -> None:

@@ -9,7 +9,7 @@ from secretgate.system import SecretgateError
 
 MAX_DEPTH = 8  # an image holds a layer, that a war, that a jar: real files stay far below
 # A file may unpack to so many times what has been read of it, once it is past the allowance.
-MAX_RATIO, RATIO_ALLOWANCE = 200, 128 << 20
+MAX_RATIO, RATIO_ALLOWANCE = 200, 64 << 20
 MAX_IN_MEMORY = (
     128 << 20
 )  # zip and SQLite need seeking: where they are no file, they are held whole
