@@ -77,16 +77,23 @@ def _is_test_class(name: str) -> bool:
     return is_integration_test or stem.endswith(("Test", "Tests", "Spec"))
 
 
+def _is_sample_folder(name: str) -> bool:
+    lowered = name.lower()
+    return (
+        _among(lowered, _SAMPLE_FOLDERS)
+        or any(_among(last, _SAMPLE_FOLDERS) for last in _words(lowered)[-1:])
+        or lowered.startswith(_SAMPLE_STARTS)
+        or name.endswith(("Test", "Tests"))
+    )
+
+
 def is_illustrative(path: str) -> bool:
     """A test, example or doc, where made-up values are at home. `path` is project-relative."""
     *folders, name = path.split("/")
-    edges = [word for folder in folders for word in (folder, *_words(folder)[-1:])]
     return (
-        any(_among(word.lower(), _SAMPLE_FOLDERS) for word in edges)
-        or any(folder.lower().startswith(_SAMPLE_STARTS) for folder in folders)
+        any(map(_is_sample_folder, folders))
         or any(_among(word, _SAMPLE_WORDS) for word in _words(name.lower()))
         or any(_among(word, _SAMPLE_SUFFIXES) for word in _words(name.lower())[1:])
         or _is_test_class(name)
-        or any(folder.endswith(("Test", "Tests")) for folder in folders)
         or _among(_extension(name), _PROSE)
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from secretgate.scan.commit_messages import MessageScanner
 from secretgate.scan.containers import outer_paths
+from secretgate.scan.file_history import FileHistory, first_appearances
 from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.scan_results import COMMIT_MESSAGE, SYMLINK, TAG_MESSAGE, Commit, ScanResults
 from secretgate.scan.scan_source import Item, ScanSource
@@ -102,39 +103,6 @@ class StagedFiles(GitSource):
         self._check_targets()
 
 
-class _FileHistory:
-    """The versions of one path, which is empty if it is excluded.
-
-    `blobs_read` is shared with the files of the same name, since those are often copies.
-    """
-
-    def __init__(self, path: str, blobs_read: set[str]) -> None:
-        self.path = path
-        self.origins: dict[str, Commit | None] = {}  # None if it came before the range
-        self.waiting: list[str] = []
-        self._queued: set[str] = set()
-        self._blobs_read = blobs_read
-
-    def add(self, change: FileChange, commit: Commit) -> None:
-        for blob in change.earlier:  # what these held already, this commit did not bring in
-            if blob not in self._queued:
-                self._queue(blob)
-                self.origins.setdefault(blob, None)
-        self.origins.setdefault(change.blob, commit)
-        if change.blob not in self._blobs_read and change.blob not in self._queued:
-            self._queue(change.blob)
-        self._blobs_read.add(change.blob)
-
-    def _queue(self, blob: str) -> None:
-        self._queued.add(blob)
-        self.waiting.append(blob)
-
-    def take_waiting(self) -> list[Item]:
-        blobs, self.waiting = self.waiting, []
-        blobs.sort(key=lambda blob: _order(self.origins[blob]))
-        return [(self.path, blob, False) for blob in blobs]
-
-
 class History(GitSource):
     """Each blob that the commits of `revisions` brought in; with a `scanner`, their messages too.
 
@@ -163,8 +131,8 @@ class History(GitSource):
         )
         self._baselined_paths = baselined.union(*map(outer_paths, baselined))
         self._messages = MessageScanner(scanner) if scanner and not self._pathspecs else None
-        self._files: dict[str, _FileHistory] = {}
-        self._blobs_by_name: dict[str, set[str]] = {}
+        self._files: dict[str, FileHistory] = {}
+        self._blobs_by_name: dict[str, dict[str, str]] = {}
 
     def items(self) -> Iterator[Item]:
         """A file's versions go in runs: git stores, and we scan, only what changes between them."""
@@ -187,12 +155,12 @@ class History(GitSource):
         for file in sorted(self._files.values(), key=lambda file: paths.name(file.path)):
             yield from file.take_waiting()
 
-    def _new_file(self, change: FileChange) -> _FileHistory:
+    def _new_file(self, change: FileChange) -> FileHistory:
         path = self._path(change.path) or ""
         # A copy is read again only if its name could change the verdict.
         by_path = self._every_copy or path in self._baselined_paths
-        blobs_read = set() if by_path else self._blobs_by_name.setdefault(paths.name(path), set())
-        self._files[change.path] = _FileHistory(path, blobs_read)
+        read_as = {} if by_path else self._blobs_by_name.setdefault(paths.name(path), {})
+        self._files[change.path] = FileHistory(path, read_as)
         return self._files[change.path]
 
     def _commits_and_tags(self) -> Iterator[Revision]:
@@ -212,32 +180,10 @@ class History(GitSource):
 
     def finish(self) -> None:
         """Keep each value of each file only in the commit that brought it in."""
-        leaks, self.results.leaks = self.results.leaks, []
-        origins = {file.path: file.origins for file in self._files.values() if file.path}
-        for leak in leaks:
-            leak.commit = origins[leak.file][leak.blob]
-        with_leaks = {leak.blob for leak in leaks}
-        places = [
-            (_order(commits[blob]), path, blob)
-            for path, commits in origins.items()
-            for blob in with_leaks.intersection(commits)
-        ]
-        first_path = {blob: path for _, path, blob in sorted(places, reverse=True)}
-        first_blob: dict[tuple[str, str, str], str] = {}
-        for leak in sorted(leaks, key=lambda leak: (_order(leak.commit), leak.path)):
-            blob = first_blob.setdefault((leak.path, leak.value_id, leak.suppressed_by), leak.blob)
-            original = first_path[leak.blob] + leak.path.removeprefix(leak.file)
-            is_copy = (
-                original != leak.path
-                and (original, leak.value_id, leak.suppressed_by) in first_blob
-            )
-            if leak.commit and blob == leak.blob and (self._every_copy or not is_copy):
-                self.results.leaks.append(leak)
+        self.results.leaks = first_appearances(
+            self.results.leaks, self._files.values(), self._every_copy
+        )
         if self._messages:
             self._messages.flush()
             self.results.add(self._messages.results)
         super().finish()
-
-
-def _order(commit: Commit | None) -> int:
-    return commit.order if commit else -1

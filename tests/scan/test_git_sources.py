@@ -184,3 +184,13 @@ def test_history_reads_the_messages_of_commits_and_tags(box):
 def test_an_lfs_file_that_was_not_fetched_is_listed(box):
     commit(box, {"a": f"version https://git-lfs.github.com/spec/v1\noid sha256:{'1' * 64}\n"})
     assert skipped(box, "--history") == {"a": "in Git LFS, and not fetched"}
+
+
+def test_a_file_that_is_moved_and_then_changed_reports_only_what_is_new(box):
+    filler = "".join(f"line {n} of an ordinary file\n" for n in range(300))
+    first = commit(box, {"one/a": A + filler})
+    commit(box, {"one/a": A + filler + "more\n"})
+    box.git("mv", "one", "two")
+    commit(box, {})
+    last = commit(box, {"two/a": A + filler + "more\n" + B, "other/a": "clean\n" + filler})
+    assert origins(box, "--history") == [("one/a", 1, first), ("two/a", 303, last)]
