@@ -97,7 +97,8 @@ def test_geminis_frame_hides_no_secret_and_survives(box, command, output, secret
     reply = Hook(box, "gemini")("AfterTool.run_shell_command", **call)
     assert secret not in json.dumps(reply) and reply["reason"].endswith(f"]{tail}")
     # The host hides the command's panel, so the message stands in for it.
-    assert f"\n$ {command}\n" in reply["systemMessage"] and reply["systemMessage"].endswith("]")
+    assert reply["systemMessage"].startswith(f"$ {command}\n")
+    assert "]\nExit Code: 3\n" in reply["systemMessage"]
 
 
 def test_framing_loses_no_text_and_takes_none_of_the_output():
