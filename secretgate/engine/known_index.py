@@ -66,7 +66,7 @@ class KnownIndex:
         in_hex = bool(self._keys and (needs_all or _LONG_HEX.search(text)))
         if (wanted := (encoded, escaped, in_hex)) not in self._tables:
             self._tables[wanted] = _SeedTable(self.spellings(*wanted))
-        found = self._tables[wanted].find(text)
+        found = self._tables[wanted].find(_with_plain_nuls(text))
         found += own_entries(self.entries, text) if self.entries else ()
         return [finding for finding in found if finding.value(text) not in at_home]
 
@@ -113,6 +113,14 @@ def _without_symbols(value: KnownValue) -> list[KnownValue]:
     blanked = text.encode().translate(_BLANKED_SYMBOLS).decode()
     has_short_runs = blanked.count("\0", value.prefix) * _LONG_RUN > len(text) - value.prefix
     return [KnownValue(blanked, value.name, value.path, value.hunt, value.prefix)] * has_short_runs
+
+
+def _with_plain_nuls(text: str) -> str:
+    """UTF-16 as Python, JSON or `cat -v` shows it has a spelled NUL after each character."""
+    for spelled in ("\\x00", "\\u0000", "^@"):
+        if spelled[0] in text and text.count(spelled) >= SEED:
+            text = text.replace(spelled, "\0" * len(spelled))
+    return text
 
 
 def _has_escape(text: str) -> bool:

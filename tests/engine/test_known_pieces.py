@@ -125,3 +125,8 @@ def test_part_of_a_passphrase_is_masked_but_blocks_nothing():
 def test_a_random_value_is_found_in_another_case_and_words_are_not():
     assert shape(f"{VALUE.upper()} {VALUE[:20].lower()}", VALUE) == "# #"
     assert not KnownIndex(["Copper-Lantern-Orbit"]).find("COPPER_LANTERN_ORBIT")
+
+
+@pytest.mark.parametrize("nul", ["\0", "\\x00", "\\u0000", "^@"])
+def test_a_value_is_found_in_utf16_however_its_nuls_are_shown(nul):
+    assert shape(f"={nul}{nul.join(VALUE[:30])}{nul}\n", VALUE) == f"={nul}#{nul}\n"
