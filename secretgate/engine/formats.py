@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from secretgate.engine.finding import DENIED, DENY_WORD, VENDOR, Finding, line_parts, merge_spans
@@ -22,6 +23,7 @@ _SHORTEST_TRY = 64
 _USER_SECONDS, _USER_SECONDS_PER_CHARACTER = 1.0, 1e-6
 _RARE_PREFIX, _DIGEST_SIZE = 5, 96  # a shorter prefix turns up by chance among many digests
 _IN_DIGEST = quick(r"sha(?:256|384|512)[=-][\w+/-]*\Z")
+_SURE_ENDS = " \n\"',"  # no token goes on past these
 _TOKEN_TAIL = quick(r"[\w-]*")
 _BASE64_TAIL = quick(r"(?:[+/][\w-]*)+={0,2}")
 
@@ -93,19 +95,57 @@ def _line_around(text: str, start: int, end: int) -> Span:
 
 
 def _findings(search: Search, rule: Rule, matches: Iterator[Match[str]]) -> list[Finding]:
-    found: list[Finding] = []
-    checks, done = None, 0
     try:
-        for match in matches:
-            checks = checks or _Checks(search, rule)
-            if match.start() >= done and (finding := checks.finding(match)):
-                found.append(finding)
-                done = finding.end
+        first = next(matches, None)  # with none, the checks are never loaded
+        return list(_checked(search, rule, chain([first], matches))) if first else []
     except TimeoutError:
         raise SecretgateError(
             f"rule {rule.id}: pattern: too slow on this text; avoid a repeat inside a repeat"
         ) from None
-    return found
+
+
+def _checked(search: Search, rule: Rule, matches: Iterator[Match[str]]) -> Iterator[Finding]:
+    """The matches of one rule's pattern that pass its checks."""
+    text, group, done = search.text, rule.pattern.groupindex.get("secret", 0), 0
+    checks = [(name, CHECKS[name]) for name in rule.checks if name in CHECKS]
+    checksums = [CHECKSUMS[name] for name in rule.checks if name in CHECKSUMS]
+    words = sorted(rule.words, key=len, reverse=True)
+    one_size = rule.matcher == PREFIX and len(words[0]) == len(words[-1]) and len(words[0])
+    for match in matches:
+        start, end = match.span(group)
+        value, confidence = text[start:end], rule.confidence
+        if match.start() < done or not value.strip():
+            continue
+        for name, passes in checks:
+            if not passes(value):
+                search.note(start, rule, f"it has the format, but fails the check {name}")
+                break
+        else:
+            for passes in checksums:
+                if confidence == HIGH and not passes(value):
+                    confidence = MEDIUM
+            if text[end : end + 1] not in _SURE_ENDS:
+                value += _rest_of_token(text, start, end)
+            prefix = one_size or len(next(filter(match[0].__contains__, words), ""))
+            may_be_chance = prefix < _RARE_PREFIX and text[start - 1] in "=-+/_"
+            if may_be_chance and _in_digest(text, start, rule):
+                search.note(start, rule, "it is part of a digest")
+                continue
+            done = start + len(value)
+            yield Finding(line_parts(value, start), rule.id, confidence, VENDOR + prefix)
+
+
+def _in_digest(text: str, start: int, rule: Rule) -> bool:
+    digest = _IN_DIGEST.search(text, max(0, start - _DIGEST_SIZE), start)
+    return rule.matcher == PREFIX and digest is not None
+
+
+def _rest_of_token(text: str, start: int, end: int) -> str:
+    """What follows a match and still belongs to it: vendors make their tokens longer."""
+    if not text[end - 1].isalnum() and text[end - 1] not in "_-":
+        return ""
+    rest: str = _TOKEN_TAIL.match(text, end)[0]  # type: ignore[index]
+    return rest + _base64_tail(text, start, end + len(rest))
 
 
 def _base64_tail(text: str, start: int, end: int) -> str:
@@ -120,42 +160,3 @@ def _base64_tail(text: str, start: int, end: int) -> str:
     if before == "/" or before.isalnum() or not tail.strip("+/="):
         return ""
     return tail if "+" in tail or (mixed_case(tail) and has_random_stretch(tail)) else ""
-
-
-class _Checks:
-    """What a match of one rule's pattern must still pass."""
-
-    def __init__(self, search: Search, rule: Rule) -> None:
-        self._search, self._rule = search, rule
-        self._group = rule.pattern.groupindex.get("secret", 0)
-        self._checks = [(name, CHECKS[name]) for name in rule.checks if name in CHECKS]
-        self._checksums = [CHECKSUMS[name] for name in rule.checks if name in CHECKSUMS]
-        self._words = sorted(rule.words, key=len, reverse=True)
-        sizes = set(map(len, rule.words))
-        self._word_size = sizes.pop() if len(sizes) == 1 and rule.matcher == PREFIX else 0
-
-    def _is_in_digest(self, start: int) -> bool:
-        digest = _IN_DIGEST.search(self._search.text, max(0, start - _DIGEST_SIZE), start)
-        return self._rule.matcher == PREFIX and digest is not None
-
-    def finding(self, match: Match[str]) -> Finding | None:
-        search, rule, text = self._search, self._rule, self._search.text
-        start, end = match.span(self._group)
-        value, confidence = text[start:end], rule.confidence
-        if value.isspace() or not value:
-            return None
-        for name, passes in self._checks:
-            if not passes(value):
-                search.note(start, rule, f"it has the format, but fails the check {name}")
-                return None
-        for passes in self._checksums:
-            if confidence == HIGH and not passes(value):
-                confidence = MEDIUM
-        if not text[end : end + 1].isspace() and (value[-1].isalnum() or value[-1] in "_-"):
-            value += _TOKEN_TAIL.match(text, end)[0]  # type: ignore[index]
-            value += _base64_tail(text, start, start + len(value))
-        prefix = self._word_size or len(next(filter(match[0].__contains__, self._words), ""))
-        if prefix < _RARE_PREFIX and text[start - 1] in "=-+/_" and self._is_in_digest(start):
-            search.note(start, rule, "it is part of a digest")
-            return None
-        return Finding(line_parts(value, start), rule.id, confidence, VENDOR + prefix)

@@ -23,7 +23,7 @@ def with_repeats(search: Search, findings: list[Finding]) -> list[Finding]:
     for _ in range(_ROUNDS):
         if repeats := _repeats(search.text, findings):
             findings = settle(findings + repeats)
-        if not (uncovered := _uncovered(search, findings)):
+        if _stand_alone(search.text, findings) or not (uncovered := _uncovered(search, findings)):
             break
         findings = settle(findings + uncovered)
     return findings
@@ -53,6 +53,14 @@ def _repeats(text: str, findings: list[Finding]) -> list[Finding]:
             if is_distinctive(text[start : last + 1]):
                 found.append(first.at([(start, last + 1)]))
     return found
+
+
+def _stand_alone(text: str, findings: list[Finding]) -> bool:
+    """Whether each is a vendor's token between spaces, whose mask is one word in place of one."""
+    return all(
+        f.specificity >= VENDOR and text[f.start - 1] in " \n" and text[f.end : f.end + 1] in " \n"
+        for f in findings
+    )
 
 
 def _uncovered(search: Search, findings: list[Finding]) -> list[Finding]:

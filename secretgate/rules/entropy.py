@@ -72,27 +72,28 @@ def has_random_stretch(value: str) -> bool:
     needed = _NEEDED_BITS[len(sample)] if len(sample) < len(_NEEDED_BITS) else _NEEDED_BITS[-1]
     if spells_placeholder(sample):
         needed = min(2 * needed + 8, 40)
-        sample = _without_counting(sample)
-    table, seen = evidence_file("letter_pairs", _pair_table), set()
-    stretch = row = 0
+        sample = _without_regularity(sample)
+    table = evidence_file("letter_pairs", _pair_table)
+    stretch = row = end = 0
     for position in sample.encode("ascii", "replace").translate(_POSITIONS):
-        if (pair := row + position) not in seen:
-            seen.add(pair)
-            stretch += table[pair] - _OFFSET
-            if stretch >= needed:
+        stretch += table[row + position] - _OFFSET
+        row, end = position * 256, end + 1
+        if stretch < 0:
+            stretch = 0
+        elif stretch >= needed:
+            if sample.find(sample[end - 3 : end], 0, end - 1) < 0:  # it is no repeat: Xq7Xq7
                 return True
-            if stretch < 0:
-                stretch = 0
-        row = position * 256
+            stretch = 0
     return False
 
 
-def _without_counting(value: str) -> str:
-    """Blank out counting in every second character, as in a1b2c3."""
-    lowered = value.lower()
-    return "".join(
-        [" " if lowered[at : at + 5 : 2] in _COUNTING else char for at, char in enumerate(value)]
-    )
+def _without_regularity(value: str) -> str:
+    """Blank out repeated pairs, and counting in every second character, as in a1b2c3."""
+    lowered, kept = value.lower(), list(value)
+    for at in range(len(value)):
+        if lowered[at : at + 5 : 2] in _COUNTING or value.find(value[at : at + 2]) < at:
+            kept[at] = " "
+    return "".join(kept)
 
 
 def is_filler(value: str) -> bool:
