@@ -10,8 +10,9 @@ from secretgate.engine.dump_lines import DUMP_CELLS, LONGEST_CELLS
 from secretgate.engine.encoded_runs import BASE64_IN_CODE, BASE64_TEXT, HEX_TEXT, long_runs
 from secretgate.engine.finding import merge_spans
 from secretgate.engine.prefilter import Prefilter, fold
-from secretgate.engine.search import PATTERN_REACH, KeywordSpans, Span
+from secretgate.engine.search import PATTERN_REACH, Span
 from secretgate.rules.config import Config
+from secretgate.rules.keywords import KeywordSpans
 from secretgate.rules.outline import any_case, literal, outlines
 from secretgate.rules.rule import FORMATS, USER_KEYWORD
 from secretgate.startup.process import checksum

@@ -23,19 +23,19 @@ from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
 from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.masks import MASK, MASK_START, is_ours, outside_masks
-from secretgate.engine.prefilter import KeywordPrefilter, Prefilter, fold
+from secretgate.engine.prefilter import Prefilter, fold
 from secretgate.engine.random_strings import random_strings
 from secretgate.engine.remasking import with_repeats
 from secretgate.engine.search import (
     LAYERS,
     PATTERN_REACH,
     Candidates,
-    KeywordSpans,
     Note,
     Search,
     Span,
 )
 from secretgate.rules.config import Config
+from secretgate.rules.keywords import KeywordSpans
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import DECODERS, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
 
@@ -73,8 +73,6 @@ class Detector:
         self.entropy = entropy
         self.masking = masking
         self._bulk: dict[bool, BulkPrefilter | None] = {}
-        self._exact = config.keywords and KeywordPrefilter(config.keywords)
-        self._folded = config.folded_keywords and KeywordPrefilter(config.folded_keywords)
         self._denied = Prefilter(self.deny_words)
 
     def scan(
@@ -126,10 +124,10 @@ class Detector:
     def _confirm_keywords(self, search: Search) -> list[Finding]:
         text = search.text
         keywords: KeywordSpans = {}
-        if self._exact:
-            self._exact.add_spans(keywords, text)
-        if self._folded:
-            self._folded.add_spans(keywords, fold(text))
+        if self.config.keywords:
+            self.config.keywords.add_spans(keywords, text)
+        if self.config.folded_keywords:
+            self.config.folded_keywords.add_spans(keywords, fold(text))
         dump = _DUMP_LINE.search(text) if self.masking else None
         dumps = [(dump.start(), len(text))] if dump else []
         return self._confirm(search, keywords, long_runs(text), True, dumps)

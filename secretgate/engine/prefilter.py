@@ -1,4 +1,4 @@
-"""Finds the words that make a rule worth trying, with an Aho-Corasick automaton."""
+"""Finds any of a set of words, with an Aho-Corasick automaton."""
 
 from __future__ import annotations
 
@@ -6,9 +6,6 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 import ahocorasick
-
-from secretgate.engine.search import KeywordSpans
-from secretgate.rules.rule import StoredAutomaton
 
 
 def fold(text: str) -> str:
@@ -38,24 +35,3 @@ class Prefilter:
             add(word, word)
         automaton.make_automaton()
         return automaton
-
-
-class KeywordPrefilter:
-    """Where each rule's words stand, by the automaton that the rule compiler has stored."""
-
-    def __init__(self, stored: StoredAutomaton) -> None:
-        self._automaton = ahocorasick.Automaton(*stored[0])
-        self._meanings = stored[1]
-
-    def add_spans(self, keywords: KeywordSpans, text: str) -> None:
-        lasts: dict[int, list[int]] = {}
-        for last, meaning in self._automaton.iter(text):
-            try:
-                lasts[meaning].append(last)
-            except KeyError:
-                lasts[meaning] = [last]
-        for meaning, places in lasts.items():
-            length, *numbers = self._meanings[meaning]
-            spans = [(last + 1 - length, last + 1) for last in places]
-            for number in numbers:
-                keywords[number] = sorted(keywords[number] + spans) if number in keywords else spans

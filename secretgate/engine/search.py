@@ -12,7 +12,6 @@ from secretgate.rules.pattern import Match
 from secretgate.rules.rule import Rule
 
 Span: TypeAlias = tuple[int, int]
-KeywordSpans: TypeAlias = dict[int, list[Span]]  # where each rule's words stand, by its number
 Candidate: TypeAlias = tuple[int, Match[str]]  # a keyword's start, and the pattern's match after it
 Candidates: TypeAlias = Iterator[Candidate]
 Note: TypeAlias = tuple[int, str, str]  # for `rules explain`: a position, a rule's id, a remark

@@ -13,10 +13,10 @@ from secretgate.engine.evidence import (
     weigh,
 )
 from secretgate.engine.name_features import name_features
-from secretgate.engine.prefilter import KeywordPrefilter
-from secretgate.engine.search import KeywordSpans, Span
+from secretgate.engine.search import Span
 from secretgate.engine.value_features import SAMPLE
 from secretgate.rules.config import Config
+from secretgate.rules.keywords import KeywordSpans
 from secretgate.rules.pattern import quick
 from secretgate.rules.words import PIECES, words_of
 
@@ -47,7 +47,7 @@ def candidates(variables: Iterable[tuple[str, str]], config: Config) -> list[tup
         names += name.upper() + "\n"
     keywords: KeywordSpans = {}
     if config.keywords:
-        KeywordPrefilter(config.keywords).add_spans(keywords, names)
+        config.keywords.add_spans(keywords, names)
     named = {
         bisect_right(starts, start) - 1
         for number, spans in keywords.items()

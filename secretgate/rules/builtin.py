@@ -24,5 +24,7 @@ def pattern_files() -> list[str]:
 
 def builtin_version() -> str:
     """Text that changes when the built-in rules or what compiles them do."""
-    compiler = [f"{PACKAGE}/rules/{name}.py" for name in ("compiler", "merging", "schema")]
+    compiler = [
+        f"{PACKAGE}/rules/{name}.py" for name in ("compiler", "keywords", "merging", "schema")
+    ]
     return versions_of([*pattern_files(), *compiler, ahocorasick.__file__])

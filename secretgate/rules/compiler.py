@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from itertools import accumulate, chain
 from typing import Any
 
-import ahocorasick
-
 from secretgate.rules import schema
 from secretgate.rules.builtin import builtin_version, pattern_files
+from secretgate.rules.keywords import store_keywords
 from secretgate.rules.merging import merged_settings
-from secretgate.rules.rule import HIGH, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX, StoredAutomaton
+from secretgate.rules.rule import HIGH, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX
 from secretgate.rules.schema import Table
 from secretgate.startup.process import checksum
 from secretgate.system import files
@@ -86,8 +85,8 @@ def compile_tables(locations: Locations, tables: dict[str, Table]) -> dict[str, 
         "rules": b"".join(packed),
         "rule_ends": array("I", accumulate(map(len, packed), initial=0)).tobytes(),
         "ids": f" {' '.join(rule['id'] for rule in rules)} ",
-        "keywords": _automaton(_index(exact)),
-        "folded_keywords": _automaton(_index(folded)),
+        "keywords": store_keywords(_index(exact)),
+        "folded_keywords": store_keywords(_index(folded)),
         "file_triggers": _index([rule.get("files", []) for rule in rules]),
     }
 
@@ -137,15 +136,3 @@ def _index(words_by_rule: list[list[str]]) -> dict[str, tuple[int, ...]]:
         for word in dict.fromkeys(words):
             index[word] = (*index.get(word, ()), number)
     return index
-
-
-def _automaton(index: dict[str, tuple[int, ...]]) -> StoredAutomaton | None:
-    """Building it anew would cost each hook call a tenth of a Python start."""
-    if not index:
-        return None
-    automaton = ahocorasick.Automaton(ahocorasick.STORE_INTS)
-    meanings: dict[tuple[int, ...], int] = {}
-    for word, numbers in index.items():
-        automaton.add_word(word, meanings.setdefault((len(word), *numbers), len(meanings)))
-    automaton.make_automaton()
-    return automaton.__reduce__()[1], tuple(meanings)

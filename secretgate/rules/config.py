@@ -5,24 +5,26 @@ from __future__ import annotations
 from typing import Any
 
 from secretgate.rules.builtin import builtin_version
+from secretgate.rules.keywords import KeywordPrefilter
 from secretgate.rules.pattern import keep_patterns_in
-from secretgate.rules.rule import Rule, StoredAutomaton
+from secretgate.rules.rule import Rule
 from secretgate.startup.process import checksum
-from secretgate.system import files
-from secretgate.system.cache import cached
+from secretgate.system import cache, files
 from secretgate.system.locations import PACKAGE, Locations
 
 MAX_CONFIG_BYTES = 4 << 20
+_LARGE_PARTS = ("keywords", "rules")
 
 
 class Config:
     """Rules and settings. Make one with `Config.load()` or `Config.default()`."""
 
-    def __init__(self, compiled: dict[str, Any], cache: str, version: str = "") -> None:
-        self.cache = cache
+    def __init__(self, compiled: dict[str, Any], cache_folder: str, version: str = "") -> None:
+        self.cache = cache_folder
         self.version = version  # text that changes when a rule or a setting does
-        self.keywords: StoredAutomaton | None = compiled["keywords"]  # as written
-        self.folded_keywords: StoredAutomaton | None = compiled["folded_keywords"]  # in any case
+        exact, folded = compiled["keywords"], compiled["folded_keywords"]
+        self.keywords: KeywordPrefilter | None = exact and KeywordPrefilter(exact)  # as written
+        self.folded_keywords: KeywordPrefilter | None = folded and KeywordPrefilter(folded)
         self.file_triggers: dict[str, tuple[int, ...]] = compiled["file_triggers"]
         self.deny_words: list[str] = compiled["deny_words"]
         self.deny_commands: list[str] = compiled["deny_commands"]
@@ -78,16 +80,16 @@ class Config:
     @classmethod
     def of(cls, locations: Locations, texts: dict[str, str]) -> Config:
         """The built-in rules and the config files given as {path: text}."""
-
-        def build() -> dict[str, Any]:
+        keep_patterns_in(locations.cache)
+        folder, version = locations.cache, builtin_version() + repr(texts)
+        name = "config-" + checksum(files.encode(repr([PACKAGE, *texts])))
+        compiled = cache.load_in_parts(folder, name, version, _LARGE_PARTS)
+        if compiled is None:
             from secretgate.rules.compiler import compile_config
 
-            return compile_config(locations, texts)
-
-        keep_patterns_in(locations.cache)
-        name = "config-" + checksum(files.encode(repr([PACKAGE, *texts])))
-        version = builtin_version() + repr(texts)
-        return cls(cached(locations.cache, name, version, build), locations.cache, version)
+            compiled = compile_config(locations, texts)
+            cache.store_in_parts(folder, name, version, _LARGE_PARTS, compiled)
+        return cls(compiled, folder, version)
 
 
 def config_texts(locations: Locations, *, with_outer: bool = False) -> dict[str, str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import marshal
-from typing import Any, TypeAlias
 
 from secretgate.rules.pattern import lazy, quick
 
@@ -14,10 +13,6 @@ PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix",
 FORMATS = PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD
 # These matchers report what other rules find in decoded text.
 DECODERS = "colours", "escapes", "word-diff"
-
-# The arguments that rebuild an Aho-Corasick automaton of the rules' words, and what each of its
-# values means: the word's length, then the numbers of its rules.
-StoredAutomaton: TypeAlias = tuple[tuple[Any, ...], tuple[tuple[int, ...], ...]]
 
 
 class Rule:

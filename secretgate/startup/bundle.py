@@ -15,15 +15,9 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
-    from collections.abc import Callable
     from importlib.machinery import ModuleSpec
     from types import ModuleType
-    from typing import Any, TypeAlias
-
-    # A module's path, that file's version, and the offset, size and checksum of its code.
-    Entry: TypeAlias = tuple[str, tuple[int, int], int, int, bytes]
-    # Returns a module's path, version and code; None if it is not one for the bundle.
-    Compiler: TypeAlias = Callable[[str], tuple[str, tuple[int, int], bytes] | None]
+    from typing import Any
 else:
     os = sys.modules["nt" if sys.platform == "win32" else "posix"]
 
@@ -61,11 +55,6 @@ def load(name: str) -> "Any":
     return __import__(name, fromlist=["__name__"])
 
 
-def _version(path: str) -> tuple[int, int]:
-    status = os.stat(path)
-    return status.st_size, status.st_mtime_ns
-
-
 def location() -> str | None:
     name = f"bundle.{sys.implementation.cache_tag}.bin"
     if os.access(f"{_FOLDER}/__pycache__", os.W_OK):
@@ -83,84 +72,57 @@ def location() -> str | None:
             except OSError:
                 return None
     is_mine = os.access(folder, os.W_OK) and os.stat(folder).st_uid == os.geteuid()
-    return f"{folder}/{_checksum(ascii(_FOLDER).encode()).hex()}.{name}" if is_mine else None
-
-
-def _checksum(data: bytes) -> bytes:
-    return _imp.source_hash(0, data)
+    return (
+        f"{folder}/{_imp.source_hash(0, ascii(_FOLDER).encode()).hex()}.{name}" if is_mine else None
+    )
 
 
 class _Bundle:
-    """The file: a table of entries by module name, then each module's code."""
+    """The file: a head, a table, then each module's code. bundler.py writes it.
+
+    The table is the marshalled name of each module, then its path, offset, size and checksum. It is
+    searched as bytes, since a call needs few of the entries.
+    """
 
     def __init__(self, path: str) -> None:
-        self._path = path
-        self._origin = sys.version, _FOLDER, _version(f"{_FOLDER}/lazy_imports.py")
-        self._read_table()
+        self.path = path
+        self.origin = marshal.dumps((sys.version, _FOLDER), 2)  # the table starts with this
+        self.compiler = f"{_FOLDER}/lazy_imports.py"
+        self.open()
+
+    @staticmethod
+    def checksum(data: bytes, source: str) -> bytes:
+        """It also covers the size and time of the file that `data` was made from."""
+        status = os.stat(source)
+        return _imp.source_hash(status.st_mtime_ns ^ status.st_size, data)
+
+    def open(self) -> None:
+        self.table = b""
+        try:
+            self.file = open(self.path, "rb", buffering=0)  # noqa: SIM115
+            head = self.file.read(_HEAD_BYTES)
+            table = self.file.read(int.from_bytes(head[:4], "little") & 0xFFFFF)
+            if self.checksum(table, self.compiler) == head[4:] and table.startswith(self.origin):
+                self.table = table
+        except OSError:
+            pass
 
     def get(self, name: str) -> tuple[str, bytes] | None:
         """A module's path and code, if the bundle holds them as they are today."""
-        try:
-            path, built_from, offset, size, checksum = self._entries[name]
-            if _version(path) == built_from:
-                return path, self._read(self._body_start + offset, size, checksum)
-        except (KeyError, OSError, ValueError):
-            pass
-        return None
-
-    def add(self, name: str, compiler: "Compiler") -> tuple[str, bytes] | None:
-        self._read_table()  # another process may have added it
-        if found := self.get(name):
-            return found
-        if not (compiled := compiler(name)):
+        key = marshal.dumps(name, 2)
+        if (at := self.table.find(key)) < 0:
             return None
-        modules = {
-            other: (entry[0], entry[1], kept[1])
-            for other, entry in self._entries.items()
-            if (kept := self.get(other))
-        }
-        self._write(modules | {name: compiled})
-        self._read_table()
-        return compiled[0], compiled[2]
-
-    def _read_table(self) -> None:
-        self._entries: dict[str, Entry] = {}
+        path, offset, size, expected = marshal.loads(memoryview(self.table)[at + len(key) :])
+        offset += _HEAD_BYTES + len(self.table)
         try:
-            self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
-            head = self._file.read(_HEAD_BYTES)
-            size = int.from_bytes(head[:4], "little") & 0xFFFFF
-            origin, entries = marshal.loads(self._read(_HEAD_BYTES, size, head[4:]))
-        except (OSError, ValueError):
-            return
-        if origin == self._origin:
-            self._entries, self._body_start = entries, _HEAD_BYTES + size
-
-    def _read(self, offset: int, size: int, checksum: bytes) -> bytes:
-        if sys.platform == "win32":
-            self._file.seek(offset)
-            data = self._file.read(size)
-        else:  # forked workers share the file's position
-            data = os.pread(self._file.fileno(), size, offset)
-        if _checksum(data) != checksum:
-            raise ValueError
-        return data
-
-    def _write(self, modules: dict[str, tuple[str, tuple[int, int], bytes]]) -> None:
-        entries, offset = {}, 0
-        for name, (path, built_from, code) in modules.items():
-            entries[name] = path, built_from, offset, len(code), _checksum(code)
-            offset += len(code)
-        table = marshal.dumps((self._origin, entries))
-        head = len(table).to_bytes(4, "little") + _checksum(table)
-        draft = f"{self._path}.{os.getpid()}"
-        try:
-            if self._entries:
-                self._file.close()  # Windows replaces no open file
-            with open(draft, "wb") as file:
-                file.writelines([head, table, *(code for _, _, code in modules.values())])
-            os.replace(draft, self._path)
+            if sys.platform == "win32":
+                self.file.seek(offset)
+                code = self.file.read(size)
+            else:  # forked workers share the file's position
+                code = os.pread(self.file.fileno(), size, offset)
+            return (path, code) if self.checksum(code, path) == expected else None
         except OSError:
-            pass  # a full disk: the next process compiles the module again
+            return None
 
 
 class _Imports(dict[str, object]):
@@ -234,9 +196,9 @@ class _Importer:
                 return None
             sys.meta_path.remove(self)  # the compiler's own imports are ordinary ones
             try:
-                from secretgate.startup.bundler import compile_module
+                from secretgate.startup.bundler import add_module
 
-                return self._bundle.add(name, compile_module)
+                return add_module(self._bundle, name)
             finally:
                 sys.meta_path.insert(0, self)
 

@@ -1,31 +1,75 @@
-"""Compiles one module for the bundle."""
+"""Compiles a module and adds it to a bundle, which bundle.py hands over."""
 
 import __future__
 
 import ast
+import io
 import marshal
 import os
 from importlib.machinery import ExtensionFileLoader, PathFinder
+from typing import Any, TypeAlias
 
 from secretgate.startup.lazy_imports import IMPORTS, make_imports_lazy
+
+Entry: TypeAlias = tuple[str, bytes, bytes]  # a path, code, and their checksum
 
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 
 
-def compile_module(name: str) -> tuple[str, tuple[int, int], bytes] | None:
-    """The module's path, that file's size and time, and its code: none for an extension."""
+def add_module(bundle: Any, name: str) -> tuple[str, bytes] | None:
+    """The module's path and code, as `bundle.get` will now give them. An extension has no code."""
+    bundle.open()  # another process may have added it
+    found: tuple[str, bytes] | None = bundle.get(name)
+    if found:
+        return found
     is_ours = name.partition(".")[0] == "secretgate"
     folder = os.path.join(_ROOT, *name.split(".")[:-1])
     spec = PathFinder.find_spec(name, [folder] if is_ours else None)
     if not spec or not spec.origin or is_ours == isinstance(spec.loader, ExtensionFileLoader):
         return None
-    status = os.stat(spec.origin)  # before the read, so that an edit in between shows
-    return spec.origin, (status.st_size, status.st_mtime_ns), _code(spec.origin) if is_ours else b""
+    path, version = spec.origin, bundle.checksum(b"", spec.origin)
+    code = _code(path) if is_ours else b""
+    entries = _entries(bundle)
+    entries[name] = path, code, bundle.checksum(code, path)
+    if bundle.checksum(b"", path) == version:  # else it was edited while it was compiled
+        _write(bundle, entries)
+    return path, code
+
+
+def _entries(bundle: Any) -> dict[str, Entry]:
+    """Those that are still good."""
+    table, entries = io.BytesIO(bundle.table[len(bundle.origin) :]), {}
+    while table.tell() < len(bundle.table) - len(bundle.origin):
+        name, fields = marshal.load(table), marshal.load(table)
+        if found := bundle.get(name):
+            entries[name] = *found, fields[-1]
+    return entries
+
+
+def _write(bundle: Any, entries: dict[str, Entry]) -> None:
+    table, offset = bundle.origin, 0
+    for name, (path, code, expected) in entries.items():
+        table += marshal.dumps(name, 2) + marshal.dumps((path, offset, len(code), expected), 2)
+        offset += len(code)
+    head = len(table).to_bytes(4, "little") + bundle.checksum(table, bundle.compiler)
+    draft = f"{bundle.path}.{os.getpid()}"
+    try:
+        if bundle.table:
+            bundle.file.close()  # Windows replaces no open file
+        with open(draft, "wb") as file:
+            file.writelines([head, table, *(code for _, code, _ in entries.values())])
+        os.replace(draft, bundle.path)
+    except OSError:
+        pass  # a full disk: the next process compiles the module again
+    bundle.open()
 
 
 def _code(path: str) -> bytes:
     with open(path, "rb") as source:
         tree = ast.parse(source.read(), path)
     targets = make_imports_lazy(tree)
+    for node in ast.walk(tree):  # no traceback is ever shown, so a line is all that a place needs
+        if isinstance(node, ast.expr | ast.stmt):
+            node.end_lineno, node.col_offset, node.end_col_offset = node.lineno, -1, -1
     code = compile(tree, path, "exec", __future__.annotations.compiler_flag)
     return marshal.dumps((code, IMPORTS, targets))

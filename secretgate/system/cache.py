@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from secretgate.startup.process import checksum
@@ -49,6 +49,24 @@ def store(folder: str, name: str, inputs: str, value: Any) -> None:
         files.write_atomic(path, checksum(body).encode() + body, durable=False)
     except OSError:
         pass  # a read-only or full disk
+
+
+def load_in_parts(folder: str, name: str, inputs: str, keys: Sequence[str]) -> Any:
+    """A dict whose large values, under `keys`, have files of their own.
+
+    Each file's buffer is then reused for the next, and fresh memory is what a large read costs.
+    """
+    parts = {key: load(folder, f"{name}.{key}", inputs) for key in keys}
+    rest = load(folder, name, inputs)
+    return None if rest is None or None in parts.values() else rest | parts
+
+
+def store_in_parts(
+    folder: str, name: str, inputs: str, keys: Sequence[str], value: dict[str, Any]
+) -> None:
+    for key in keys:
+        store(folder, f"{name}.{key}", inputs, value[key])
+    store(folder, name, inputs, {key: item for key, item in value.items() if key not in keys})
 
 
 def _stamp(inputs: str) -> str:
