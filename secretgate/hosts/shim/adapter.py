@@ -13,6 +13,9 @@ from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Verdict
 from secretgate.system import paths
 
+# It becomes part of the prompt, so the user reads it too.
+_PROMPT_NOTE = "(secretgate masked secrets here. A mask works only in the file that it came from.)"
+
 
 class ShimAdapter:
     """A subclass knows one host's tools."""
@@ -72,7 +75,9 @@ class ShimAdapter:
         verdict = gate.mask(as_read.output if as_read else texts)
         if verdict and as_read:
             verdict.message = f"{as_read.message}\n{verdict.message}"
-        return _masked("texts", verdict or as_read)
+        if verdict := verdict or as_read:
+            verdict.reason = _PROMPT_NOTE
+        return _masked("texts", verdict)
 
 
 def _refusal(verdict: Verdict) -> Json:
