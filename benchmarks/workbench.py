@@ -89,5 +89,7 @@ class Workbench:
     def _hook(self, sample: Sample) -> Command:
         transcript = self.home / "sessions/chats/session.jsonl"
         transcript.parent.mkdir(parents=True, exist_ok=True)
-        payload = {"transcript_path": str(transcript), **sample.payload}
+        payload = dict(sample.payload)
+        if "session_id" in payload:  # in any other dialect this key would name another sender
+            payload.setdefault("transcript_path", str(transcript))
         return self.command(*sample.argv, stdin=json.dumps(payload))
