@@ -5,7 +5,7 @@
   secretgate baseline --import   adopt .secrets.baseline, .gitleaks.toml and .gitleaksignore
 
 Entries go into .secretgate.baseline at the project's root, which is meant to be committed.
-Each excuses one value in one file, wherever in the file it moves.
+Each accepts one value in one file, wherever in the file it moves.
 """
 
 from __future__ import annotations

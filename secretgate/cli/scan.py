@@ -3,7 +3,7 @@
   secretgate scan                       this folder, less what git ignores
   secretgate scan --staged              what the next commit would add or change
   secretgate scan --history main..HEAD  what a branch's commits brought in
-  secretgate scan --policy-from main    in CI: a pull request cannot excuse its own findings
+  secretgate scan --policy-from main    in CI: a pull request cannot suppress its own findings
   env | secretgate scan -               stdin
 
 Archives and SQLite files are read too: a finding in one has the path outer.zip!inner/path.

@@ -14,7 +14,7 @@ from secretgate.engine.search import PATTERN_REACH, Span
 from secretgate.rules.config import Config
 from secretgate.rules.keywords import KeywordSpans
 from secretgate.rules.outline import any_case, literal, outlines
-from secretgate.rules.rule import FORMATS, USER_KEYWORD
+from secretgate.rules.rule import FORMATS, USER_KEYWORD, Rule
 from secretgate.startup.process import checksum
 from secretgate.system import files
 from secretgate.system.cache import cached, versions_of
@@ -61,11 +61,16 @@ class BulkPrefilter:
         except library.error:  # a home folder shared with another kind of processor
             self._load(self._compile(in_code))
 
-    def _load(self, dump: bytes) -> None:
-        self._database = self._library.loadb(dump, self._library.HS_MODE_BLOCK)
-        self._database.scratch = self._library.Scratch(self._database)
+    def _load(self, dumps: list[tuple[bytes, bytes]]) -> None:
+        databases = []
+        for first_bytes, dump in dumps:
+            database = self._library.loadb(dump, self._library.HS_MODE_BLOCK)
+            database.scratch = self._library.Scratch(database)
+            databases.append((first_bytes, database))
+        (_, self._database), *self._occasional = databases
 
-    def _compile(self, in_code: bool) -> bytes:
+    def _compile(self, in_code: bool) -> list[tuple[bytes, bytes]]:
+        """The main database, then others with the bytes without which they cannot match."""
         rules = self._config.rules()
         folding = [literal(char) for char in _FOLDS_TO_ASCII]
         by_id = {
@@ -78,6 +83,15 @@ class BulkPrefilter:
         if self._deny_words:  # thousands of words under one id take seconds to compile
             words = [*map(any_case, self._deny_words), *folding]
             by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
+        # A keyword of one character costs a pass of its own, which most texts can be spared.
+        occasional = [
+            (bytes({word.encode()[0] for word in rule.words}), {number: by_id.pop(number)})
+            for number, rule in enumerate(rules)
+            if rule.matcher not in FORMATS and any(len(w.encode()) == 1 for w in rule.words)
+        ]
+        return [(first, self._dump(group, rules)) for first, group in [(b"", by_id), *occasional]]
+
+    def _dump(self, by_id: dict[int, list[str]], rules: list[Rule]) -> bytes:
         ids = [number for number, sources in by_id.items() for _ in sources]
         # One match says enough where the whole text is then searched.
         once = [n >= _DENIED or (n < _ENCODED and rules[n].matcher in FORMATS) for n in ids]
@@ -96,6 +110,9 @@ class BulkPrefilter:
         try:
             with self._scanning:
                 self._database.scan(data, _keep, 0, found)
+                for first_bytes, database in self._occasional:
+                    if any(map(data.__contains__, first_bytes)):
+                        database.scan(data, _keep, 0, found)
         except self._library.ScanTerminated:
             return BulkMatches(self, None, data, errors)
         return BulkMatches(self, found, data, errors)

@@ -1,4 +1,4 @@
-"""Writes the baseline. `policy.excuses` reads it."""
+"""Writes the baseline. `policy.baseline` reads it."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """Turns a detect-secrets baseline into entries of ours. It is read as data: nothing in it runs.
 
 For GitHub and GitLab tokens, private keys and a few more, detect-secrets hashes only a prefix,
-so that its entry excuses every later token too. Such an entry is bound here to the one value
+so that its entry accepts every later token too. Such an entry is bound here to the one value
 that stood on its line, in the commit that last changed their baseline if there is one.
 """
 
@@ -51,7 +51,7 @@ class _Candidate:
 class DetectSecretsImport:
     def __init__(self, file: str, scanner: FileScanner, problems: ScanResults) -> None:
         self.entries: dict[str, Entry] = {}
-        self.real: set[str] = set()  # the fingerprints that no entry may excuse
+        self.real: set[str] = set()  # the fingerprints that no entry may accept
         self.tally: Counter[str] = Counter()
         self.notes: list[str] = []
         self._file = paths.absolute(file)

@@ -1,4 +1,4 @@
-"""The line of a finding, fit to show: every secret on it is masked, excused or not."""
+"""The line of a finding, fit to show: every secret on it is masked, reported or not."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`--policy-from REF`: what excuses a finding, read from a commit that a pull request cannot alter.
+"""`--policy-from REF`: what suppresses findings, from a commit that a pull request cannot alter.
 
 Whatever cannot be read there is an error, never a reason to fall back on the work tree.
 """
@@ -131,11 +131,11 @@ class TrustedRef:
         return str(saved)
 
     def pragma_test(self, path: str, data: bytes, search: Search) -> Callable[[str], bool]:
-        """A test of whether a pragma excused a value in the file, which now holds `data`."""
-        excused = cache(lambda: self._excused_values(path, data, search))  # few files need it
-        return lambda value: (values := excused()) is None or value in values
+        """A test of whether a pragma suppressed a value in the file, which now holds `data`."""
+        suppressed = cache(lambda: self._suppressed_values(path, data, search))  # few files need it
+        return lambda value: (values := suppressed()) is None or value in values
 
-    def _excused_values(self, path: str, data: bytes, search: Search) -> set[str] | None:
+    def _suppressed_values(self, path: str, data: bytes, search: Search) -> set[str] | None:
         """None if the file is unchanged, so that all its pragmas count."""
         name = self._name_of(paths.lexical(path, self.locations.root))
         blob = self.blobs.get(name) or self.blobs.get(self._earlier_names.get(name, ""))
