@@ -28,7 +28,7 @@ from secretgate.inventory.source import (
 from secretgate.rules.config import Config
 from secretgate.startup.process import checksum
 from secretgate.system import cache, files, paths
-from secretgate.system.locations import Locations
+from secretgate.system.locations import Locations, work_tree
 
 _FORMAT = "2"  # of the cache; raise it when places are found or read differently
 _SHORTEST_VARIABLE = 8
@@ -159,7 +159,12 @@ class Inventory:
     def known_elsewhere(self) -> KnownIndex:
         """For a scan: the user's own values, whole, outside the files where they belong."""
         sources, values = self.sources().items(), self.values()
-        cloned = {path for path, source in sources if source.is_tracked}
+        # Outside a repository, nothing tells the user's configuration from what was unpacked.
+        cloned = {
+            path
+            for path, source in sources
+            if source.is_tracked or (source.kind == kinds.CONFIGURATION and not work_tree(path))
+        }
         root = self._locations.root
         at_home = {paths.relative(path, root): {v.text for v in s.secrets} for path, s in sources}
         return VerbatimIndex(
