@@ -107,12 +107,13 @@ class Index:
         if not outcome or outcome.only_attributes or outcome.stashed:
             return on_disk
         writer = self._steps[max(0, outcome.changed_at - 1)]
-        is_sure = not writer.is_conditional or call.step.follows_success_of(writer)
+        may_fail = writer.is_conditional or writer.program in ("git", "mv")
+        is_sure = not may_fail or call.step.follows_success_of(writer)
         content = [Addition(path, text=outcome.after)] if outcome.after else []
         if outcome.copy_of:
             content.append(Addition(path, file=outcome.copy_of + path[len(outcome.path) :]))
         is_whole = outcome.removed or (outcome.after is not None and not outcome.only_tail)
-        is_reverted = writer.program == "git" and call.step.follows_success_of(writer)
+        is_reverted = writer.program == "git"
         return content if is_sure and (is_whole or is_reverted) else content + on_disk
 
     def _is_unknown(self, outcome: Outcome | None) -> bool:

@@ -148,8 +148,16 @@ def test_stashing_an_ignore_rule_uncovers_its_file(repository):
     assert shell("git stash && git add -A && git commit -m x && git push")
 
 
-@pytest.mark.parametrize("steps", ["cd missing; git add .", "mkdir new && cd new && git add -A"])
-def test_a_folder_that_does_not_exist_hides_nothing(repository, steps):
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "cd missing; git add .",
+        "mkdir new && cd new && git add -A",
+        "mv key.py ../missing/a; git add .",
+        "git restore key.py; git mv key.py a.py; git add .",
+    ],
+)
+def test_a_step_that_fails_or_a_folder_to_come_hides_nothing(repository, steps):
     repository.write("key.py", LEAK)
     assert rule(shell(f"{steps}; git commit -m x")) == "github-token"
 
