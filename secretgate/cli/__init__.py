@@ -22,6 +22,7 @@ COMMANDS = {
     "uninstall": "remove the hooks",
     "doctor": "check that the hooks are installed and obeyed",
     "scan": "find secrets in files, staged changes or git history",
+    "exposure": "list the secrets that your agents have seen already, and scrub them",
     "redact": "copy stdin to stdout with each secret masked",
     "baseline": "accept today's findings, so that scans report only new ones",
     "allow": "let a value or a guarded command through",

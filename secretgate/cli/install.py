@@ -36,7 +36,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return for_each(args, _install)
+    status = for_each(args, _install)
+    if not status:
+        print("Resuming an older conversation sends its secrets again.")
+        print(runnable("  To see which, and to scrub them, run: secretgate exposure"))
+    return status
 
 
 def _install(setup: Setup, scope: str) -> None:

@@ -33,4 +33,8 @@ class KnownValue:
 
 def squeeze(text: str) -> bytes:
     """The bytes of `text` without its layout, in lower case."""
-    return text.encode("utf-8", "surrogatepass").translate(_LOWER_CASE, _LAYOUT)
+    return squeeze_bytes(text.encode("utf-8", "surrogatepass"))
+
+
+def squeeze_bytes(data: bytes) -> bytes:
+    return data.translate(_LOWER_CASE, _LAYOUT)

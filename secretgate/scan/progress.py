@@ -10,8 +10,9 @@ _WIDTH = 24
 
 
 class Progress:
-    def __init__(self, total: int) -> None:
+    def __init__(self, total: int, unit: str = "files") -> None:
         self._total = total
+        self._unit = unit
         self._done = 0
         self._due = time.monotonic() + _PATIENCE
         self._drawn = 0
@@ -21,7 +22,7 @@ class Progress:
         if self._total and time.monotonic() >= self._due:
             self._due = time.monotonic() + _REDRAW
             filled = "#" * (_WIDTH * self._done // self._total)
-            line = f"[{filled:.<{_WIDTH}}] {self._done:,} of {self._total:,} files"
+            line = f"[{filled:.<{_WIDTH}}] {self._done:,} of {self._total:,} {self._unit}"
             self._drawn = len(line)
             print("\r" + line, end="", file=sys.stderr, flush=True)
 

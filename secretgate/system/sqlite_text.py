@@ -53,15 +53,20 @@ class Database:
 
     def rows(self, table: str) -> Iterator[Row]:
         """Every row, in the order in which they are stored. A blob counts if it is text."""
-        described = self._select(f"PRAGMA table_xinfo({_quoted(table)})")
-        columns = [x[1].decode("utf-8", "replace") for x in described if x[6] != _COMPUTED]
-        query = f"SELECT {', '.join(map(_quoted, columns))} FROM {_quoted(table)} NOT INDEXED"
-        for values in self._select(query):
+        for row in self.stored_rows(table):
             yield [
                 (column, text)
-                for column, value in zip(columns, values, strict=True)
+                for column, value in row.items()
                 if type(value) is bytes and (text := _text(value))
             ]
+
+    def stored_rows(self, table: str) -> Iterator[dict[str, Any]]:
+        """Every row's values, by column. Text comes as bytes."""
+        described = self._select(f"PRAGMA table_xinfo({quoted(table)})")
+        columns = [x[1].decode("utf-8", "replace") for x in described if x[6] != _COMPUTED]
+        query = f"SELECT {', '.join(map(quoted, columns))} FROM {quoted(table)} NOT INDEXED"
+        for values in self._select(query):
+            yield dict(zip(columns, values, strict=True))
 
     def _select(self, query: str) -> Iterator[Any]:
         try:
@@ -80,7 +85,7 @@ def _text(value: bytes) -> str | None:
     return searchable_text(value) if 0 in value else value.decode("utf-8", "surrogateescape")
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 

@@ -27,6 +27,7 @@ LAYERS = (
     "hosts/setup",
     "hook",
     "install",
+    "exposure",
 )
 
 
