@@ -95,6 +95,21 @@ def test_an_error_that_cannot_be_masked_is_not_said_to_be(send, box):
     assert "is sent to the model" in shown and "modifiedResult" not in reply
 
 
+def test_a_prompt_is_stopped_while_the_users_own_command_would_go_with_it(send, box):
+    def log(*events):
+        lines = (json.dumps(event, separators=(",", ":")) + "\n" for event in events)
+        box.write(box.home / ".copilot/session-state/s/events.jsonl", "".join(lines))
+
+    request = {"type": "assistant.turn_start", "data": {}}
+    result = {"isUserRequested": True, "result": {"content": f"key {TOKEN}\n" + "ok\n" * 50_000}}
+    output = {"type": "tool.execution_complete", "data": result}
+    for events in [output], [request, request, output, {"type": "user.message"}]:
+        log(*events)
+        assert "/clear" in send("UserPromptSubmit", prompt="go")[0]["reason"]
+    log(output, request)  # it has been sent, as during a pause
+    assert send("UserPromptSubmit", prompt="go") == ({}, "")
+
+
 def test_each_prompt_reminds_of_a_pause(send, box):
     assert box.run("pause", "10m").returncode == 0
     reply, shown = send("UserPromptSubmit", prompt="go")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from secretgate.hosts import Json, field
 from secretgate.hosts.copilot.instructions import asked_for, brought_by, with_prompt
+from secretgate.hosts.copilot.user_commands import unsent
 from secretgate.hosts.framing import Framed, mask_bodies
 from secretgate.hosts.patch import changes_of, without_quoted_masks
 from secretgate.policy.call import Call, Change
@@ -19,6 +20,7 @@ _VIEWERS = ("view", "Read")
 _SEARCHES = ("grep", "rg", "glob", "Grep", "Glob")
 _DEFINITION_TOOLS = ("skill", "task", "Skill", "Agent")
 _OVERWRITING = "To write the whole of a file that exists, use cat > FILE <<'END'."
+_USER_COMMAND = "your ! command"
 _SHELL_STATUS = ("<shellId: ", "<command with shellId: ")
 
 
@@ -37,9 +39,7 @@ def answer(payload: Json, gate: Gate) -> Json:
     if event == "PostToolUseFailure":
         return _failed(payload, gate)
     if event == "UserPromptSubmit":
-        text = field(payload, "prompt", str)
-        verdict = gate.prompt(text) or gate.instructions(with_prompt(payload, gate.locations))
-        return {"decision": "block", "reason": verdict.message} if verdict else {}
+        return _prompt(payload, gate)
     if event == "SessionStart":  # the first prompt is stopped, and says why
         gate.instructions([])
     return {}
@@ -57,6 +57,17 @@ def refusal(event: str, cause: str) -> Json:
         return {"permissionDecision": "deny", "permissionDecisionReason": cause}
     withheld = "The tool ran, but its output is withheld. " * (event == "PostToolUse")
     return {"decision": "block", "reason": withheld + cause}
+
+
+def _prompt(payload: Json, gate: Gate) -> Json:
+    commands = [(_USER_COMMAND, text) for text in unsent(payload, gate.locations)]
+    verdict = gate.prompt(field(payload, "prompt", str), inlined=commands)
+    verdict = verdict or gate.instructions(with_prompt(payload, gate.locations))
+    if not verdict:
+        return {}
+    stays = any(hit.path == _USER_COMMAND for hit in verdict.hits)
+    way_on = "\nThat output stays in this conversation, so go on in a new one (/clear)." * stays
+    return {"decision": "block", "reason": verdict.message + way_on}
 
 
 def _call(payload: Json) -> Call:
