@@ -176,12 +176,20 @@ class Inventory:
         name, home = paths.relative(path, self._locations.root), self._locations.home
         return f"~{name[len(home) :]}" if paths.within(name, home) else name or "the environment"
 
+    def could_be_source(self, path: str) -> bool:
+        """By its name and place alone."""
+        return self._is_worth_a_look(path) and bool(self.discovery.kind_of(path))
+
+    def _is_worth_a_look(self, path: str) -> bool:
+        """The cheap test, which spares most calls the discovery."""
+        root, home = self._locations.root, self._locations.home
+        is_dotfile = path.startswith(f"{home}/.") and not paths.within(path, root)
+        return bool(_kind_by_name(path) or is_dotfile or any(self._config.secret_files))
+
     def _examine(self, path: str) -> None:
-        is_inside = paths.within(path, self._locations.root)
-        kind = kinds.kind_by_name(paths.name(path), paths.name(paths.parent(path)))
-        is_dotfile = path.startswith(f"{self._locations.home}/.") and not is_inside
-        if not (kind or is_dotfile or any(self._config.secret_files)):
+        if not self._is_worth_a_look(path):
             return
+        is_inside, kind = paths.within(path, self._locations.root), _kind_by_name(path)
         try:
             status = os.stat(path)
         except (OSError, ValueError):
@@ -230,6 +238,10 @@ class Inventory:
         stored = sources, others, variables, self._searched, self._conversations
         cache.store(self._locations.cache, self._entry, self._stamp, stored)
         self._is_saved = True
+
+
+def _kind_by_name(path: str) -> str | None:
+    return kinds.kind_by_name(paths.name(path), paths.name(paths.parent(path)))
 
 
 def _read_again(path: str, source: SourceFile) -> bool:

@@ -34,6 +34,7 @@ class Project:
     def __init__(self, locations: Locations, hosts: HostCatalog = NO_HOSTS) -> None:
         self.locations = locations
         self.hosts = hosts
+        self._is_loaded = False
         self._folders: set[str] = set()
         self._inventory: Inventory | None = None
         self._engines: dict[tuple[bool, bool], Detector] = {}
@@ -46,7 +47,9 @@ class Project:
         self._baseline: Baseline | None = None
 
     def load_config(self) -> None:
-        self.config = Config.of(self.locations, config_texts(self.locations, with_outer=True))
+        if not self._is_loaded:
+            self.config = Config.of(self.locations, config_texts(self.locations, with_outer=True))
+            self._is_loaded = True
 
     def use_sound_configs(self) -> None:
         """Leave out a broken config and those below it: breaking one must loosen no other."""
@@ -150,7 +153,7 @@ class Project:
             return use.example
         if not path or not is_dotenv(path):
             differs = use.ignored_settings != use.ordinary
-            is_local = path and differs and self.inventory.discovery.kind_of(path)
+            is_local = path and differs and self.inventory.could_be_source(path)
             return use.ignored_settings if path and is_local and is_ignored(path) else use.ordinary
         # Outside a repository there is nothing to commit the file to, so that counts as ignored.
         differs = use.ignored_dotenv != use.dotenv

@@ -80,14 +80,14 @@ def location() -> str | None:
 class _Bundle:
     """The file: a head, a table, then each module's code. bundler.py writes it.
 
-    The table is the marshalled name of each module, then its path, offset, size and checksum. It is
-    searched as bytes, since a call needs few of the entries.
+    The table gives each module's path, offset, size and checksum, marshalled once more, since a
+    call needs few of them.
     """
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.origin = marshal.dumps((sys.version, _FOLDER), 2)  # the table starts with this
-        self.compiler = f"{_FOLDER}/lazy_imports.py"
+        self.origin = sys.version, _FOLDER
+        self.compiler = f"{_FOLDER}/lazy_imports.py"  # an upgrade gives it a new time
         self.open()
 
     @staticmethod
@@ -97,23 +97,24 @@ class _Bundle:
         return _imp.source_hash(status.st_mtime_ns ^ status.st_size, data)
 
     def open(self) -> None:
-        self.table = b""
+        self.entries: dict[str, bytes] = {}
         try:
             self.file = open(self.path, "rb", buffering=0)  # noqa: SIM115
             head = self.file.read(_HEAD_BYTES)
             table = self.file.read(int.from_bytes(head[:4], "little") & 0xFFFFF)
-            if self.checksum(table, self.compiler) == head[4:] and table.startswith(self.origin):
-                self.table = table
+            if self.checksum(table, self.compiler) == head[4:]:
+                origin, entries = marshal.loads(table)
+                self.entries = entries if origin == self.origin else {}
+                self._code_start = _HEAD_BYTES + len(table)
         except OSError:
             pass
 
     def get(self, name: str) -> tuple[str, bytes] | None:
         """A module's path and code, if the bundle holds them as they are today."""
-        key = marshal.dumps(name, 2)
-        if (at := self.table.find(key)) < 0:
+        if name not in self.entries:
             return None
-        path, offset, size, expected = marshal.loads(memoryview(self.table)[at + len(key) :])
-        offset += _HEAD_BYTES + len(self.table)
+        path, offset, size, expected = marshal.loads(self.entries[name])
+        offset += self._code_start
         try:
             if sys.platform == "win32":
                 self.file.seek(offset)

@@ -3,7 +3,6 @@
 import __future__
 
 import ast
-import io
 import marshal
 import os
 from importlib.machinery import ExtensionFileLoader, PathFinder
@@ -38,23 +37,23 @@ def add_module(bundle: Any, name: str) -> tuple[str, bytes] | None:
 
 def _entries(bundle: Any) -> dict[str, Entry]:
     """Those that are still good."""
-    table, entries = io.BytesIO(bundle.table[len(bundle.origin) :]), {}
-    while table.tell() < len(bundle.table) - len(bundle.origin):
-        name, fields = marshal.load(table), marshal.load(table)
-        if found := bundle.get(name):
-            entries[name] = *found, fields[-1]
-    return entries
+    return {
+        name: (*found, marshal.loads(entry)[-1])
+        for name, entry in bundle.entries.items()
+        if (found := bundle.get(name))
+    }
 
 
 def _write(bundle: Any, entries: dict[str, Entry]) -> None:
-    table, offset = bundle.origin, 0
+    places, offset = {}, 0
     for name, (path, code, expected) in entries.items():
-        table += marshal.dumps(name, 2) + marshal.dumps((path, offset, len(code), expected), 2)
+        places[name] = marshal.dumps((path, offset, len(code), expected), 2)
         offset += len(code)
+    table = marshal.dumps((bundle.origin, places), 2)  # this version interns no string
     head = len(table).to_bytes(4, "little") + bundle.checksum(table, bundle.compiler)
     draft = f"{bundle.path}.{os.getpid()}"
     try:
-        if bundle.table:
+        if bundle.entries:
             bundle.file.close()  # Windows replaces no open file
         with open(draft, "wb") as file:
             file.writelines([head, table, *(code for _, code, _ in entries.values())])
