@@ -13,7 +13,8 @@ DUMP_CELLS = {
     "groups": rf"(?:{_HEX}{{6}} ){{3}}{_HEX}{{6}}  |{_HEX}{{16}} {_HEX}{{16}}  ",  # xxd -g
     "decimal_words": r"(?:[0-6][0-9]{4} {1,3}){5}[0-6][0-9]{4}",  # od -d
     "octal_words": r"(?:[01][0-7]{5} {1,2}){3}[01][0-7]{5}",  # od
-    "characters": r"[!-~](?:   [!-~]){6}|(?:[!-~](?:  \\0| nul)   ){4}",  # od -c, od -a
+    # Three literal spaces would have hyperscan stop at every indentation.
+    "characters": r"(?:[!-~]\s{3}){6}[!-~]|(?:[!-~](?:  \\0| nul)   ){4}",  # od -c, od -a
     "column": r"(?:[0-9]{2,3},?\n[ +-]{1,12}(?:[0-9]{1,4}: )?){7}[0-9]",  # a diff of two buffers
     "asn1": r"(?:\[HEX DUMP\]|INTEGER {1,20}):[0-9A-F]{32}",  # openssl asn1parse
 }

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection, Iterable, Iterator
-from itertools import compress, count
 
 from secretgate.engine.encoded_runs import SHORT_ENCODED_TEXT
 from secretgate.engine.finding import Finding
@@ -13,7 +13,7 @@ from secretgate.engine.known_value import ENTRY, KEY, SEED, KnownValue, squeeze
 from secretgate.rules.pattern import quick
 
 _GRAM = 4  # bytes that are looked up as one integer
-_BLOCK = 512  # grams that are ruled out in one call
+_BLOCK = 512  # grams that are looked up in one call
 _MUCH_TEXT = 20_000  # characters; searching more for a sign of respelling costs more than it saves
 _UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SHORTEST_DECODED = 18  # the engine decodes no base64 or hex that stands for fewer characters
@@ -145,10 +145,12 @@ def _seeds(data: bytes, other: bytes, other_grams: set[int]) -> Iterator[tuple[i
     """
     grams = _integers(data, 0)
     for first in range(0, len(grams), _BLOCK):
-        block = grams[first : first + _BLOCK]
-        if other_grams.isdisjoint(block):
-            continue
-        for at in compress(count(first * _GRAM, _GRAM), map(other_grams.__contains__, block)):
+        places: list[int] = []
+        for gram in other_grams.intersection(grams[first : first + _BLOCK]):
+            shared, at = gram.to_bytes(_GRAM, sys.byteorder), first * _GRAM - 1
+            while (at := data.find(shared, at + 1, (first + _BLOCK) * _GRAM)) >= 0:
+                places += [] if at % _GRAM else [at]
+        for at in sorted(places):
             for start in range(max(0, at + _GRAM - SEED), min(at, len(data) - SEED) + 1):
                 if data[start : start + SEED] in other:
                     yield start, data[start : start + SEED]
