@@ -152,6 +152,8 @@ def _seeds(data: bytes, other: bytes, other_grams: set[int]) -> Iterator[tuple[i
                 places += [] if at % _GRAM else [at]
         for at in sorted(places):
             for start in range(max(0, at + _GRAM - SEED), min(at, len(data) - SEED) + 1):
-                if data[start : start + SEED] in other:
-                    yield start, data[start : start + SEED]
+                seed = data[start : start + SEED]
+                ends = _integers(seed[:_GRAM] + seed[-_GRAM:], 0)  # cheaper to ask than `other`
+                if other_grams.issuperset(ends) and seed in other:
+                    yield start, seed
                     break
