@@ -1,10 +1,10 @@
 """The coverage page says what the tests of the routes assert."""
 
 from secretgate.install.selection import SETUPS
+from tests.pages import block, page
 from tests.real_hosts.routes import as_markdown
-from tests.support import REPOSITORY
 
-PAGE = (REPOSITORY / "docs/hosts.md").read_text("utf-8")
+PAGE = page("docs/hosts.md")
 
 
 def test_the_coverage_table_is_the_table_of_routes():
@@ -14,4 +14,4 @@ def test_the_coverage_table_is_the_table_of_routes():
 def test_the_page_names_the_tested_versions():
     for setup in SETUPS.values():
         assert f"{setup.host.title} {setup.tested_version}" in PAGE
-        assert f"@{setup.tested_version}" in PAGE
+        assert f"@{setup.tested_version}" in block("docs/architecture.md", "npm install")

@@ -1,7 +1,6 @@
-"""Runs what docs/scanning.md shows."""
+"""Runs what the pages on scanning, CI and migrating show."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -11,21 +10,13 @@ import pytest
 import yaml
 
 from tests.conftest import ORIGINAL_ENV
+from tests.pages import block, blocks, run_lines
 from tests.scan.helpers import commit, posix_only
 from tests.support import BIN, REPOSITORY, github_token
 
 pytestmark = posix_only
-MANUAL = (REPOSITORY / "docs/scanning.md").read_text()
 TOKEN = github_token()
 _FOR_PIP = re.compile(r"PIP_\w+|(HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE", re.I)
-
-
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", MANUAL, re.M | re.S)
-
-
-def shell(line, **env):
-    return subprocess.run(line, shell=True, capture_output=True, text=True, env=os.environ | env)
 
 
 @pytest.fixture(autouse=True)
@@ -38,22 +29,36 @@ def project(box):
 
 def test_the_transcript(box):
     shown = re.sub(r":[0-9a-f]{8}\]", ":5c1e09ab]", box.run("scan").stdout)
-    assert shown.startswith(blocks("text")[0])
+    assert shown.startswith(block("docs/scanning.md", "1 finding"))
 
 
 def test_the_commands(box):
     box.write("app.log", f"sent {TOKEN}\n")
     box.write(".secrets.baseline", '{"results": {}}')
-    runs = [shell(line) for block in blocks("sh") for line in block.splitlines()]
-    assert [run.returncode for run in runs] == [1, 1, 1, 0, 1, 0, 1, *[0] * 7]
+    pages = "docs/scanning.md", "docs/migrating.md"
+    runs = run_lines("".join(lines for name in pages for lines in blocks(name, "sh")))
+    assert [run.returncode for run in runs] == [1, 1, 1, 0, 1, 0, 1, *[0] * 8]
     assert not any(TOKEN in run.stdout + run.stderr for run in runs)
 
 
 def test_the_ci_recipe(box):
-    *_, scan, upload = yaml.safe_load(blocks("yaml")[1])["jobs"]["scan"]["steps"]
-    assert shell(scan["run"], RUNNER_TEMP=str(box.home)).returncode == 1
+    *_, check = yaml.safe_load(block("docs/ci.md", "jobs:"))["jobs"]["secretgate"]["steps"]
+    scan, upload = yaml.safe_load(block("docs/ci.md", "upload-sarif"))
+    box.run("baseline")
+    commit(box, {})
+    variables = {"BASE": box.git("rev-parse", "HEAD").strip(), "RUNNER_TEMP": str(box.home)}
+
+    def statuses(step):
+        return [run.returncode for run in run_lines(step["run"], **variables)]
+
+    assert statuses(check) == [0, 0]
+    commit(box, {"new.py": f'token = "{github_token(1)}"  # pragma: allowlist secret\n'})
+    assert box.run("scan").returncode == 0
+    assert statuses(check) + statuses(scan) == [1, 1, 1]
     report = Path(upload["with"]["sarif_file"].replace("${{ runner.temp }}", str(box.home)))
     assert len(json.loads(report.read_text())["runs"][0]["results"]) == 1
+    commit(box, {"new.py": "token = None\n"})
+    assert statuses(check) == [0, 1]
 
 
 def test_the_real_pre_commit(box):
@@ -65,7 +70,7 @@ def test_the_real_pre_commit(box):
     for command in ("init -q", "add -A", "commit -qm Release"):
         box.git("-C", str(hooks), *command.split())
     revision = box.git("-C", str(hooks), "rev-parse", "HEAD").strip()
-    config = blocks("yaml")[0].replace("SECRETGATE_GIT_URL", hooks.as_uri())
+    config = block("docs/ci.md", "repos:").replace("SECRETGATE_GIT_URL", hooks.as_uri())
     box.write(".pre-commit-config.yaml", config.replace("SECRETGATE_COMMIT", f'"{revision}"'))
 
     env = box.env | {k: v for k, v in ORIGINAL_ENV.items() if _FOR_PIP.fullmatch(k)}
@@ -78,7 +83,7 @@ def test_the_real_pre_commit(box):
     commit(box, {"vendor/a.py": TOKEN, "logo.png": b"\0\1" + TOKEN.encode()})
     box.write("new notes", TOKEN.encode("utf-16"))
     box.git("add", "-A")
-    refusal = shell("git -c user.name=Mira -c user.email=mira@example.com commit -m Leak")
+    [refusal] = run_lines("git -c user.name=Mira -c user.email=mira@example.com commit -m Leak")
     assert refusal.returncode == 1
     assert "new notes:1:1: github-token" in refusal.stderr
     assert TOKEN not in refusal.stderr
