@@ -36,7 +36,6 @@ _LINE_START = quick(
 _LINE_END = quick(rf"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|{value_ends.CLOSING_TAG})")
 _REST_OF_LINE = quick(rf"""(?: *+(?!{value_ends.CLOSING_TAG})[^\x00-\x20#"\\])++""")
 _EXPRESSION = quick(r"[-*&@$!:]*[A-Za-z_]\w*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+!?$|.*[(\[{]$")
-_CALL = quick(r"[\w.:$>-]+[(\[<]|.*[{(,;]$")
 _CODE_NEARBY = quick(
     r"(?m)[;{(][ \t\r]*$|\b(?:def|class|function|return|import|const|let|var|func|self|this)[ .]"
     r"|\w\(\w*[),\"']"
@@ -83,9 +82,8 @@ class AssignmentReader:
         self._is_whole = len(line) < _LOOK_BACK
         self.before = before = line.rstrip(_NAME_CHARACTERS)
         self.start = keyword - len(line) + len(before)
-        if not text[
-            keyword : link.pos
-        ].isascii():  # the name may start with more words of that script
+        if not text[keyword : link.pos].isascii():
+            # The name may start with more words of that script.
             self.before = before = before[: _TRAILING_LETTERS.search(before).start()]  # type: ignore[union-attr]
         name, sign = text[self.start : link.end("tail")], before[-1:]
         if sign == "\\" and name[:1] in "nrt":
@@ -101,8 +99,6 @@ class AssignmentReader:
             return ""  # a type, a permission or an enum's case
         if before.endswith(("checksum/", ":!")):
             return ""  # Helm's annotation, or a list of ciphers
-        if name in ("PWD", "PASS") and not self.assign:
-            return ""  # a folder, or a test's result
         if self.space and (before.endswith("$") or (name.endswith("_pass") and not self.is_flag)):
             return ""  # a variable that is used, or where nginx passes a request to
         if self.pair and not _PAIR_LABEL.search(before) and not _NESTED.match(self.pair):
@@ -158,7 +154,7 @@ class AssignmentReader:
                 return None
             return *span, self._place_in_call()
         if self.space:
-            if link["close"] or not self._is_spaced_value():
+            if not self._is_spaced_value():
                 return None
             return *span, LITERAL if self.is_flag or self.name == "PASSWORD" else LOOSE
         if self.opens_list():
@@ -169,7 +165,7 @@ class AssignmentReader:
         if self.assign == " or " and self.text.startswith(" ", link.end("close")):
             return None  # two names in a sentence
         is_setting = not link["close"] and self.starts_line() and self.among_settings()
-        if is_setting or self.name.lower().endswith("passphrase"):
+        if is_setting:
             return *span, SETTING
         return *span, ARGUMENT if "==" in link[0] else LITERAL
 
@@ -193,18 +189,15 @@ class AssignmentReader:
         if self.is_flag:
             return start, end, ARGUMENT
         is_last = _CALL_END.match(self.text, end) or "default" in self.link["comma"]
-        is_wrapped = self.is_variable and self.link["wrapper"]
-        if is_last and (is_wrapped or _CALL_START.search(*self._look_back())):
+        if is_last and _CALL_START.search(*self._look_back()):
             return start, end, LITERAL if self.is_variable else ARGUMENT
         is_pair = _PAIR_START.search(*self._look_back()) and _PAIR_END.match(self.text, end)
         return start, end, "in_a_pair" if is_pair or self.is_variable else "next_in_list"
 
     def _is_beside_user(self) -> bool:
         text, low, high = self._look_back()
-        near = text[low:high]
-        return ("ser" in near or "ogin" in near or "SER" in near) and bool(
-            _USER_BEFORE.search(near)
-        )
+        near = text[low:high].lower()  # most calls can then do without the pattern
+        return ("user" in near or "login" in near) and bool(_USER_BEFORE.search(text, low, high))
 
     def _look_back(self) -> tuple[str, int, int]:
         """Where to search for what comes before the name, on its line or above."""
@@ -253,8 +246,6 @@ class AssignmentReader:
             is_reference = _EXPRESSION.match(value) and (" =" in link[0] or value.count(".") > 1)
             if not is_reference or self._is_random(value) or _HUMAN.match(value):
                 return start, end, SETTING
-        if _CALL.match(value):
-            return None
         return None if self._is_expression(value) else (start, end, LOOSE)
 
     def _phrase(self, start: int) -> Value | None:
@@ -265,11 +256,8 @@ class AssignmentReader:
             return None if "=" in value else (start, end, SETTING)
         is_command = self.is_variable and self.assign == "="  # NAME=value program
         is_phrase = not is_command and _PHRASE.match(value) and self.among_settings()
-        return (
-            (start, end, SETTING)
-            if is_phrase and name_features(self.name)[:1] == (PASSWORD_NAME,)
-            else None
-        )
+        is_password = PASSWORD_NAME in name_features(self.name)
+        return (start, end, SETTING) if is_phrase and is_password else None
 
     def _inline(self, start: int) -> Value | None:
         """A value with other text around it: in a command, URL, log line or string."""
@@ -297,11 +285,8 @@ class AssignmentReader:
         is_argument = self.is_flag or self.is_variable
         sure = (tight and is_argument) or self.assign == ":-" or self._in_netrc()
         if self.in_code:
-            return (
-                (start, end, LOOSE)
-                if sure or self.is_flag or self._in_string_or_comment()
-                else None
-            )
+            is_text = sure or self._in_string_or_comment()
+            return (start, end, LOOSE) if is_text else None
         is_last = self.is_flag and self.space == " " and _LAST_ARGUMENT.match(text, end)
         return start, end, LITERAL if sure or is_last else LOOSE
 
@@ -309,8 +294,8 @@ class AssignmentReader:
         """A space alone links a flag, a cell or a sentence's subject to its value."""
         if "|" in self.space:
             return "{{" not in self.before and ("|" in self.before or self.starts_line())
-        if "\n" in self.space or "\0" in self.space:
-            return self.is_flag or self.space[0] == ":"
+        if "\0" in self.space:
+            return self.is_flag
         if self.is_flag or self.is_variable or self.name in _DIRECTIVES or self._in_netrc():
             return True
         if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):

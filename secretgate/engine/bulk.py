@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from secretgate.engine.dump_lines import DUMP_CELLS, LONGEST_CELLS
@@ -124,7 +123,7 @@ class BulkPrefilter:
             windows = [(0, len(text))]
             text = fold(text) if rule.matcher == USER_KEYWORD else text
             if len(rule.words) <= _FEW_WORDS:
-                return sorted([span for word in rule.words for span in _places_of(word, text)])
+                return _places_of(rule.words, text)
         else:
             windows = merge_spans([(end - _LOOK_BACK, end) for end in sorted(ends)])
             windows[0] = max(0, windows[0][0]), windows[0][1]
@@ -173,10 +172,18 @@ class BulkMatches:
         return keywords, runs, max(ends, default=0) >= _DENIED, merge_spans(dumps)
 
 
-def _places_of(word: str, text: str) -> Iterator[Span]:
-    start = -1
-    while (start := text.find(word, start + 1)) >= 0:
-        yield start, start + len(word)
+def _places_of(words: list[str], text: str) -> list[Span]:
+    """Words of one size that start alike, as ghp_ and gho_ do, share a pass."""
+    groups: dict[tuple[str, int], list[str]] = {}
+    for word in words:
+        groups.setdefault((word[:2], len(word)), []).append(word)
+    spans = []
+    for (stem, size), group in groups.items():
+        start, stem = -1, stem if group[1:] else group[0]
+        while (start := text.find(stem, start + 1)) >= 0:
+            if text[start : start + size] in group:
+                spans.append((start, start + size))
+    return sorted(spans)
 
 
 def _keep(number: int, start: int, end: int, flags: int, found: Matches) -> bool:

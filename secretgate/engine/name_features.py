@@ -40,7 +40,7 @@ def _name_features(name: str) -> Features:
     if promise == TOKEN_NAME and is_variable and before and word == "token":
         promise = SECRET_NAME
     is_key = promise == TOKEN_NAME and word in ("key", "keys") and not after
-    is_owned = is_variable or "_" in name or not WORDS.owners.isdisjoint(before[-1:])
+    is_owned = "_" in name or not WORDS.owners.isdisjoint(before[-1:])
     is_kubernetes_secret = name.endswith("Secret") and WORDS.strong.isdisjoint(before[-1:])
     other_words = set(after) - WORDS.qualifiers - WORDS.owners
     found = {
@@ -49,7 +49,6 @@ def _name_features(name: str) -> Features:
         "key_name": is_key and not is_variable,
         "bare_key_name": is_key and not before,
         "kubernetes_name": is_kubernetes_secret or name.endswith(("secretKey", "SecretKey")),
-        "chosen_secret_name": word == "secret" and not after and not is_kubernetes_secret,
         "pgp_key_name": word == "signingkey",
         "request_id_name": words == ["client", "token"],
         "passphrase_name": word == "passphrase",

@@ -73,7 +73,7 @@ _CODE = quick(
     r"|[a-z]+\|[a-z]|V\d(?:alpha|beta)?\d?(?:[A-Z]+[a-z]+){3,}$|#[a-z]+(?:[-_][a-z]+)+$"
     r"|[a-z_/]+#[a-z_]+$|[\w\\]+Controller[@#:]|"
     + _DOTTED_TYPE
-    + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*[,;]$|\D*[:.]$|.*:$"
+    + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*\??[,;]$|\D*[:.]$|.*:$"
 )
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 _LEET = str.maketrans("@4310$5", "aaeioss")
@@ -111,8 +111,6 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
         level = "random"
     else:
         level = "long_and_random" if len(value) >= _LONG else "very_random"
-    if bits < len(value) and level == "random" and _CODE.match(value):
-        return ()
     if level == "random" and (_is_stock(value) or _TYPE_NAME.match(value)):
         return ()
     if shape == "short_pieces" and bits >= len(value) >= 12 and _TOKEN_TEXT.match(value):
@@ -156,7 +154,7 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "camel_case": value.isalpha() and value[0].islower() and not one_case,
         "credential_word": has_credential or (is_stock and _names_itself(lowered)),
         "stock_with_number": is_stock and not (is_complex and len(value) > 11),
-        "placeholder_word": not WORDS.placeholder.isdisjoint(pieces) or lowered.startswith("your"),
+        "placeholder_word": not WORDS.placeholder.isdisjoint(pieces),
         "starts_with_placeholder": not WORDS.placeholder.isdisjoint(pieces[:1]),
         "like_code": not is_phrase and _CODE.match(value),
         "sentence": is_phrase and _is_sentence(value, pieces, has_credential or is_stock),

@@ -29,3 +29,8 @@ def test_an_explanation_adds_up():
     assert (
         explanation == "scores 0 of the 10 needed (literal +2, plain +2, short with token name -4)"
     )
+
+
+def test_only_a_dotenv_file_shows_that_two_words_are_one_value(values):
+    assert values("DB_PASSWORD=Tundra Fox\n", ".env") == ["Tundra Fox"]
+    assert values("PGPASSWORD=tundra psql\n", "run.sh") == ["tundra"]
