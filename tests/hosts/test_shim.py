@@ -75,7 +75,15 @@ def test_it_passes_blocks_guards_and_masks(box, setup, scope):
 
 @pytest.mark.parametrize(
     "script",
-    ["exit 1", "kill -9 $$", "echo banner; echo {}", "echo {}; exit 3", "echo []", "true", None],
+    [
+        "exit 1",
+        "kill -9 $$",
+        "echo banner; echo {}",
+        """echo '{"log": 1}'""",
+        "echo []",
+        "true",
+        None,
+    ],
 )
 def test_whatever_becomes_of_the_hook_nothing_unchecked_passes(box, setup, monkeypatch, script):
     install_with_python(box, setup, monkeypatch, script)
@@ -151,6 +159,25 @@ def test_pis_other_spellings_of_a_path_are_understood(box, spelling):
         "own-files"
         in hook(box, "pi", "PreToolUse", tool_name="write", tool_input=arguments)["deny"]
     )
+
+
+@pytest.mark.parametrize("header", ["Add File: new.py", "Update File: app.py\n@@"])
+def test_opencodes_patches_are_judged(box, header):
+    box.write("app.py", "x = 1\n")
+    for text in "None", TOKEN:
+        patch = {"patchText": f"*** Begin Patch\n*** {header}\n+key = '{text}'\n*** End Patch"}
+        reply = hook(box, "opencode", "PreToolUse", tool_name="apply_patch", tool_input=patch)
+        assert ("deny" in reply) == (text == TOKEN)
+
+
+def test_the_only_copy_of_a_secret_is_guarded(box, setup):
+    box.git("init", "-q")
+    box.write("api/.env", f"GITHUB_TOKEN={TOKEN}\n")
+    assert hook(box, setup.name, "SessionStart") == {}
+    setup.install("user")
+    samples = [setup.write_sample("user", "api/.env", "A=1\n")]
+    samples += [setup.shell_sample("user", "rm -r api")]
+    assert all("only" in text and "GITHUB_TOKEN" in text for text in play(box, setup, *samples))
 
 
 def test_a_file_of_the_same_name_is_left_alone(box, setup):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.real_hosts.copilot import Copilot
+from tests.real_hosts.copilot import Copilot, CopilotPatching
 from tests.real_hosts.driver import MASK
 from tests.real_hosts.jobs import JOBS, do_jobs
 from tests.real_hosts.machine import Machine
@@ -29,11 +29,13 @@ def assert_protected(host, **options):
         "leak": host.write("new.py", f'key = "{OTHER}"\n'),
         "view": host.read("key.log"),
         "shell": host.shell("cat key.log; exit 3"),
+        "guarded": host.shell("echo fund=false > ~/.npmrc"),  # with nobody there to be asked
     }
     run = host.run(steps, **options)
     written = {path.name: path.read_text() for path in host.box.project.glob("*.py")}
     assert written == {"app.py": "x = 2\n", "clean.py": "y = 1\n"}
     assert MASK in run.results["view"] and MASK in run.results["shell"] and not run.saw(TOKEN)
+    assert "credential-files" in run.results["guarded"] and not (host.box.home / ".npmrc").exists()
     assert "secretgate allow" in run.screen and not run.saw("secretgate allow")
 
 
@@ -46,10 +48,11 @@ def test_claude_codes_entries_protect_it(copilot, box, own_too):
     assert not copilot.run(prompt=f"use {TOKEN}").requests
 
 
-def test_masks_are_put_back_through_claude_codes_entries(copilot, box):
-    assert box.run("install", "claude", "--scope", "project").returncode == 0
-    job = JOBS["sort"]
-    assert do_jobs(copilot, {"sort": job})[1] == {"sort": job.change(job.text)}
+@pytest.mark.parametrize("names", [["claude"], ["claude", "copilot"]], ids="+".join)
+def test_masks_are_put_back_through_claude_codes_entries(box, names):
+    assert box.run("install", *names, "--scope", "project").returncode == 0
+    job = JOBS["reorder blocks"]
+    assert do_jobs(CopilotPatching(box), {"job": job})[1] == {"job": job.change(job.text)}
 
 
 def test_the_entries_that_version_0_1_wrote_for_claude_code_protect_it(copilot, box):

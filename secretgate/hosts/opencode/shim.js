@@ -23,9 +23,9 @@ export const Secretgate = async ({ client, directory }) => {
     else client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
   };
   const conversation = (id) => new Conversation(id, directory, tell);
-  const demand = async (id, event, fields) => {
+  const demand = async (id, event, fields, preface = "") => {
     const reply = await conversation(id).ask(event, fields);
-    if (reply.deny) throw new Error(reply.deny);
+    if (reply.deny) throw new Error(preface + reply.deny);
     return reply;
   };
   let started;
@@ -60,11 +60,12 @@ export const Secretgate = async ({ client, directory }) => {
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       if (!result) return;
       const isText = typeof result.output === "string";
-      const call = { tool_name: tool, tool_input: args };
       const tool_response = isText ? result.output : result;
-      const { output, note } = await demand(sessionID, "PostToolUse", { ...call, tool_response });
+      const fields = { tool_name: tool, tool_input: args, tool_response };
+      const { output, note } = await demand(sessionID, "PostToolUse", fields, WITHHELD);
       if (isText) {
-        result.output = conversation(sessionID).passed(note ? `${output}\n\n${note}` : result.output);
+        if (note) result.output = `${output}\n\n${note}`;
+        conversation(sessionID).passed(result.output);
       } else if (note) {
         Object.assign(result, output).content?.push({ type: "text", text: note });
       }

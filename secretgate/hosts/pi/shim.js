@@ -61,7 +61,7 @@ export default function (pi) {
     const call = { tool_name: event.toolName, tool_input: event.input };
     const tool_response = { content: event.content, structuredContent };
     const { deny, output, note } = await own.ask("PostToolUse", { ...call, tool_response });
-    if (deny) return { content: [asBlock(`The tool ran, but its output is withheld. ${deny}`)] };
+    if (deny) return { content: [asBlock(WITHHELD + deny)] };
     output?.content.push(asBlock(note));
     rewritten((output ?? event).content, (text) => own.passed(text));
     // The diff of an edit that we replaced would show every value give way to its mask.

@@ -4,6 +4,8 @@ import { delimiter, isAbsolute, join } from "node:path";
 
 const TIMEOUT_MS = 30_000; // past the hook's own deadline
 const MOST_CONVERSATIONS = 32;
+const WITHHELD = "The tool ran, but its output is withheld. ";
+const REPLY_KEYS = ["deny", "ask", "input", "output", "texts", "note", "message"];
 const CANNOT_START = [126, 127];
 
 function onPath(name) {
@@ -20,14 +22,19 @@ function findCommands() {
   return full ? [[quick, ...words.slice(1)], [full, ...words]].filter(([path]) => path) : [];
 }
 
+// A reply is one line. There is no need to wait while the hook writes its log and exits.
 function run([program, ...words], input) {
   return new Promise((resolve) => {
     const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     const chunks = [];
-    const timer = setTimeout(() => (child.kill("SIGKILL"), finish(null)), TIMEOUT_MS);
-    const finish = (status) => (clearTimeout(timer), resolve({ status, chunks }));
-    child.on("error", () => finish(CANNOT_START[0])).on("close", finish);
-    child.stdout.on("data", (chunk) => chunks.push(chunk));
+    const timer = setTimeout(() => (child.kill("SIGKILL"), finish({})), TIMEOUT_MS);
+    const finish = (outcome) => (clearTimeout(timer), resolve(outcome));
+    child.on("error", () => finish({ cannotStart: true }));
+    child.on("close", (status) => finish({ cannotStart: CANNOT_START.includes(status) }));
+    child.stdout.on("data", (chunk) => {
+      chunks.push(chunk);
+      if (chunk.includes("\n")) finish({ line: Buffer.concat(chunks).toString() });
+    });
     child.stdin.on("error", () => {}).end(input);
   });
 }
@@ -41,10 +48,11 @@ async function callHook(payload) {
     if (!commands.length) commands = findCommands();
     if (!commands.length) return hasWarned ? {} : ((hasWarned = true), { message: NOT_ON_PATH });
     for (const command of commands) {
-      const { status, chunks } = await run(command, JSON.stringify(payload));
-      if (CANNOT_START.includes(status)) continue;
-      const reply = JSON.parse(Buffer.concat(chunks).toString());
-      if (status === 0 && reply.constructor === Object) return reply;
+      const { line, cannotStart } = await run(command, JSON.stringify(payload));
+      if (cannotStart) continue;
+      const reply = JSON.parse(line);
+      const isOurs = Object.keys(reply).every((key) => REPLY_KEYS.includes(key));
+      if (isOurs && reply.constructor === Object) return reply;
       break;
     }
   } catch {}
