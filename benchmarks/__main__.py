@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import (
     chart,
     codex_filter,
+    exposure,
     hooks,
     installs,
     monorepo,
@@ -23,6 +24,7 @@ from benchmarks.timing import Row
 
 PARTS = {
     "codex-filter": codex_filter.measure,
+    "exposure": exposure.measure,
     "hooks": hooks.measure,
     "installs": installs.measure,
     "monorepo": monorepo.measure,
@@ -42,6 +44,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=40, help="runs of each hook sample")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the README's chart here")
     scan.configure(parser)
+    exposure.configure(parser)
     options = parser.parse_args()
     if options.peers:
         options.peers = options.peers.resolve()

@@ -14,10 +14,12 @@ from secretgate.engine.search import Search
 from secretgate.exposure.seed_index import SeedIndex
 from secretgate.rules.config import Config
 from secretgate.rules.rule import FORMATS, HIGH, LOW, RANK
+from secretgate.scan.byte_detector import BULK_BYTES
 
 # Texts are searched many at a time. This ends whatever the one before it left open.
 _SEPARATOR = "\n\n;\n\n"
 _MOST_REMEMBERED = 500_000
+_FEW_VALUES = 100
 
 
 class Judgement(NamedTuple):
@@ -99,9 +101,11 @@ class SecretFinder:
             self._detector.judgements = self.judgements
             self._detector.weak_values = weak_values
 
-    def prepare_for_bulk(self, cache: str) -> None:
-        self.index.prepare_for_bulk(cache)
-        if self._detector:
+    def prepare(self, cache: str, size: int) -> None:
+        """For so many bytes. Call it before forking, so that the workers share the work."""
+        if size > BULK_BYTES or len(self.index.values) > _FEW_VALUES:
+            self.index.prepare_for_bulk(cache)
+        if size > BULK_BYTES and self._detector:
             self._detector.bulk_prefilter(False)
 
     def is_wanted(self, data: bytes) -> bool:
@@ -117,7 +121,7 @@ class SecretFinder:
             self._clean.clear()
         fresh = [text for text in dict.fromkeys(texts) if hash(text) not in self._clean]
         suspects = fresh
-        if len(fresh) > 1:
+        if self._detector and len(fresh) > 1:
             starts = list(accumulate([len(text) + len(_SEPARATOR) for text in fresh]))
             parts = [part for f in self.find(_SEPARATOR.join(fresh)) for part in f.parts]
             suspects = [fresh[n] for n in {bisect_right(starts, start) for start, _ in parts}]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, BinaryIO
 
+from secretgate.exposure.free_space import free_bytes
 from secretgate.exposure.stores import JOURNALS, StoredFile
 from secretgate.hosts.transcript_layout import KeyPath, Role
 from secretgate.scan.containers import ZSTANDARD
@@ -51,15 +52,17 @@ class Section:
 def sections(number: int, file: StoredFile) -> list[Section]:
     if file.is_database:
         with Database(file.path) as database:
-            tables = [name for name in database.tables() if not is_index(name, database.tables())]
+            tables = database.tables()
+        tables = [name for name in tables if not is_index(name, tables)]
         found = [Section(number, file.size // len(tables), table=table) for table in tables]
         for suffix in ("", *JOURNALS):
-            size = os.path.getsize(file.path + suffix) if files.is_file(file.path + suffix) else 0
+            size = _size(file.path + suffix)
             found += [Section(number, n, at, "", True, suffix) for at, n in _ranges(size)]
         return found
     if _has_lines(file) and not file.is_compressed:
         return [Section(number, size, start) for start, size in _ranges(file.size)]
-    return [Section(number, file.size)]
+    is_repository = file.role == Role.REPOSITORY  # its size is unknown, and taken to be large
+    return [Section(number, _SECTION_BYTES if is_repository else file.size)]
 
 
 def is_index(table: str, tables: list[str]) -> bool:
@@ -83,7 +86,7 @@ def read_section(
     if section.table:
         records = _cells(file, section.table)
     elif section.is_raw:
-        records = _raw_blocks(file.path + section.journal, section)
+        records = _raw_blocks(file.path, section)
     elif file.role == Role.REPOSITORY:
         records = _git_objects(file.path)
     elif _has_lines(file):
@@ -149,10 +152,21 @@ def cell_record(table: str, column: str, value: object, row: dict[str, Any]) -> 
 
 
 def _raw_blocks(path: str, section: Section) -> Iterator[Record]:
-    with open(path, "rb") as stream:
-        for start in range(section.start, section.start + section.size, PIECE_BYTES):
-            stream.seek(start)
-            yield Record(stream.read(PIECE_BYTES + _OVERLAP).translate(_CONTROLS_AS_BREAKS), False)
+    """With a journal, any page of the database may be out of date, so all of them are read."""
+    has_journal = any(_size(path + suffix) for suffix in JOURNALS)
+    with open(path + section.journal, "rb") as stream:
+        if has_journal:
+            stream.seek(section.start)
+            data = stream.read(section.size + _OVERLAP)
+        else:
+            data = b"\n".join(free_bytes(stream, section.start, section.size))
+    for start in range(0, len(data), PIECE_BYTES):
+        block = data[start : start + PIECE_BYTES + _OVERLAP]
+        yield Record(block.translate(_CONTROLS_AS_BREAKS), False)
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if files.is_file(path) else 0
 
 
 def _git_objects(folder: str) -> Iterator[Record]:

@@ -7,21 +7,21 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from secretgate.exposure.exposed import ExposedSecret
 from secretgate.exposure.finder import SecretFinder
 from secretgate.exposure.in_use import files_in_use
 from secretgate.exposure.masking import RecordMasker
-from secretgate.exposure.records import Record, file_records
+from secretgate.exposure.records import Record, file_records, sections
 from secretgate.exposure.scrub_database import InUseError, scrub_database
-from secretgate.exposure.sightings import records_with_findings
+from secretgate.exposure.sightings import Sightings, records_with_findings, search_section
 from secretgate.exposure.stores import DRAFT, StoredFile
 from secretgate.exposure.survey import Survey, cause_of
 from secretgate.scan.byte_detector import BULK_BYTES
 from secretgate.scan.progress import Progress
-from secretgate.system import paths
+from secretgate.system import SecretgateError, paths
 from secretgate.system.lock import locked
 from secretgate.system.worker_pool import Mark, in_batches, in_workers
 
@@ -45,20 +45,20 @@ class Scrub:
         values = {spelling for secret in certain for spelling in secret.spellings}
         hunted = [value for value in survey.hunted if value.text in values]
         self._finder = SecretFinder(hunted, survey.project.config, survey.weak_values | values)
+        self._values = values
         self._masker = RecordMasker(values, survey.project.tags.tag)
 
     def run(self) -> ScrubOutcome:
         project = self._survey.project
         project.tags.tag("")  # so that every worker has the same key
-        is_bulk = sum(file.size for file in self.files) > BULK_BYTES
-        if is_bulk:
-            self._finder.prepare_for_bulk(project.config.cache)
+        size = sum(file.size for file in self.files)
+        self._finder.prepare(project.config.cache, size)
         with locked(f"{project.locations.state}/scrub.lock"):
             outcome = ScrubOutcome(in_use=sorted(files_in_use(self.files)))
             numbers = [n for n, file in enumerate(self.files) if file.path not in outcome.in_use]
             bar = Progress(len(numbers) * sys.stderr.isatty(), "files: scrubbing")
             batches = in_batches(iter(numbers), largest=8)
-            parts = in_workers(batches, self._scrub_batch, self._on_death, 0 if is_bulk else 1)
+            parts = in_workers(batches, self._scrub_batch, self._on_death, int(size < BULK_BYTES))
             try:
                 for part in parts:
                     outcome.changed += part.changed
@@ -81,12 +81,20 @@ class Scrub:
                     os.utime(file.path, ns=(before.st_atime_ns, before.st_mtime_ns))
                 else:
                     self._scrub_file(file)
+                self._verify(replace(file, size=os.path.getsize(file.path)))
                 outcome.changed.append(file.path)
             except InUseError:
                 outcome.in_use.append(file.path)
             except Exception as error:
                 outcome.failed[file.path] = cause_of(error)
         return outcome
+
+    def _verify(self, file: StoredFile) -> None:
+        sightings: Sightings = {}
+        for section in sections(0, file):
+            search_section(file, section, self._finder, sightings)
+        if any(value in self._values and not place.why_kept for value, place in sightings):
+            raise SecretgateError("a secret is still in it")
 
     def _on_death(self, number: int, cause: str) -> ScrubOutcome:
         return ScrubOutcome(failed={self.files[number].path: cause})

@@ -14,6 +14,7 @@ from secretgate.rules.rule import HIGH
 from secretgate.system.hyperscan_library import load_hyperscan
 
 _STRIDE = SHORTEST_PIECE - SEED - 2  # every piece holds a seed, even with a symbol or two in it
+_MOST_OWNERS = 32  # of one seed; a value that shares it with more has others of its own
 _LONG_SEED = 16  # of a value that is only hunted whole
 
 
@@ -26,14 +27,18 @@ class SeedIndex(KnownIndex):
         self._squeezed = [squeeze(value.text[value.prefix :]) for value in self._spellings]
         pairs = list(zip(self._spellings, self._squeezed, strict=True))
         self._seedless = [value for value, own in pairs if len(own) < SEED]
-        self._seeds = [*{seed for value, own in pairs for seed in _seeds(value, own)}]
+        self._owners: dict[bytes, list[int]] = {}  # the numbers of each seed's spellings
+        for number, (value, own) in enumerate(pairs):
+            for seed in _seeds(value, own):
+                self._owners.setdefault(seed, []).append(number)
+        self._seeds = list(self._owners)
         self._database: Any = None
 
     def prepare_for_bulk(self, cache: str) -> None:
         if self._seeds and not self._database and (library := load_hyperscan(cache)):
             self._database = library.Database()
-            patterns = [b"".join([b"\\x%02x" % byte for byte in seed]) for seed in self._seeds]
-            self._database.compile(expressions=patterns, ids=[*range(len(patterns))])
+            ids = list(range(len(self._seeds)))
+            self._database.compile(expressions=self._seeds, ids=ids, flags=0, literal=True)
 
     def may_be_in(self, data: bytes) -> bool:
         if not self._database or self._seedless:
@@ -41,10 +46,14 @@ class SeedIndex(KnownIndex):
         return bool(self._matches(squeeze_bytes(data)))
 
     def find(self, text: str, at_home: Collection[str] = ()) -> list[Finding]:
+        if not self.values:
+            return []
         if self._database:
             ends = self._matches(squeeze(text))
             seeds = sorted([(end - len(seed), seed) for end, seed in ends])
-            found = known_findings(self._spellings, self._squeezed, text, seeds) if seeds else []
+            near = sorted({n for _, seed in seeds for n in self._owners[seed][:_MOST_OWNERS]})
+            values, squeezed = [self._spellings[n] for n in near], [self._squeezed[n] for n in near]
+            found = known_findings(values, squeezed, text, seeds) if seeds else []
             found += [finding for value in self._seedless for finding in verbatim(value, text)]
         else:
             found = super().find(text)

@@ -105,7 +105,8 @@ def _matches(folder: str, parts: list[str], problems: dict[str, str]) -> Iterato
             if entry.is_dir(follow_symlinks=False):
                 yield from _matches(f"{folder}/{entry.name}", parts, problems)
     else:
-        for name in fnmatch.filter([entry.name for entry in _entries(folder, problems)], parts[0]):
+        names = [e.name for e in _entries(folder, problems) if len(parts) == 1 or e.is_dir()]
+        for name in fnmatch.filter(names, parts[0]):
             yield from _matches(f"{folder}/{name}", parts[1:], problems)
 
 

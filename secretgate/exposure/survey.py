@@ -26,7 +26,6 @@ from secretgate.exposure.stores import stored_files
 from secretgate.hosts.transcript_layout import Role
 from secretgate.policy.confidence import REPORT
 from secretgate.policy.project import Project
-from secretgate.scan.byte_detector import BULK_BYTES
 from secretgate.scan.progress import Progress
 from secretgate.system import describe
 from secretgate.system.worker_pool import LARGEST_BATCH, Mark, in_workers
@@ -116,9 +115,8 @@ class Survey:
         self, work: list[Section], finder: SecretFinder, for_raw: SecretFinder, label: str
     ) -> None:
         size = sum(section.size for section in work)
-        is_bulk = size > BULK_BYTES or any(self.files[s.file].role == Role.REPOSITORY for s in work)
-        for each in (finder, for_raw) if is_bulk else ():
-            each.prepare_for_bulk(self.project.config.cache)
+        for each in finder, for_raw:
+            each.prepare(self.project.config.cache, size)
         task = partial(self._search_batch, finder, for_raw)
         bar = Progress(size >> 20 if sys.stderr.isatty() else 0, f"MB: {label.lower()}")
         parts = in_workers(_batches(work), task, self._on_death, 0 if size > _BATCH_BYTES else 1)

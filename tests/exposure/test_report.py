@@ -69,8 +69,9 @@ def test_a_row_says_what_when_where_and_how_to_revoke(box):
     assert "https://dashboard.stripe.com" in shown and KEY[8:20] not in shown
 
 
+@pytest.mark.parametrize("padding", [0, 20_000], ids=["small", "bulk"])
 @pytest.mark.parametrize("is_own", [True, False])
-def test_every_spelling_of_a_secret_is_one_row_and_is_scrubbed(box, is_own):
+def test_every_spelling_of_a_secret_is_one_row_and_is_scrubbed(box, is_own, padding):
     box.write(".env", f"STRIPE_KEY={KEY}\n" * is_own)
     line = f"STRIPE_KEY={KEY}\n"
     spellings = [
@@ -86,7 +87,7 @@ def test_every_spelling_of_a_secret_is_one_row_and_is_scrubbed(box, is_own):
         f"\x1b[31m{KEY[:10]}\x1b[0m{KEY[10:]}",
     ]
     for number, spelling in enumerate(spellings):
-        save(box, f".claude/projects/p/{number}.jsonl", said(spelling))
+        save(box, f".claude/projects/p/{number}.jsonl", said(spelling), said("word, " * padding))
     (row,) = listed(box)
     assert len(row["paths"]) == len(spellings)
     assert scrub(box).returncode == 0

@@ -158,6 +158,17 @@ def test_no_byte_of_a_database_keeps_a_secret(box, journal):
     assert (query(path, "PRAGMA journal_mode") == [("wal",)]) == (journal == "WAL")
 
 
+@pytest.mark.parametrize("page_size", [512, 4096, 65536])
+def test_every_deleted_secret_that_lingers_is_listed(box, page_size):
+    chance, keys = random.Random(2), [*map(stripe_key, range(150))]
+    rows = [part(key[-9:], "a " * chance.choice([1, 300, 5000]) + key) for key in keys]
+    deletion = ("DELETE FROM part WHERE rowid % 3 OR rowid > 100",)
+    path = database(box, OPENCODE, f"PRAGMA page_size = {page_size}; {PARTS}", *rows, deletion)
+    lingering = "\n".join(key for key in keys if key.encode() in path.read_bytes())
+    tags = {mask[-9:-1] for mask in box.run("redact", stdin=lingering).stdout.split()}
+    assert len(tags) > 100 and tags <= {row["tag"] for row in listed(box)}
+
+
 @pytest.mark.parametrize("has_index", [True, False])
 def test_a_database_is_left_while_open_and_scrubbed_with_its_log_after_a_crash(box, has_index):
     path = database(box, OPENCODE, f"PRAGMA journal_mode = WAL; {PARTS}")

@@ -31,7 +31,11 @@ def test_an_old_conversation_resumes_without_its_secrets(box, kind):
     }
     first = host.run(steps, prompt=f"{typed} is my key")
     assert all(map(first.saw, secrets)), first.screen
-    assert all(map(host.run(prompt="again", resume=True).saw, secrets))  # the control
+
+    meanwhile = []
+    again = host.run({"_": lambda _: meanwhile.append(scrub(box))}, prompt="again", resume=True)
+    assert all(map(again.saw, secrets))  # the control
+    assert "In use, so left alone" in meanwhile[0].stdout
 
     rows = listed(box)
     assert sorted(row["name"] or "" for row in rows) == ["", "", "", "DB_PASSWORD", "STRIPE_KEY"]
