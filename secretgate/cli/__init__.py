@@ -25,7 +25,7 @@ COMMANDS = {
     "exposure": "list the secrets that your agents have seen already, and scrub them",
     "redact": "copy stdin to stdout with each secret masked",
     "baseline": "accept today's findings, so that scans report only new ones",
-    "allow": "let a value or a guarded command through",
+    "allow": "let through one thing that was masked or refused",
     "pause": "stop blocking and masking for a while",
     "resume": "end a pause",
     "move": "move a hard-coded secret to a dotenv file without showing it",

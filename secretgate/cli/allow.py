@@ -48,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="an id, or a whole mask")
     parser.add_argument("--for", dest="duration", help="let it expire: 10m, 2h, 7d")
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--in-scans", action="store_true", help="the tags are from a scan's report")
+    mode.add_argument("--in-scans", action="store_true", help="leave these out of your scans")
     mode.add_argument("--revoke", action="store_true", help="withdraw these ids")
     mode.add_argument("--list", action="store_true", help="show what is allowed in this project")
 

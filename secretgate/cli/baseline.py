@@ -40,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
         nargs="?",
         const="",
         metavar="FILE",
-        help="adopt detect-secrets' baseline, or gitleaks' config or ignore file (default: all)",
+        help="adopt this gitleaks or detect-secrets file (default: each at the project's root)",
     )
     add(HISTORY, action="store_true", help="also take the findings in git history")
     options.add_shared_options(parser)

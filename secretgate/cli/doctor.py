@@ -5,6 +5,8 @@ another hook could undo a mask. Then a sample allow, deny, mask and failure go t
 command that is installed. No model is called, and the samples stay out of the audit log.
 A pause and audit mode count as problems: nothing is blocked or masked while they last.
 
+It also lists your own secrets that the hooks know: their files and names, never a value.
+
 Exit status: 0 all is well, 1 there is a problem (each comes with its fix), 2 doctor itself failed.
 """
 

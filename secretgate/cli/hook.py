@@ -14,8 +14,8 @@ from secretgate.hosts import HOSTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("host", choices=HOSTS)
-    parser.add_argument("event", nargs="?", default="", help="for a payload that does not name it")
+    parser.add_argument("host", choices=HOSTS, help="the host that the event is from")
+    parser.add_argument("event", nargs="?", default="", help="its name, if the JSON has none")
 
 
 def run(args: argparse.Namespace) -> int:

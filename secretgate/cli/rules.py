@@ -5,6 +5,8 @@
   secretgate rules explain FILE[:LINE]  what the rules make of a file or one line; - reads stdin
 
 An explanation gives places and reasons, and never the text itself.
+
+Exit status: 0 all is well, 1 explain found something flagged, 2 a fault or an error.
 """
 
 from __future__ import annotations
@@ -16,15 +18,17 @@ from collections.abc import Iterator
 
 from secretgate.cli import CLEAN, FAILED, FOUND
 from secretgate.engine.detector import Detector
-from secretgate.engine.file_kinds import is_illustrative
 from secretgate.engine.finding import (
     DENY_WORD,
     HIGH_ENTROPY,
     KNOWN_PIECE,
     KNOWN_VALUE,
+    PIECE,
     SECRET_OUTPUT,
+    settle,
 )
 from secretgate.engine.search import Note
+from secretgate.policy.project import Project
 from secretgate.rules import compiler, schema
 from secretgate.rules.config import MAX_CONFIG_BYTES, Config, config_texts
 from secretgate.rules.globs import is_absolute_path
@@ -44,8 +48,9 @@ _SEEDS = range(3)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", choices=["list", "check", "explain"], default="list")
-    parser.add_argument("files", nargs="*", metavar="FILE")
+    actions = ["list", "check", "explain"]
+    parser.add_argument("action", nargs="?", choices=actions, default="list", help="default: list")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="to check or to explain")
     parser.add_argument("--path", metavar="NAME", help="what kind of file stdin is, for explain")
 
 
@@ -162,8 +167,12 @@ def _explain(locations: Locations, target: str, hint: str | None) -> int:
     if number and not 1 <= int(number) <= text.rstrip("\n").count("\n") + 1:
         raise SecretgateError(f"{printable(name)} has no line {number}")
 
-    config = Config.of(locations, config_texts(locations))
-    remarks = _remarks(Detector(config, deny_words=True), text, hint and paths.slashed(hint))
+    project = Project(locations)
+    project.load_config()
+    project.inventory.discover()
+    hint = hint and paths.slashed(hint)
+    remarks = _remarks(Detector(project.config, deny_words=True), text, hint)
+    remarks |= _own_secret_remarks(project, text)
     line, position, shown, flagged = 1, 0, False, False
     for start, is_finding, remark in sorted(remarks):
         line, position = line + text.count("\n", position, start), start
@@ -175,9 +184,21 @@ def _explain(locations: Locations, target: str, hint: str | None) -> int:
         print(
             "Not flagged: no rule's prefix is there, and no keyword with a likely value after it."
         )
-    if flagged and hint and is_illustrative(hint):
+    if flagged and hint and project.is_illustrative(paths.absolute(hint, locations.root)):
         print("This is a test, example or doc, so the hooks act only on high confidence here.")
     return FOUND if flagged else CLEAN
+
+
+def _own_secret_remarks(project: Project, text: str) -> set[tuple[int, bool, str]]:
+    """The hooks know these by their value, whatever the rules make of them."""
+    remarks = set()
+    for finding in settle(project.inventory.known().find(text)):
+        if finding.rule not in project.config.disabled_rules:
+            sources = {project.inventory.short_path(path) for _, path in finding.origins}
+            what = "part of " * (finding.kind == PIECE) + "one of your own secrets"
+            reason = f"it is {what}, from {', '.join(map(project.shown, sorted(sources)))}"
+            remarks.add((finding.start, True, f"flagged by {finding.rule} ({HIGH}): {reason}"))
+    return remarks
 
 
 def _remarks(engine: Detector, text: str, path: str | None) -> set[tuple[int, bool, str]]:

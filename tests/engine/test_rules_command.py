@@ -42,7 +42,7 @@ def test_check_lists_every_fault_by_file_and_field(box):
 
 
 def test_explain_gives_reasons_and_never_the_text(box):
-    token, unflagged = github_token(), fake("{alnum:30}")
+    token, unflagged = github_token(), fake("{alnum:30}", seed=1)
     box.write("app.env", f"A={token}\nDB_PASSWORD=$OTHER\nNEXT_PAGE_TOKEN={unflagged}\nPORT=80\n")
     results = [box.run("rules", "explain", f"app.env:{line}") for line in range(1, 6)]
     assert [result.returncode for result in results] == [1, 0, 0, 0, 2]
