@@ -351,8 +351,9 @@ def test_a_pragma_still_excuses_a_value_in_its_own_configuration_file(box):
 
 
 def test_the_previous_folder_is_no_password(monkeypatch):
-    monkeypatch.setenv("OLDPWD", "/Volumes/Work/other-Proj2")
-    assert not shell("ls /Volumes/Work/other-Proj2")
+    folder = "/Volumes/Work/other-Proj2"
+    monkeypatch.setenv("OLDPWD", folder)
+    assert not shell(f"ls {folder}")
 
 
 def test_every_line_of_a_key_is_known_whatever_it_looks_like(box):
