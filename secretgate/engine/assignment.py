@@ -41,7 +41,7 @@ _CODE_NEARBY = quick(
     r"|\w\(\w*[),\"']"
 )
 _SETTING_NEARBY = quick(r"(?m)\[[\w .-]+\][ \t\r]*$|[\w-]:[ \t\r]*$|(?i:user|host)\w* ?[:=] ?\w")
-_NETRC = quick(r"\b(?:machine|login)[ \t]+\S+\s+(?:\d+\s+)?$")
+_NETRC = quick(r"\b(?:machine[ \t]+[\w-]*+[.:]\S+|login[ \t]+\S+)\s+(?:\d+\s+)?$")
 _CALL_START = quick(r"""\w\(\s*\\*["'][\w:]*$""")
 _CALL_END = quick(r"""\\*["']"?,?\s{0,40}\)""")
 _ITEM_END = quick(r"\s{0,40}[,\]}]")
@@ -97,8 +97,8 @@ class AssignmentReader:
         name, before = self.name, self.before
         if before.endswith("::") and (self.link["close"] or "=>" in self.assign):
             return ""  # a type, a permission or an enum's case
-        if before.endswith(("checksum/", ":!")):
-            return ""  # Helm's annotation, or a list of ciphers
+        if before.endswith(("checksum/", ":!", "[type=")):
+            return ""  # Helm's annotation, a list of ciphers, or a CSS selector
         if self.space and (before.endswith("$") or (name.endswith("_pass") and not self.is_flag)):
             return ""  # a variable that is used, or where nginx passes a request to
         if self.pair and not _PAIR_LABEL.search(before) and not _NESTED.match(self.pair):
@@ -117,6 +117,8 @@ class AssignmentReader:
             features.append("beside_user")
         if self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign:
             features.append("record_key")
+        if self.space and not (self.is_flag or self.is_variable or self.link["quote"]):
+            features.append("after_space")
         if end - start == len(self.name) and self.text[start:end].lower() == self.name.lower():
             features.append("repeats_name")
         if end - start in _DIGEST_SIZES and promise != PASSWORD_NAME and not self.is_variable:
@@ -152,7 +154,7 @@ class AssignmentReader:
         if link["call"] is not None:
             if link["wrapper"]:
                 return None
-            return *span, self._place_in_call()
+            return *span, self._place_in_call(span[1])
         if self.space:
             if not self._is_spaced_value():
                 return None
@@ -169,14 +171,14 @@ class AssignmentReader:
             return *span, SETTING
         return *span, ARGUMENT if "==" in link[0] else LITERAL
 
-    def _place_in_call(self) -> str:
+    def _place_in_call(self, end: int) -> str:
         """setPassword("x") and builder.clientSecret("x") take the value; getSecret("x") a name."""
         _, dot, method = self.name.rpartition(".")
         first, *rest = words_of(method) or [""]
         is_builder = dot and (not rest or (len(rest) == 1 and first in WORDS.strong))
         if is_builder or first in ("set", "with"):
             return LITERAL
-        return "other_argument" if rest else ARGUMENT
+        return "other_argument" if rest or not _CALL_END.match(self.text, end) else ARGUMENT
 
     def opens_list(self) -> bool:
         return (self.link["wrapper"] or "").rstrip().endswith(("[", "{"))
@@ -254,7 +256,8 @@ class AssignmentReader:
         value, path = self.text[start:end], self.search.path
         if path and file_kinds.is_dotenv(path):
             return None if "=" in value else (start, end, SETTING)
-        is_command = self.is_variable and self.assign == "="  # NAME=value program
+        # NAME=value program
+        is_command = self.is_variable and self.assign == "=" and "PHRASE" not in self.name
         is_phrase = not is_command and _PHRASE.match(value) and self.among_settings()
         is_password = PASSWORD_NAME in name_features(self.name)
         return (start, end, SETTING) if is_phrase and is_password else None

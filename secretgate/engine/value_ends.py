@@ -32,6 +32,7 @@ _QUOTED = quick(
 )
 # What follows a string's closing quote, and so shows that a quote did not open one.
 _AFTER_STRING = quick(r"[\s,;:)\]}]|[.+%][\s$(]|.*[\s(,][+.]?$|\.\w+\(|\+[\w.()]+\+$")
+_JOINED = quick(r"\+[a-z][\w.]*+(?:\([\w.]*\)|\)$)")  # "name="+encode(value)
 
 
 def quoted_span(text: str, opening: int) -> tuple[int, int] | None:
@@ -41,7 +42,7 @@ def quoted_span(text: str, opening: int) -> tuple[int, int] | None:
         return None
     start, end = match.span(match.lastgroup or 0)
     content = text[start : min(end, start + 200)]
-    if _AFTER_STRING.match(content) and not is_scrambled(content):
+    if _JOINED.match(content) or (_AFTER_STRING.match(content) and not is_scrambled(content)):
         return None
     while text.endswith(("\\n", "\\r"), start, end) and text[end - 3] != "\\":
         end -= 2

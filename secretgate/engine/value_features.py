@@ -27,14 +27,15 @@ _SYNTAX = quick(
 _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
-        \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.|\#/\w+/|os\.environ\W|@Microsoft\.
+        \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.
+        |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|function\(
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
         |(?:vault|env|file|ref\+\w+|secret|ssm|keyring|op|arn|urn|classpath|credential|workspace):)
     |(?P<a_mask>
         .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$)
     |(?P<a_path_or_address>
-        [a-z][a-z\d+.-]*://|unix:|(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$
+        [a-z][a-z\d+.-]*://|unix:|jdbc:|\*+/|(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$
         |(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]
         |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
@@ -42,17 +43,18 @@ _NOT_SECRETS = quick(
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
     |(?P<a_version_or_measure>
         [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
-        |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6}$)
+        |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
     |(?P<a_hash_or_ciphertext>
         \$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|[PHS])\$|\$\w{1,12}\$[\w=,./]+\$[\w./]{20}
         |\{[\w@-]{3,}\}|ENC[\[(]
         |(?:sha\d+|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
         |\*[\dA-F]{40}$|md5[\da-f]{32}$|encrypted:|Ag[A-Za-z\d+/]{290})
     |(?P<public_by_design>
-        pk[_-]|pub[_-]|phc_|sb_publishable_|pk\.eyJ|(?:sk-)?(?:ssh|ecdsa)-|age1|AAAA[BCE]|-----
+        pk_(?:live|test)_|pk-|pub[_-]|phc_|sb_publishable_|pk\.eyJ|(?:sk-)?(?:ssh|ecdsa)-|age1|AAAA[BCE]|-----
         |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MCowBQ|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)
         |0x[\da-fA-F]{40}$)
-    |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2})
+    |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
+        |[A-Za-z ]++\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z ]*$)
     |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
     """
 )
@@ -76,6 +78,7 @@ _CODE = quick(
     + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*\??[,;]$|\D*[:.]$|.*:$"
 )
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
+_SUBJECTS = ("password", "passphrase", "secret", "token", "key", "credentials")
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
 
@@ -125,7 +128,7 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
     lowered = value.lower()
     if value.isdigit():
         return ("number", "slightly_random") if len(value) > _SHORT else ("number",)
-    if lowered.rstrip("!") in WORDS.ordinary:
+    if lowered.rstrip("!?") in WORDS.ordinary:
         return ("a_setting_or_type",)
     pieces = [piece.lower() for piece in PIECES.findall(value)]
     has_digit = any(map(str.isdigit, pieces))
@@ -157,14 +160,15 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "placeholder_word": not WORDS.placeholder.isdisjoint(pieces),
         "starts_with_placeholder": not WORDS.placeholder.isdisjoint(pieces[:1]),
         "like_code": not is_phrase and _CODE.match(value),
-        "sentence": is_phrase and _is_sentence(value, pieces, has_credential or is_stock),
+        "sentence": is_phrase and _is_sentence(value, pieces, is_stock),
         "function_word": is_phrase and not WORDS.function_words.isdisjoint(pieces),
         "not_ascii": not value.isascii() and (is_phrase or not has_digit),
     }
     return tuple([feature for feature, is_there in found.items() if is_there])
 
 
-def _is_sentence(value: str, pieces: list[str], is_about_secrets: bool) -> bool:
+def _is_sentence(value: str, pieces: list[str], is_stock: bool) -> bool:
+    is_about_secrets = is_stock or any(map(_SUBJECTS.__contains__, pieces))
     is_punctuated = value.endswith((".", ":", " ", "?")) or ", " in value
     return is_about_secrets or is_punctuated or not WORDS.ordinary.isdisjoint(pieces)
 
