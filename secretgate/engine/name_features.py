@@ -91,7 +91,7 @@ def _promise(word: str, previous: str) -> str | None:
 
 def _names_something_else(name: str, promise: str, before: list[str], after: list[str]) -> bool:
     """Whether the words around the secret word veto it: PASSWORD_FILE, nextPageToken."""
-    if "1Password" in name:
+    if "1Password" in name or "_PSK_WITH_" in name:  # a product, or a cipher suite
         return True
     if not WORDS.about.isdisjoint(after) and not name.lower().replace("_", "").endswith("authcode"):
         return True
