@@ -22,6 +22,7 @@ from secretgate.exposure.exposed import ExposedSecret
 from secretgate.exposure.report import ExposureReport, counted
 from secretgate.exposure.scrub import Scrub, ScrubOutcome
 from secretgate.exposure.scrub_database import recover
+from secretgate.exposure.sightings import SIGNED
 from secretgate.exposure.survey import Survey
 from secretgate.policy.project import Project
 from secretgate.system import SecretgateError, printable
@@ -93,6 +94,8 @@ def _scrub(
     ]
     for path, why in sorted({(path, why) for path, why, _ in kept}):
         say(f"Never changed, and holds a secret: {report.shown(path)} ({why})")
+    if any(why == SIGNED for _, why, _ in kept):
+        say("Resuming a conversation sends its signed blocks again. Start a new one instead.")
     if unsure := sum(secret.is_exposed and not secret.is_certain for secret in secrets):
         say(f"Not masked: {counted(unsure, 'finding')} of less than high confidence.")
     for path, cause in sorted(outcome.failed.items()):

@@ -2,6 +2,7 @@ import base64
 import json
 import random
 import subprocess
+import sys
 import textwrap
 from urllib.parse import quote
 
@@ -234,6 +235,23 @@ def test_a_name_shows_no_secret_and_steers_no_terminal(box):
     box.write(box.home / f".claude/file-history/{KEY}/\x1b[2J", f"{KEY}\n")
     shown = scrub(box).stdout + box.run("exposure", "--json").stdout
     assert "file-history" in shown and KEY[8:20] not in shown and "\x1b" not in shown
+
+
+def test_a_value_that_scans_leave_out_is_left_out(box):
+    save(box, CLAUDE, said(box.write("demo.py", f'key = "{KEY}"').read_text()))
+    assert box.run("allow", "--in-scans", listed(box)[0]["tag"]).returncode == 0
+    assert listed(box) == []
+
+
+def test_a_compressed_conversation_is_read_and_left_or_is_an_error(box):
+    if sys.version_info < (3, 14):
+        box.write(box.home / f"{CODEX}.zst", b"\x28\xb5\x2f\xfd")
+        done = scrub(box)
+        assert done.returncode == 2 and "unsupported compression" in done.stderr
+    else:
+        line = json.dumps({"type": "response_item", "payload": KEY}).encode()
+        box.write(box.home / f"{CODEX}.zst", pytest.importorskip("compression.zstd").compress(line))
+        assert listed(box)[0]["sent"] and "(compressed)" in scrub(box).stdout
 
 
 def test_a_project_cannot_hide_a_secret(box):
