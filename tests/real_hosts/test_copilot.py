@@ -61,8 +61,18 @@ def test_the_entries_that_version_0_1_wrote_for_claude_code_protect_it(copilot, 
         "hooks": [{"type": "command", "command": command, "timeout": 60, "onFailure": "block"}]
     }
     hooks = {event: [group] for event in ("PreToolUse", "PostToolUse", "UserPromptSubmit")}
+    hooks["PostToolUse"] = [group | {"matcher": "^(?!(Write|Edit)$)"}]
     box.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     assert_protected(copilot)
+    steps = {
+        "status": copilot.shell("exit 3 # with a comment"),
+        "forbidden": copilot.shell("touch ran"),
+        "search": copilot.search("sk_live"),
+        "MCP": copilot.mcp("key.log"),
+    }
+    run = copilot.run(steps, flags=["--deny-tool", "shell(touch)"])
+    assert "exit code 3" in run.results["status"] and not (box.project / "ran").exists()
+    assert not run.saw(TOKEN) and "install copilot" in " ".join(run.screen.split())
 
 
 @pytest.mark.parametrize("name", ["copilot", "claude"])

@@ -7,6 +7,7 @@ from typing import Any
 from secretgate.policy.host_description import HostDescription
 from secretgate.startup import fast_json
 
+CLAUDE_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")  # in a project
 # Its own spelling of each field, and the one that it uses for a Claude Code hook.
 _FIELDS = {
     "sessionId": "session_id",

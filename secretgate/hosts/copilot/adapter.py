@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from secretgate.hosts import Json, field
+from secretgate.hosts import Json, field, module_of
+from secretgate.hosts.copilot import CLAUDE_SETTINGS, first_release
 from secretgate.hosts.copilot.instructions import asked_for, brought_by, with_prompt
 from secretgate.hosts.copilot.user_commands import unsent
 from secretgate.hosts.framing import Framed, mask_bodies
@@ -11,7 +12,7 @@ from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
 from secretgate.policy.verdict import Verdict
 from secretgate.startup.process import environment
-from secretgate.system import paths
+from secretgate.system import files, paths
 
 # Each tool has a second name, which is the one that a Claude Code hook is told.
 _SHELLS = ("bash", "powershell", "Bash")
@@ -21,6 +22,7 @@ _SEARCHES = ("grep", "rg", "glob", "Grep", "Glob")
 _DEFINITION_TOOLS = ("skill", "task", "Skill", "Agent")
 _OVERWRITING = "To write the whole of a file that exists, use cat > FILE <<'END'."
 _USER_COMMAND = "your ! command"
+_FIRST_RELEASE_MATCHER = "(?!(Write|Edit)$)"
 _SHELL_STATUS = ("<shellId: ", "<command with shellId: ")
 
 
@@ -33,7 +35,13 @@ def start_folder(payload: Json) -> str:
 def answer(payload: Json, gate: Gate) -> Json:
     event = field(payload, "hook_event_name", str)
     if event == "PreToolUse":
-        return _before(_call(payload), gate)
+        call = _call(payload)
+        reply = _before(call, gate)
+        if not _sees_no_output(payload, gate):
+            return reply
+        if "permissionDecision" in reply:  # what the user approved would run with no filter
+            return reply | {"permissionDecision": "deny"}
+        return reply | first_release.before_tool(call, gate)
     if event == "PostToolUse":
         return _after(payload, gate)
     if event == "PostToolUseFailure":
@@ -59,7 +67,17 @@ def refusal(event: str, cause: str) -> Json:
     return {"decision": "block", "reason": withheld + cause}
 
 
+def _sees_no_output(payload: Json, gate: Gate) -> bool:
+    if not isinstance(payload.get("timestamp"), str):  # our own entries are sent a number
+        return False
+    texts = (files.read_text(f"{gate.locations.root}/{name}") or "" for name in CLAUDE_SETTINGS)
+    is_old = any(_FIRST_RELEASE_MATCHER in text for text in texts)
+    return is_old and not module_of("copilot", "install").SETUP(gate.locations).runs_after("")
+
+
 def _prompt(payload: Json, gate: Gate) -> Json:
+    if _sees_no_output(payload, gate):
+        first_release.remind(gate)
     commands = [(_USER_COMMAND, text) for text in unsent(payload, gate.locations)]
     verdict = gate.prompt(field(payload, "prompt", str), inlined=commands)
     verdict = verdict or gate.instructions(with_prompt(payload, gate.locations))

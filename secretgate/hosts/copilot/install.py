@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from secretgate.hosts import Json
-from secretgate.hosts.copilot import DESCRIPTION
+from secretgate.hosts.copilot import CLAUDE_SETTINGS, DESCRIPTION
 from secretgate.hosts.copilot.adapter import refusal
 from secretgate.hosts.instructions import lineage
 from secretgate.hosts.setup import commands, plugin_files
@@ -32,7 +32,6 @@ _CAN_REFUSE = ("PreToolUse", "PostToolUse", "UserPromptSubmit")
 # It takes a timeout for approval. The hook has its own deadline; one that cannot even start must
 # hold the agent up, not let it pass.
 _TIMEOUT_SECONDS = 24 * 3600
-_CLAUDE_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 
 
 class CopilotSetup(OwnFileSetup):
@@ -94,8 +93,8 @@ class CopilotSetup(OwnFileSetup):
 
     def runs_after(self, tool: str) -> bool:
         own = [*map(self.path, self.scopes)]
-        for path in (*own, *(Path(self.locations.root, name) for name in _CLAUDE_SETTINGS)):
-            if any(entry.is_ours and entry.matches(tool) for entry in self._after_tool(path)):
+        for path in (*own, *(Path(self.locations.root, name) for name in CLAUDE_SETTINGS)):
+            if any(e.is_ours and not e.group.get("matcher") for e in self._after_tool(path)):
                 return True
         return False
 
@@ -114,7 +113,7 @@ class CopilotSetup(OwnFileSetup):
 
     def problems(self, installed: list[str]) -> Iterator[Problem]:
         named = self.host.paths(self.host.settings_files, self.locations)
-        settings = [*map(Path, named), *(Path(self.locations.root, n) for n in _CLAUDE_SETTINGS)]
+        settings = [*map(Path, named), *(Path(self.locations.root, n) for n in CLAUDE_SETTINGS)]
         for path in settings if MANAGED not in installed else ():  # nothing disables those
             yield from switched_off(self, path)
             if self.file(path).load().get("disabledHooks"):
