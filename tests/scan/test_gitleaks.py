@@ -1,10 +1,12 @@
 import itertools
+import json
 import re
 import tomllib
 
 import pytest
 import regex
 
+from secretgate.rules.config import Config
 from secretgate.rules.config_editor import extended
 from secretgate.rules.globs import Globs
 from secretgate.scan.gitleaks import re2
@@ -155,6 +157,7 @@ def test_patterns_keep_their_meaning(source, matches, differs):
     [
         *(r"test", r"^test/", r"(^|/)test/.*\.md$", r"(.*?)(md|js)$", r"\.md$", r"^a/.*/b\.js$"),
         *(r"(?i)^A/[^/]+\.md$", r"(^|/)(tests?|a)/", r"a.*b", r"^(?:a|latest)/.+", r"/a/", r"^$"),
+        *(r"(\.md|test)$", r"(^|/)tests$", r"^a$"),
     ],
 )
 def test_globs_match_the_same_paths(source):
@@ -164,3 +167,14 @@ def test_globs_match_the_same_paths(source):
     globs = Globs(re2.to_globs(source) or [], locations)
     for path in map("".join, itertools.product(above, names)):
         assert globs.match(f"{locations.root}/{path}") == bool(re.search(source, path)), path
+
+
+def test_an_ending_excuses_files_and_not_the_folders_that_end_so(box):
+    box.write(".gitleaks.toml", "[allowlist]\npaths = ['^vendor/', '(.*?)(bin|socket)$']\n")
+    for name in ("bin/deploy.sh", "websocket/app.js", "firmware.bin", "vendor/bin/run.sh"):
+        box.write(name, github_token())
+    assert box.run("baseline", "--import").returncode == 0
+    report = json.loads(box.run("scan", "--format", "json").stdout)
+    assert {found["path"] for found in report["findings"]} == {"bin/deploy.sh", "websocket/app.js"}
+    locations = Locations()
+    assert Globs(Config.load().ignore_paths, locations).match(f"{locations.root}/vendor/bin/run.sh")

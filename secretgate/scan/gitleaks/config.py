@@ -208,7 +208,11 @@ class GitleaksConfig:
         compiled = {x: _compiled(x) for x in kinds["paths"] + kinds["regexes"]}
         if not rules and not needs_all:
             globs = {source: re2.to_globs(source) for source in kinds["paths"]}
-            self.ignore_paths += [glob for found in globs.values() for glob in found or []]
+            for found in filter(None, globs.values()):
+                # The last match wins, so a `!folder/` must come before the other paths' globs.
+                has_exception = any(glob.startswith("!") for glob in found)
+                at = 0 if has_exception else len(self.ignore_paths)
+                self.ignore_paths[at:at] = found
             kinds["paths"] = [source for source, found in globs.items() if not found]
         if left := [kind for kind, items in kinds.items() if items and kind != "commits"]:
             self.caveats.append(

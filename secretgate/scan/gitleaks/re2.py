@@ -135,7 +135,16 @@ def to_globs(source: str) -> list[str] | None:
     globs = [glob for spelling in spellings for glob in _globs_of(spelling)]
     for glob in [x for x in globs if x.startswith("/") and f"*/**{x}" in globs]:
         globs = [f"**{glob}" if x in (glob, f"*/**{glob}") else x for x in globs]
-    return list(dict.fromkeys(globs)) if 0 < len(globs) <= _MAX_GLOBS else None
+    if not 0 < len(globs) <= _MAX_GLOBS:
+        return None
+    # `bin$` matches the end of a file's path, where the glob `*bin` would also take all of `bin/`.
+    bare = [glob for glob in dict.fromkeys(globs) if _could_name_folder(glob)]
+    return list(dict.fromkeys([*(x for glob in bare for x in (glob, f"!{glob}/")), *globs]))
+
+
+def _could_name_folder(glob: str) -> bool:
+    name = glob.rpartition("/")[2]
+    return bool(name) and not name.endswith("*") and "." not in name
 
 
 def _spellings(branches: Branches, any_case: bool) -> list[str]:
