@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from os import walk
+from os import R_OK, access, listdir, walk
 
 from secretgate.shell.git_effects import apply_git_effects
 from secretgate.shell.inputs import files_read
@@ -18,8 +18,11 @@ from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk
 _NO_TESTS = "-delete -exec -rf -r -f -mindepth -depth -xdev -type"
 
 
-def apply_effects(step: Step, disk: VirtualDisk) -> None:
+def apply_effects(step: Step, disk: VirtualDisk, previous: Step | None) -> None:
     _EFFECTS[step.writes](step, disk)
+    is_after_find = previous and previous.program == "find" and step.writes == "remove"
+    if previous and is_after_find and previous.stand_in.strip() in step.args:
+        _find(previous, disk)  # `find ... | xargs rm` and `rm $(find ...)`
 
 
 def find_starts(step: Step) -> list[str]:
@@ -35,6 +38,15 @@ def _rewrite(names: list[str], step: Step, disk: VirtualDisk) -> None:
 def _remove(step: Step, disk: VirtualDisk) -> None:
     for name in expand_globs(step.options.operands, step.cwd):
         disk.remove(name, step.cwd)
+
+
+def _remove_empty(step: Step, disk: VirtualDisk) -> None:
+    """`rmdir` fails on a folder that holds something. What empties it first is a step itself."""
+    for name in expand_globs(step.options.operands, step.cwd):
+        folder = disk.resolve(name, step.cwd)
+        entries = listdir(folder) if files.is_folder(folder) and access(folder, R_OK) else []
+        if not any(disk.exists(entry, folder) for entry in entries):
+            disk.remove(name, step.cwd)
 
 
 def _patch(step: Step, disk: VirtualDisk) -> None:
@@ -196,6 +208,7 @@ _EFFECTS: dict[str, Callable[[Step, VirtualDisk], None]] = {
     "output": _output,
     "patch": _patch,
     "remove": _remove,
+    "remove-empty": _remove_empty,
     "sed": lambda step, disk: Sed(step).edit_files(disk),
     "shred": _shred,
     "tee": _tee,

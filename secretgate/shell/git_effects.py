@@ -28,6 +28,11 @@ def apply_git_effects(step: Step, disk: VirtualDisk) -> None:
             disk.remove(name, call.cwd)
     elif verb == "stash" and (options.operands or ["push"])[0] in ("push", "save"):
         _stash(call, names[1:] if names[:1] == ["push"] else [], disk)
+    elif verb == "stash":
+        _unstash(options.operands, disk)
+    elif verb == "worktree" and names[:1] == ["remove"]:  # ignored files go too, even unforced
+        for name in names[1:]:
+            disk.remove(name, call.cwd)
     elif verb in ("checkout", "restore", "reset", "switch"):
         for name in _reverted(call, names):
             disk.write(name, call.cwd, None)
@@ -77,6 +82,17 @@ def _stash(call: GitCall, names: list[str], disk: VirtualDisk) -> None:
     which = "--directory" if call.options.has("-a --all") else "--exclude-standard"
     for name in _listed(call, "--others", which, "--", *(names or [":/"])):
         disk.remove(name, call.cwd).stashed = True
+
+
+def _unstash(operands: list[str], disk: VirtualDisk) -> None:
+    """What this very command has stashed comes back, or is lost with the stash."""
+    if operands[1:] not in ([], ["stash@{0}"]):
+        return
+    for outcome in [outcome for outcome in disk.outcomes.values() if outcome.stashed]:
+        if operands[0] in ("drop", "clear"):
+            outcome.stashed = False
+        elif operands[0] in ("apply", "pop"):
+            del disk.outcomes[outcome.path]
 
 
 def _reverted(call: GitCall, names: list[str]) -> list[str]:

@@ -140,7 +140,8 @@ _ENTRIES = {
     ),
     # Programs that change files.
     "rm rimraf": Program(writes="remove", danger="recursive-delete"),
-    "rmdir unlink trash": Program(writes="remove"),
+    "unlink trash": Program(writes="remove"),
+    "rmdir": Program(writes="remove-empty"),
     "shred": Program("-n -s", writes="shred"),
     "cp mv ln": Program("-t --target-directory -S --suffix", writes="copy"),
     "install": Program("-t --target-directory -m -g -o", writes="copy"),

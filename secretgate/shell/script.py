@@ -333,7 +333,7 @@ class Script:
         if output is None:
             output = output_of(step, self.disk, self.converted)
             if step.writes and (self._asks_git or step.program != "git"):
-                apply_effects(step, self.disk)
+                apply_effects(step, self.disk, self.steps[step.number - 1] if step.number else None)
             if step.traits.runs == "code":
                 self.literals += read_inline_code(step, self.disk)
         return step.stand_in if output is None else self._words.spend(output)

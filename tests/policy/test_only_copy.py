@@ -44,6 +44,9 @@ def project(box):
         "git clean -fdx",
         "git clean -fX",
         "find . -name '.env*' -delete",
+        "find . -name .env -print0 | xargs -0 rm -f",
+        "rm $(find . -name '.env*')",
+        "git stash --all && git stash drop",
         "sort .env > .env",
         "cat .env.example .env > .env",
         "cut -d= -f1 .env > tmp && mv tmp .env",
@@ -105,6 +108,9 @@ def test_a_command_that_destroys_the_only_copy_is_stopped(command):
         "chmod 600 .env && touch .env",
         "ln .env hard.env",
         "git stash --all",
+        "git stash --all && git stash apply && git stash drop",
+        "find . -name '*.pyc' | xargs rm",
+        "find . -name .env; rm -f build/out.txt",
         "git clean -fd",
         "git clean -fdx -e .env",
         "git clean -ndx",
@@ -221,3 +227,21 @@ def test_the_user_can_turn_it_off(box):
     os.makedirs(box.home / ".config/secretgate")
     (box.home / ".config/secretgate/config.toml").write_text('disabled_guards = ["only-copy"]')
     assert not shell("rm .env")
+
+
+def test_a_folder_may_be_renamed_by_git_and_tried_by_rmdir(box):
+    box.write("api/.env", f"API_SECRET={FRESH}\n")
+    assert rule(shell("rm -r api")) == "only-copy"
+    assert not shell("git mv api server")
+    assert not shell("rmdir api")
+    assert not shell("mv api/.env api/app.py build/ && rmdir api")
+
+
+def test_the_main_checkout_holds_a_copy_for_its_worktrees(box, monkeypatch):
+    worktree = box.project.parent / "worktree"
+    box.git("worktree", "add", "-q", str(worktree))
+    monkeypatch.chdir(worktree)
+    (worktree / ".env").write_text(DOTENV)
+    assert not shell("rm .env")
+    (worktree / ".env").write_text(f"{DOTENV}API_SECRET={FRESH}\n")
+    assert "only copy of API_SECRET in .env" in shell("rm .env").reason

@@ -11,7 +11,7 @@ from secretgate.policy.only_copy.fate import Fate
 from secretgate.policy.only_copy.memory import Memory
 from secretgate.system import files, paths
 from secretgate.system.git import Git, GitError, decode_name
-from secretgate.system.locations import work_tree
+from secretgate.system.locations import main_checkout, work_tree
 from secretgate.system.text import searchable_text
 
 _MAX_FILE_BYTES = 1 << 20
@@ -43,10 +43,13 @@ def _other_texts(
 ) -> Iterator[str]:
     """The cheapest to get come first."""
     yield from fate.texts_left()
-    for other in [*backups, *_namesakes(path)]:
+    top = work_tree(paths.parent(path))
+    # A worktree's `.env` is usually a copy of the main checkout's.
+    in_main = [paths.absolute(paths.relative(path, top), main_checkout(top))] if top else []
+    for other in [*backups, *_namesakes(path), *in_main]:
         if not fate.replaces(other) and (data := _read(other)):
             yield searchable_text(data) or ""
-    if top := work_tree(paths.parent(path)):
+    if top:
         try:
             yield from _in_repository(Git(top), values, paths.relative(path, top), fate)
         except GitError:

@@ -13,8 +13,8 @@ from secretgate.shell.wildcards import expand_globs
 from secretgate.system import files, paths
 from secretgate.system.virtual_disk import Outcome, VirtualDisk
 
-# Their output has all that their input has, in some form.
-_LOSSLESS = "age base64 cat cp gpg gzip install mv openssl rsync sops sort tar tee zip"
+# Their output has all that their input has, in some form. Of git, that is `git mv`.
+_LOSSLESS = "age base64 cat cp git gpg gzip install mv openssl rsync sops sort tar tee zip"
 _EXTENDED = "-E -r --regexp-extended"
 _EXCERPTERS = ("cut", "head", "tail")
 _PATH_VARIABLE = lazy(r"""\w ?= ?(?:[\w.]*Path\()?["']""")

@@ -22,7 +22,8 @@ _ADVICE = (
     "You cannot see these values, so you could not put them back. Keep them: write the file with "
     "its masks as they are, or add only what is missing. To drop one variable, delete its line by "
     "name, as in sed -i '/^NAME=/d' FILE. If the file must go, first copy it to a git-ignored "
-    "name such as .env.bak, or ask the user."
+    "name such as .env.bak, or ask the user. To take a value out of code, `secretgate move FILE "
+    "TAG --name NAME --expression CODE` moves it to .env unseen."
 )
 
 
