@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import ast
 import re
-import warnings
 from typing import NamedTuple
 
 from secretgate.engine.finding import Finding
 from secretgate.policy.literals import languages, quoting
 from secretgate.policy.literals.languages import language_of
 from secretgate.policy.literals.locate import BARE, CODE, COMMENT, STRING, Literal, literal_at
+from secretgate.policy.python_imports import with_imports
 from secretgate.system import SecretgateError, paths
 
 _REACH = 2000  # how far a statement is looked at, on either side of its string
@@ -24,6 +23,14 @@ _EXPANDED = re.compile(
     r"|/\.(?:github|circleci)/.*)\.ya?ml$|(?:mcp|devcontainer)\.jsonc?$|\.properties$"
     r"|/\.vscode/[^/]*$|/(?:pom|settings)\.xml$"
 )
+_MAKEFILE = re.compile(r"(?i)/(?:GNU)?makefile(?:\.\w+)?$|\.mk$")
+# How one language reads the environment, and no other does.
+_IDIOMS = {
+    "process.env": languages.JAVASCRIPT,
+    "import.meta.env": languages.JAVASCRIPT,
+    "os.environ": languages.PYTHON,
+    "os.Getenv": languages.GO,
+}
 
 
 class Edit(NamedTuple):
@@ -71,7 +78,8 @@ class Substitution:
         if all(edit.value is None for edit in edits):
             return text
         if self._language is languages.PYTHON:
-            return self._checked_python(text)
+            first_use = min(edit.start for edit in edits if edit.value is not None)
+            return with_imports(self._text, text, self._expression, first_use)
         if self._language is languages.GO and self._uses("os") and '"os"' not in text:
             return re.sub(r"(?m)^package .*?(\r?\n)", r'\g<0>\1import "os"\1', text, count=1)
         return text
@@ -116,6 +124,9 @@ class Substitution:
 
     def _in_code(self, literal: Literal, start: int, end: int) -> Edit:
         expression, language = self._expression, self._language
+        for idiom, owner in _IDIOMS.items():
+            if idiom in expression and language is not owner and language in _IDIOMS.values():
+                raise SecretgateError(f"{idiom} is {owner.name}, and this file is {language.name}")
         is_attribute = language is languages.JAVASCRIPT and self._is_jsx_attribute(literal)
         if is_attribute:
             literal = literal._replace(quoting=quoting.Quoting(unclear=r"&#?\w+;|\n"))
@@ -188,6 +199,8 @@ class Substitution:
         is_tagged = literal.opening == "`" and re.search(r"[\w)]\Z", before)
         if self._language is languages.JAVASCRIPT and (is_key or is_tagged):
             raise _by_hand("the secret is a property's name, or in a tagged template")
+        if self._language is languages.JAVASCRIPT and re.match(r"\s+as\s+const\b", after):
+            raise SecretgateError("`as const` takes only a constant; take that off first")
         is_macro = self._expression.startswith("env!")
         if re.search(self._language.needs_constant, before) and not is_macro:
             raise SecretgateError(
@@ -228,6 +241,8 @@ class Substitution:
 
     def _in_unknown(self, literal: Literal, start: int, end: int) -> Edit:
         expression = self._expression
+        if _MAKEFILE.search(self._path):  # to make, `$NAME` is `$N` and then `AME`
+            expression = re.sub(r"^\$(\w+)$", r"${\1}", expression)
         if literal.kind == STRING and not _ANY_INTERPOLATION.match(expression):
             return self._whole_string(literal, start, end, expression)
         if literal.opening == "'" and expression.startswith("$"):
@@ -239,21 +254,6 @@ class Substitution:
                     f"a Dockerfile sees only its arguments; add `ARG {name}` first"
                 )
         return self._in_place(literal, start, end, expression)
-
-    def _checked_python(self, text: str) -> str:
-        tree = _python_tree(text)
-        if tree is None and (_python_tree(self._text) or not _python_tree(f"({self._expression})")):
-            raise SecretgateError("with that expression the file would not be valid Python")
-        if tree is None or not self._uses("os") or _imports_os(tree):
-            return text
-        # After the docstring and the imports from __future__, which must come first.
-        body = tree.body[ast.get_docstring(tree) is not None :]
-        first = next(node for node in body if getattr(node, "module", "") != "__future__")
-        number = min(node.lineno for node in (first, *getattr(first, "decorator_list", ())))
-        bom = "\ufeff" * text.startswith("\ufeff")
-        lines = re.split(r"(?<=\n)", text.removeprefix(bom))
-        lines.insert(number - 1, "import os" + ("\r\n" if "\r\n" in text else "\n"))
-        return bom + "".join(lines)
 
     def _uses(self, module: str) -> bool:
         return bool(re.search(rf"(?<![\w.]){module}\.", self._expression))
@@ -282,24 +282,6 @@ def _is_operand(expression: str) -> bool:
     while count:
         expression, count = _INNERMOST.subn("_", expression)
     return bool(_OPERAND.fullmatch(expression))
-
-
-def _python_tree(text: str) -> ast.Module | None:
-    source = text.removeprefix("\ufeff").encode(errors="replace").decode()
-    try:
-        with warnings.catch_warnings(action="ignore"):  # one would quote the line
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError):
-        return None
-
-
-def _imports_os(tree: ast.Module) -> bool:
-    imports = [node for node in tree.body if isinstance(node, ast.Import)]
-    return any(
-        (alias.asname or alias.name).partition(".")[0] == "os"
-        for node in imports
-        for alias in node.names
-    )
 
 
 def _by_hand(cause: str) -> SecretgateError:

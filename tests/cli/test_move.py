@@ -119,3 +119,41 @@ def test_a_name_cannot_unmask_the_value(box):
     line = f'password = "{PASSWORD}"\n'
     box.write("app.py", line)
     assert "would not be masked" in move(box, "app.py", variable="COLOUR", text=line).stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "expression"),
+    [
+        ("T = '%s'\nimport os\nprint(T)\n", "os.environ['API_TOKEN']"),
+        ("print('%s')\n", "environ['API_TOKEN']"),
+        ("print('%s')\n", "getenv('API_TOKEN')"),
+        ("def name(os):\n    return os\nprint('%s')\n", "os.getenv('API_TOKEN')"),
+    ],
+)
+def test_python_imports_what_the_expression_needs_before_its_use(box, source, expression):
+    path = box.write("app.py", source % TOKEN)
+    assert move(box, "app.py", expression).returncode == 0
+    printed = subprocess.check_output([sys.executable, path], env=stored(box), text=True)
+    assert printed.strip() == TOKEN
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "expression", "cause"),
+    [
+        ("a.py", "os = 'linux'\nT = '%s'\n", "os.environ['API_TOKEN']", "something else"),
+        ("a.py", "def f(os):\n    return '%s'\n", "os.environ['API_TOKEN']", "something else"),
+        ("a.py", "T = '%s'\n", "process.env.API_TOKEN", "this file is Python"),
+        ("a.js", "const t = '%s'\n", "os.environ['API_TOKEN']", "this file is JavaScript"),
+        ("a.ts", "const t = '%s' as const\n", "process.env.API_TOKEN", "only a constant"),
+    ],
+)
+def test_an_expression_that_would_not_run_there_is_refused(box, name, source, expression, cause):
+    path = box.write(name, source % TOKEN)
+    assert cause in move(box, name, expression).stderr
+    assert path.read_text() == source % TOKEN
+
+
+def test_a_makefile_gets_a_variable_that_make_expands(box):
+    path = box.write("Makefile", f"all:\n\t@echo {TOKEN}\n")
+    move(box, "Makefile", "$API_TOKEN")
+    assert path.read_text() == "all:\n\t@echo ${API_TOKEN}\n"
