@@ -58,7 +58,8 @@ class Scanner:
     def redact_data(self, value: T) -> T:
         """A copy of nested containers and dataclasses, with a mask in place of each secret.
 
-        A key counts as its value's name. Other objects, and numbers, are kept as they are.
+        A key counts as its value's name. An exception or a path that holds a secret becomes its
+        masked text. Other objects, and numbers, are kept as they are.
         """
         masked: T = masked_copy(value, self._masker.scan, self._tags.tag)
         return masked

@@ -3,9 +3,10 @@
 import io
 import logging
 import sys
-from collections import OrderedDict, namedtuple
+from collections import OrderedDict, UserList, namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 
@@ -44,6 +45,13 @@ def is_masked(text):
         bytearray(b"\xff " + TOKEN.encode()),
         Login("mira", PASSWORD),
         Database(5432, PASSWORD),
+        SimpleNamespace(db=SimpleNamespace(password=PASSWORD)),
+        UserList([TOKEN]),
+        {"db_password": {"sensitive": True, "value": PASSWORD}},
+        {"env": [{"name": "DB_PASSWORD", "value": PASSWORD}]},
+        ["mysql", "--password", PASSWORD, "shop"],
+        {"error": OSError(2, "not found", TOKEN)},
+        {"values": {"token": TOKEN}.values()},
     ],
     ids=lambda data: type(data).__name__,
 )
