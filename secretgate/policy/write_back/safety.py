@@ -41,6 +41,9 @@ def restore_objections(
         elif tag in restored.misquoted:
             advice = "Other quotes would change it. Keep this value's quotes as they were."
             yield _refusal(original, tag, "change how {} is read", advice)
+        elif _leaves_url_encoded(original, tag, restored):
+            advice = "In a URL it is percent-encoded, and elsewhere it is not. Leave it in its URL."
+            yield _refusal(original, tag, "change how {} is read", advice)
 
 
 def exposure_objections(
@@ -110,6 +113,15 @@ def _enters_url(text: str, place: Place, old_text: str, old_places: list[Place])
         return False
     before = filter(None, [_url_around(old_text, old) for old in old_places])
     return not any(url[1] == old[1] and (url[0] == old[0] or url[2] == old[2]) for old in before)
+
+
+def _leaves_url_encoded(original: Original, tag: str, restored: Restored) -> bool:
+    old_places = original.places[tag]
+    return (
+        "%" in original.text[slice(*old_places[0][0])]
+        and all(_url_around(original.text, place) for place in old_places)
+        and not all(_url_around(restored.text, place) for place in restored.places[tag])
+    )
 
 
 def _url_around(text: str, place: Place) -> tuple[str, str, str] | None:

@@ -259,3 +259,12 @@ def test_the_advice_for_a_command_works(box, host):
     reason = host.shell(f"psql postgres://shop:{password}@localhost/shop").reason
     assert "$DATABASE_URL in place of the whole value" in reason
     assert not host.shell("grep '^GITHUB_TOKEN=' api/.env >> .env")
+
+
+def test_a_percent_encoded_password_stays_in_its_url(box):
+    box.write(".env", f"DATABASE_URL=postgres://app:{fake('{alnum:20}', 7)}%40x@db.acme.io/app\n")
+    host = Host()
+    seen = host.read(".env")
+    mask = seen[seen.index("[") : seen.index("]") + 1]
+    assert "percent-encoded" in host.write(".env", f"DB_PASSWORD={mask}\n").reason
+    assert not host.write(".env", seen.replace("/app\n", "/shop\n"))
