@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 from secretgate.hosts.setup.base import MANAGED, USER, Problem, Setup
 from secretgate.install.probe import probe
@@ -12,6 +14,7 @@ from secretgate.install.shared_copy import sharing_problems
 from secretgate.inventory.report import InventoryReport, inventory_report
 from secretgate.policy.enforcement import why_relaxed
 from secretgate.rules.config import Config, config_texts
+from secretgate.rules.enforcement import AUDIT
 from secretgate.system import SecretgateError, describe
 from secretgate.system.locations import Locations
 
@@ -47,8 +50,21 @@ def config_checks(locations: Locations) -> Iterator[Problem]:
     for sentence in config.ignored:
         yield Problem(sentence, "remove that setting", is_certain=False)
     if why := why_relaxed(locations, config):
-        fix = 'remove mode = "audit" from the config, or run: secretgate resume'
+        is_audit = config.mode == AUDIT
+        fix = 'remove mode = "audit" from the config' if is_audit else "run: secretgate resume"
         yield Problem(f"{why}, so secrets are only logged", fix)
+    if not _can_write_in(locations.state):
+        what = (
+            f"{locations.state} cannot be written: secrets are still stopped, but nothing is "
+            "logged or can be allowed, and the agent cannot save a file that it has seen masked"
+        )
+        fix = "make that folder writable, or set XDG_STATE_HOME to one that is"
+        yield Problem(what, fix, is_certain=False)
+
+
+def _can_write_in(folder: str) -> bool:
+    nearest = next(path for path in (Path(folder), *Path(folder).parents) if os.path.lexists(path))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def project_inventory(locations: Locations) -> InventoryReport | None:

@@ -136,3 +136,11 @@ def test_doctor_runs_no_command_that_came_with_a_clone(secretgate, box):
     path.write_text(path.read_text().replace("command -v", "echo > ran; command -v"))
     status, text = secretgate("doctor", "claude")
     assert status == 1 and "were changed" in text and not (box.project / "ran").exists()
+
+
+def test_doctor_says_when_the_state_folder_cannot_be_written(box):
+    box.run("install", "claude")
+    assert "cannot be written" not in box.run("doctor", "claude").stdout
+    (blocked := box.home / "a-file").touch()
+    done = box.run("doctor", "claude", env={"XDG_STATE_HOME": str(blocked)})
+    assert f"{blocked}/secretgate cannot be written" in done.stdout
