@@ -40,7 +40,9 @@ _WORDING = {
     "commit": "commit {value} in {path}",
     "push": "push {value} in {path}",
     "upload": "upload {value} from {path}",
-    "send": "put {value} in a command or a tool's arguments",
+    "send": "put {value} in a command",
+    "pass": "put {value} in a tool's arguments",
+    "search": "search for {value}",
 }
 
 

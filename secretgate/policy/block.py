@@ -5,7 +5,7 @@ from __future__ import annotations
 from secretgate.policy import messages
 from secretgate.policy.allows import ONCE
 from secretgate.policy.command import judge_command
-from secretgate.policy.confidence import SEARCH, SEND
+from secretgate.policy.confidence import PASS, SEARCH
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.review import Review
 from secretgate.policy.unchecked import cut_short
@@ -43,7 +43,7 @@ def judge_call(review: Review) -> Verdict | None:
 def _judge_arguments(review: Review) -> None:
     call, project = review.call, review.project
     text = FlattenedJson(call.arguments).text
-    use = SEARCH if call.reads else SEND
+    use = SEARCH if call.reads else PASS
     found = project.secrets(use, text, deny_words=not call.reads)
     review.add_secrets([hit.at() for hit in project.hits(use, text, found)], "send")
     review.check_masks(text)

@@ -44,6 +44,7 @@ WRITE  = Use("write",    MEDIUM,   HIGH,    MEDIUM,  CERTAIN, CERTAIN)
 COMMIT = Use("commit",   MEDIUM,   HIGH,    MEDIUM,  MEDIUM,  MEDIUM)
 PUSH   = Use("push",     MEDIUM,   HIGH,    MEDIUM,  MEDIUM,  MEDIUM)
 UPLOAD = Use("upload",   MEDIUM,   CERTAIN, LOW,     LOW,     MEDIUM)
-SEND   = Use("send",     MEDIUM,   MEDIUM,  MEDIUM,  MEDIUM,  MEDIUM)  # in a command or arguments
-SEARCH = Use("send",     CERTAIN,  CERTAIN, CERTAIN, CERTAIN, CERTAIN)  # a pattern is no setting
+SEND   = Use("send",     MEDIUM,   MEDIUM,  MEDIUM,  MEDIUM,  MEDIUM)  # in a command
+PASS   = Use("pass",     MEDIUM,   MEDIUM,  MEDIUM,  MEDIUM,  MEDIUM)  # in another tool's arguments
+SEARCH = Use("search",   CERTAIN,  CERTAIN, CERTAIN, CERTAIN, CERTAIN)  # a pattern is no setting
 # fmt: on
