@@ -176,7 +176,7 @@ class AssignmentReader:
         _, dot, method = self.name.rpartition(".")
         first, *rest = words_of(method) or [""]
         is_builder = dot and (not rest or (len(rest) == 1 and first in WORDS.strong))
-        if self.text.startswith(",", end + 1) or first == "passwd":
+        if self.text[end : end + 4].lstrip("\\\"'").startswith(",") or first == "passwd":
             return "other_argument"  # a user's name often comes first, and getent takes only that
         if is_builder or first in ("set", "with"):
             return LITERAL
