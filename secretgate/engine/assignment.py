@@ -117,7 +117,9 @@ class AssignmentReader:
             features.append("beside_user")
         if self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign:
             features.append("record_key")
-        if self.space and not (self.is_flag or self.is_variable or self.link["quote"]):
+        is_next_word = start > self.value and self.text[start - 1] == " "
+        is_prose = self.space and not (self.is_flag or self.is_variable or self.link["quote"])
+        if is_prose or is_next_word:
             features.append("after_space")
         if end - start == len(self.name) and self.text[start:end].lower() == self.name.lower():
             features.append("repeats_name")
