@@ -39,12 +39,13 @@ class Record:
 
 @dataclass(frozen=True)
 class Section:
-    """As much of a file as one worker reads: a table, or the lines that start in a range."""
+    """As much of a file as one worker reads: some rows, or the lines that start in a range."""
 
     file: int  # its number in the list of files
     size: int
     start: int = 0
     table: str = ""
+    rows: range | None = None  # their ids
     is_raw: bool = False  # a database's bytes, where deleted rows linger
     journal: str = ""  # the suffix of the file that has those bytes
 
@@ -52,17 +53,28 @@ class Section:
 def sections(number: int, file: StoredFile) -> list[Section]:
     if file.is_database:
         with Database(file.path) as database:
-            tables = database.tables()
-        tables = [name for name in tables if not is_index(name, tables)]
-        found = [Section(number, file.size // len(tables), table=table) for table in tables]
+            found = list(_table_sections(number, file.size, database))
         for suffix in ("", *JOURNALS):
             size = _size(file.path + suffix)
-            found += [Section(number, n, at, "", True, suffix) for at, n in _ranges(size)]
+            found += [
+                Section(number, n, at, is_raw=True, journal=suffix) for at, n in _ranges(size)
+            ]
         return found
     if _has_lines(file) and not file.is_compressed:
         return [Section(number, size, start) for start, size in _ranges(file.size)]
     is_repository = file.role == Role.REPOSITORY  # its size is unknown, and taken to be large
     return [Section(number, _SECTION_BYTES if is_repository else file.size)]
+
+
+def _table_sections(number: int, file_size: int, database: Database) -> Iterator[Section]:
+    """A table's size is guessed from its share of the rows."""
+    tables = database.tables()
+    counts = {name: database.row_count(name) for name in tables if not is_index(name, tables)}
+    for table, count in counts.items():
+        size, ids = file_size * count // max(sum(counts.values()), 1), database.row_ids(table)
+        step = (ids.stop - ids.start) // (size // _SECTION_BYTES + 1) + 1 if ids else 0
+        parts = [range(at, min(at + step, ids.stop)) for at in ids[::step]] if ids else [None]
+        yield from (Section(number, size // len(parts), table=table, rows=rows) for rows in parts)
 
 
 def is_index(table: str, tables: list[str]) -> bool:
@@ -84,7 +96,7 @@ def read_section(
 ) -> Iterator[Record]:
     """Its records, less those of which `is_wanted` says no, alone or with their neighbours."""
     if section.table:
-        records = _cells(file, section.table)
+        records = _cells(file, section.table, section.rows)
     elif section.is_raw:
         records = _raw_blocks(file.path, section)
     elif file.role == Role.REPOSITORY:
@@ -137,9 +149,9 @@ def _unpacked(path: str) -> Iterator[bytes]:
     yield rest
 
 
-def _cells(file: StoredFile, table: str) -> Iterator[Record]:
+def _cells(file: StoredFile, table: str, rows: range | None) -> Iterator[Record]:
     with Database(file.path) as database:
-        for row in database.stored_rows(table):
+        for row in database.stored_rows(table, rows):
             for column, value in row.items():
                 if record := cell_record(table, column, value, row):
                     yield record

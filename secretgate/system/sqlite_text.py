@@ -60,11 +60,24 @@ class Database:
                 if type(value) is bytes and (text := _text(value))
             ]
 
-    def stored_rows(self, table: str) -> Iterator[dict[str, Any]]:
-        """Every row's values, by column. Text comes as bytes."""
+    def row_count(self, table: str) -> int:
+        return int(next(self._select(f"SELECT count(*) FROM {quoted(table)}"))[0])
+
+    def row_ids(self, table: str) -> range | None:
+        """From the first to the last. None for a table that has none."""
+        ends = [f"(SELECT {end}(_rowid_) FROM {quoted(table)})" for end in ("min", "max")]
+        try:
+            first, last = next(self._select(f"SELECT {', '.join(ends)}"))
+        except DatabaseError:
+            return None
+        return range(first, last + 1) if type(first) is type(last) is int else None
+
+    def stored_rows(self, table: str, ids: range | None = None) -> Iterator[dict[str, Any]]:
+        """The values of every row, or of those with these `ids`, by column. Text comes as bytes."""
         described = self._select(f"PRAGMA table_xinfo({quoted(table)})")
         columns = [x[1].decode("utf-8", "replace") for x in described if x[6] != _COMPUTED]
         query = f"SELECT {', '.join(map(quoted, columns))} FROM {quoted(table)} NOT INDEXED"
+        query += f" WHERE _rowid_ BETWEEN {ids[0]} AND {ids[-1]}" if ids else ""
         for values in self._select(query):
             yield dict(zip(columns, values, strict=True))
 

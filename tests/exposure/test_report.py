@@ -280,6 +280,16 @@ def test_sections_and_workers_lose_no_line(box, monkeypatch):
     assert (hosts[keys[0]], hosts[keys[2]]) == (["codex"], ["claude", "codex"])
 
 
+def test_sections_lose_no_row(box, monkeypatch):
+    monkeypatch.setattr(records, "_SECTION_BYTES", 4096)
+    keys = {id: stripe_key(id) for id in (-(2**63), 0, *range(1, 40), 2**63 - 1)}
+    rows = [("INSERT INTO part VALUES(?, ?)", id, key + " a" * 300) for id, key in keys.items()]
+    database(box, OPENCODE, "CREATE TABLE part(id INTEGER PRIMARY KEY, data)", *rows)
+    project = Project(Locations())
+    project.load_config()
+    assert {s.value for s in Survey(project).search() if s.was_sent} == {*keys.values()}
+
+
 def test_a_checkpoint_repository_is_named_by_the_scrub(box):
     folder = box.write(box.home / ".gemini/history/shop/keys.txt", KEY + "\n").parent
     for words in ["init", "-q"], ["add", "."]:
