@@ -23,7 +23,7 @@ def fill_in_copied_values(script: Script, project: Project) -> None:
         if UNKNOWN in (outcome.after or ""):
             _fill_variables(outcome, project)
             if reads_dotenv and project.is_source_file(outcome.path):
-                outcome.after = with_picked_lines(outcome.after or "", script)
+                outcome.after = with_picked_lines(outcome.after or "", script.steps, script.disk)
 
 
 def _fill_variables(outcome: Outcome, project: Project) -> None:

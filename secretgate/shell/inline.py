@@ -57,7 +57,9 @@ def read_inline_code(step: Step, disk: VirtualDisk) -> list[str]:
     for match in _COPY.finditer(code) if "copy" in code else ():
         disk.copy(_value(match["source"]), _value(match["path"]), step.cwd)
     for match in _CHANGE.finditer(code):
-        if match["path"] not in written and not code.endswith('".', 0, match.start()):
+        if match[0].startswith("rm"):  # `rmtree` and `rmSync` also take folders
+            disk.remove(_value(match["path"]), step.cwd)
+        elif match["path"] not in written and not code.endswith('".', 0, match.start()):
             disk.write(_value(match["path"]), step.cwd, None)
     return [_value(literal) for literal in _LITERAL.findall(code)]
 

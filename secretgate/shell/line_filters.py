@@ -6,39 +6,39 @@ needs it asks here.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import regex
 
 from secretgate.shell.printers import output_of
-from secretgate.shell.script import Script
 from secretgate.shell.sed import Sed
 from secretgate.shell.sed_script import posix_pattern, run_script
-from secretgate.shell.step import Options, Step
+from secretgate.shell.step import Options, Step, origins
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import files
+from secretgate.system.virtual_disk import VirtualDisk
 
 _MATCH_SECONDS = 1
 
 
-def with_picked_lines(text: str, script: Script) -> str:
+def with_picked_lines(text: str, steps: Sequence[Step], disk: VirtualDisk) -> str:
     """`text`, with the output of each line filter in place of its stand-in."""
-    for step in script.origins(text):
-        if (output := _output(step, script)) is not None:
+    for step in origins(text, steps):
+        if (output := _output(step, steps, disk)) is not None:
             stand_in = step.stand_in.rstrip("\n")
             text = text.replace(step.stand_in, output).replace(stand_in, output.rstrip("\n"))
     return text
 
 
-def _output(step: Step, script: Script) -> str | None:
-    stdin = with_picked_lines(step.stdin, script)
+def _output(step: Step, steps: Sequence[Step], disk: VirtualDisk) -> str | None:
+    stdin = with_picked_lines(step.stdin, steps, disk)
     if step.traits.picks not in _PICKERS:
         known = Step(step.words, step.cwd, stdin)
-        return output_of(known, script.disk, []) if stdin != step.stdin else None
+        return output_of(known, disk, []) if stdin != step.stdin else None
     names, pick = _PICKERS[step.traits.picks](step, step.options)
     names = expand_globs(names, step.cwd) or ([step.stdin_file] if step.stdin_file else [])
-    texts = [script.disk.read(name, step.cwd, files.MAX_FILE_BYTES) or "" for name in names]
+    texts = [disk.read(name, step.cwd, files.MAX_FILE_BYTES) or "" for name in names]
     try:
         lines = [line for text in texts or [stdin] for line in pick(text.splitlines())]
     except (regex.error, TimeoutError, ValueError):
@@ -77,7 +77,12 @@ def _grep(step: Step, options: Options) -> _Picker:
         patterns = [regex.escape(pattern) for pattern in patterns]
     elif not is_extended:
         patterns = [posix_pattern(pattern, "", extended=False).pattern for pattern in patterns]
-    source = "(?i)" * options.has("-i --ignore-case") + "|".join(patterns)
+    source = "|".join(patterns)
+    if options.has("-x --line-regexp"):
+        source = f"^(?:{source})$"
+    elif options.has("-w --word-regexp"):
+        source = rf"(?<!\w)(?:{source})(?!\w)"
+    source = "(?i)" * options.has("-i --ignore-case") + source
 
     def pick(lines: list[str]) -> list[str]:
         if options.has("-c -l -L -q --count --quiet"):

@@ -157,6 +157,9 @@ _ENTRIES = {
     "sort": Program(
         "-o --output -k -t", writes="output", output="-o --output", when="-o|--output", picks="all"
     ),
+    "gpg age sops iconv": Program(
+        "-o --output", writes="output", output="-o --output", when="-o|--output*", opaque=ALWAYS
+    ),
     "ssh-keygen": Program("-f -t -C -N", writes="key", output="-f", opaque=ALWAYS),
     "find": Program(
         "-name -iname",

@@ -21,7 +21,7 @@ from secretgate.shell.loops import may_change_or_send
 from secretgate.shell.printers import output_of
 from secretgate.shell.programs import GIT_COMMANDS
 from secretgate.shell.respelling import HERE_STRING
-from secretgate.shell.step import Options, Step, join_pipeline
+from secretgate.shell.step import Options, Step, join_pipeline, origins
 from secretgate.shell.streams import Streams
 from secretgate.shell.syntax import Source, list_items
 from secretgate.shell.wildcards import expand_globs
@@ -75,10 +75,7 @@ class Script:
         self.texts[self.output] = None
 
     def origins(self, text: str) -> list[Step]:
-        """The steps whose unknown output is part of `text`."""
-        numbers = [rest.partition(UNKNOWN)[0] for rest in text.split("${step")[1:]]
-        known = {int(n) for n in numbers if n.isdecimal() and len(n) < 9}
-        return [self.steps[number] for number in sorted(known) if number < len(self.steps)]
+        return origins(text, self.steps)
 
     def _run_text(self, text: str, stdin: str) -> str:
         source = self._parse(text)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from secretgate.shell.programs import ALWAYS, PROGRAMS, UNKNOWN_PROGRAM
 from secretgate.system import paths
 from secretgate.system.virtual_disk import UNKNOWN, Outcome
@@ -219,3 +221,10 @@ def _is_word(arg: str, word: str) -> bool:
     if len(word) == 2 and word[0] == "-":
         return arg.startswith("-") and not arg.startswith("--") and word[1] in arg
     return arg == word or (word.startswith("--") and arg.startswith(word + "="))
+
+
+def origins(text: str, steps: Sequence[Step]) -> list[Step]:
+    """The steps whose unknown output is part of `text`."""
+    numbers = [rest.partition(UNKNOWN)[0] for rest in text.split("${step")[1:]]
+    known = {int(n) for n in numbers if n.isdecimal() and len(n) < 9}
+    return [steps[number] for number in sorted(known) if number < len(steps)]

@@ -48,6 +48,15 @@ def project(box):
         "rm $(find . -name '.env*')",
         "git stash --all && git stash drop",
         "sort .env > .env",
+        "grep PORT .env > tmp && mv tmp .env",
+        "grep -vE 'TOKEN|PASSWORD' .env | sort | sponge .env",
+        "sed -n 1p .env > tmp && mv tmp .env",
+        "sed -i -n 1p .env",
+        "awk -F= '{print $1\"=\"}' .env > tmp && mv tmp .env",
+        "[ -f .env ] || touch .env; cp .env.example .env",
+        "[ ! -f .env ] || cp .env.example .env",
+        "if [ ! -f .env ]; then echo none; else cp .env.example .env; fi",
+        "sops -d --output .env .env.example",
         "cat .env.example .env > .env",
         "cut -d= -f1 .env > tmp && mv tmp .env",
         "if [ -f .env ]; then echo > .env; else echo none; fi",
@@ -108,6 +117,17 @@ def test_a_command_that_destroys_the_only_copy_is_stopped(command):
         "chmod 600 .env && touch .env",
         "ln .env hard.env",
         "git stash --all",
+        "(head -1 .env; echo A=1; tail -n +2 .env) > tmp && mv tmp .env",
+        "grep -v '^#' .env > one && sort one > two && mv two .env",
+        "grep -vw TOKEN .env > tmp && mv tmp .env",
+        "grep -vxFf .env.example .env > tmp && mv tmp .env",
+        "awk -F= '!seen[$1]++' .env > tmp && mv tmp .env",
+        "iconv -f latin1 -t utf8 .env -o tmp && mv tmp .env",
+        "stat .env >/dev/null 2>&1 || cp .env.example .env",
+        "[ -f .env ] || cat > .env <<'END'\nPORT=1\nEND",
+        "[ -f .env ] || : > .env",
+        "[ -f .env ] || > .env",
+        "php -r \"file_exists('.env') || copy('.env.example', '.env');\"",
         "git stash --all && git stash apply && git stash drop",
         "find . -name '*.pyc' | xargs rm",
         "find . -name .env; rm -f build/out.txt",
@@ -245,3 +265,11 @@ def test_the_main_checkout_holds_a_copy_for_its_worktrees(box, monkeypatch):
     assert not shell("rm .env")
     (worktree / ".env").write_text(f"{DOTENV}API_SECRET={FRESH}\n")
     assert "only copy of API_SECRET in .env" in shell("rm .env").reason
+
+
+def test_a_secret_in_a_folder_of_settings(box):
+    box.write("secrets/deploy.json", f'{{"token": "{github_token(3)}", "port": 1}}')
+    rework = "jq '{}' secrets/deploy.json > tmp && mv tmp secrets/deploy.json".format
+    assert rule(shell(rework('.token = "x"'))) == "only-copy"
+    assert not shell(rework('.host = "x"')) and not shell(rework("del(.token)"))
+    assert rule(shell("python3 -c \"import shutil; shutil.rmtree('secrets')\"")) == "only-copy"

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from secretgate.policy.only_copy.existence_tests import is_written_only_if_missing
 from secretgate.rules.pattern import lazy, quick
 from secretgate.shell.inputs import files_read
+from secretgate.shell.line_filters import with_picked_lines
 from secretgate.shell.sed import Sed
 from secretgate.shell.sed_script import run_script
 from secretgate.shell.step import Step
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import files, paths
-from secretgate.system.virtual_disk import Outcome, VirtualDisk
+from secretgate.system.virtual_disk import UNKNOWN, Outcome, VirtualDisk
 
 # Their output has all that their input has, in some form. Of git, that is `git mv`.
 _LOSSLESS = "age base64 cat cp git gpg gzip install mv openssl rsync sops sort tar tee zip"
@@ -20,18 +22,12 @@ _EXCERPTERS = ("cut", "head", "tail")
 _PATH_VARIABLE = lazy(r"""\w ?= ?(?:[\w.]*Path\()?["']""")
 _APPENDS_OR_MOVES = lazy(r"""["']ab?\+?["']|append|rename|\.move\(|os\.replace""")
 _EDITORS = ("ed", "ex", "patch")
-# `[ -f .env ] || ...` and `if [ ! -f .env ]`: what follows runs only if the file is missing.
-_IF_MISSING = lazy(
-    r"""(?:![ \[]+(?:test )?-[efs] +["']?(?P<name>[^\s"';\]]+)"""
-    r"""|-[efs] +["']?(?P<name>[^\s"';\]]+)["' \]]*"""
-    r"""(?:\|\||&& echo [^|\n]*\|\||[;\s]*then\s+(?:echo|true|:)[^>;\n]*[;\s]+else)"""
-    r"""|\bls +(?P<name>[^\s|]+)[^|;\n]*\|\|)"""
-)
 _ONE_VARIABLE = quick(r"/\^(?P<deleted>\w+)=/d|s[/|#]\^(?P<changed>\w+)=\.\*\$?[/|#][^;\n]*")
 # A pattern such as `^NAME=.*`, which matches a value without capturing it.
 _ANY_VALUE = quick(
     r"""(?P<name>\w*)(?:\\s\*|[ )\\])*[=:](?:\\s\*|[ "'])*(?:\.|\\S|\[\^[^]]*\])[*+]"""
 )
+_SET_FIELD = lazy(r"""\.(?P<name>\w+) *= *(?:\\?["$]|null|env\b|strenv)""")  # in jq and yq
 
 
 class Fate:
@@ -57,10 +53,12 @@ class Fate:
             return False  # it asks first
         if self._program(outcome) == "ln":
             return path in self._disk.links
-        if "||" not in self._command and "if " not in self._command and "! " not in self._command:
-            return True
-        tested = {paths.name(match["name"]) for match in _IF_MISSING.finditer(self._command)}
-        return paths.name(path) not in tested
+        # A bare `> FILE` is no step of its own, so it counts as the test's.
+        may_be_skipped = (
+            not step or step.is_conditional or step.program == "test" or step.traits.runs == "code"
+        )
+        has_test = any(sign in self._command for sign in ("||", "if ", "! ", " or "))
+        return not (may_be_skipped and has_test and is_written_only_if_missing(path, self._command))
 
     def text_of(self, path: str, names: Collection[str]) -> str | None:
         """What a file that is replaced then holds. None if it is made from its old text, unseen.
@@ -78,6 +76,8 @@ class Fate:
             return outcome.after or ""
         if (outcome.after or "").startswith(outcome.before):  # it is only added to
             return outcome.after
+        if outcome.after and (filtered := self._after_filters(outcome.after)) is not None:
+            return filtered
         return self._after_sed(path, outcome.before, names)
 
     def may_drop(self, path: str, name: str) -> bool:
@@ -86,7 +86,11 @@ class Fate:
         substitutes = any(word in self._command for word in ("s/", "s|", "s#", "sub(", "replace("))
         if substitutes and any(name.endswith(matched) for matched in names):
             return True
-        return any(step.program in _EXCERPTERS for step in self._readers(path))
+        if any(step.program in ("jq", "yq") for step in self._steps):
+            return any(name.endswith(match["name"]) for match in _SET_FIELD.finditer(self._command))
+        return any(
+            step.program in _EXCERPTERS or _prints_names(step) for step in self._readers(path)
+        )
 
     def backs_up(self, path: str) -> bool:
         """Whether the call first makes a copy that we cannot see into, such as an archive."""
@@ -134,6 +138,17 @@ class Fate:
         step = self._step(outcome)
         return step.program if step else ""
 
+    def _after_filters(self, text: str) -> str | None:
+        """`text` with what `grep`, `head` and their like pick from the files as they are now."""
+        for step in self._steps:
+            inputs = [self._disk.resolve(name, step.cwd) for name in files_read(step)]
+            reads_draft = any(x in self._disk.outcomes and not paths.exists(x) for x in inputs)
+            has_pattern_file = step.program != "cut" and step.options.has("-f --file")
+            if step.traits.picks and (reads_draft or has_pattern_file):
+                return None
+        text = with_picked_lines(text, self._steps, VirtualDisk())
+        return None if UNKNOWN in text else text
+
     def _after_sed(self, path: str, before: str, names: Collection[str]) -> str | None:
         """The text after each `sed -i` on the file; None if there is none, or one is beyond us."""
         text: str | None = None
@@ -144,11 +159,15 @@ class Fate:
                 continue
             script = "\n".join(sed.scripts)
             one = _ONE_VARIABLE.fullmatch(script)  # the usual case, which needs no costly run
-            if one and (one["deleted"] or (one["changed"] not in names and "" not in names)):
+            if (
+                one
+                and not sed.is_quiet
+                and (one["deleted"] or (one["changed"] not in names and "" not in names))
+            ):
                 continue
             old = before if text is None else text
-            text = run_script(script, old, extended=step.options.has(_EXTENDED))
-            if text is None or step.options.has("-n -z -f"):
+            text = run_script(script, old, extended=step.options.has(_EXTENDED), quiet=sed.is_quiet)
+            if text is None or step.options.has("-z -f"):
                 return None
         return text
 
@@ -185,6 +204,14 @@ class Fate:
         is_named_again = code.count(f"{name}'") + code.count(f'{name}"') > 1
         is_read = "read" in code and (is_named_again or bool(_PATH_VARIABLE.search(code)))
         return is_read or bool(_APPENDS_OR_MOVES.search(code))
+
+
+def _prints_names(step: Step) -> bool:
+    """As in `awk -F= '{print $1 "="}'`, which prints nothing but the first field."""
+    code = "".join(step.options.operands[:1]).strip()
+    fields = {rest[:1] for rest in code.partition("print")[2].split("$")[1:]}
+    is_one_action = code.startswith("{") and code.endswith("}") and code.count("print") == 1
+    return step.traits.picks == "awk" and is_one_action and fields == {"1"}
 
 
 def _keeps_backup(step: Step) -> bool:
