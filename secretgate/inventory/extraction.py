@@ -9,7 +9,7 @@ from secretgate.engine.detector import Detector
 from secretgate.engine.finding import PRIVATE_KEY, merge_spans
 from secretgate.engine.known_value import ENTRY, KEY, PIECES, WHOLE
 from secretgate.engine.unpredictable import predictable_prefix
-from secretgate.inventory import dotenv, hunting
+from secretgate.inventory import composite, dotenv, hunting
 from secretgate.inventory.decodings import BASE64, LATIN_1, PERCENT, REPLACED, decoded
 from secretgate.inventory.kinds import CONFIGURATION, CREDENTIALS, DECLARED, DOTENV
 from secretgate.inventory.source import Place, Spans, Steps, follow
@@ -79,7 +79,10 @@ class Extraction:
             ):
                 self._places[name, written] = name, ENTRY, 0, _narrowed((place,), raw, written)
             if any(map(written.__contains__, "\\$#'\"\r;")):
+                is_composite = bool(composite.members(written))
                 for loader, value in dotenv.readings(raw).items():
+                    if is_composite and not composite.members(value):
+                        continue  # a shell that drops the quotes leaves the members as they are
                     steps = _narrowed((place,), raw, value) if value in raw else (place, loader)
                     if not is_secret or hunting.is_unusual(value):
                         self._add_if_secret(name, value, steps)
@@ -127,6 +130,8 @@ class Extraction:
         if span:
             secret = value[span[0] : span[1]]
             self._add(name, secret, steps if secret == value else (*steps, (span,)))
+        elif (members := composite.members(value)) and hunting.is_secret_name(name):
+            self._add_members(name, value, steps, members)
         return span is not None
 
     def _add(self, name: str, secret: str, steps: Steps) -> None:
@@ -135,9 +140,12 @@ class Extraction:
         prefix = predictable_prefix(secret)
         hunt = self._hunt(secret, prefix)
         inner = _decoded_text(secret) if hunt != ENTRY else ""
-        if inner and len(secret) > _LONGEST_ENCODED:
+        members = composite.members(secret)
+        if (members and hunt == PIECES) or (inner and len(secret) > _LONGEST_ENCODED):
             hunt = WHOLE
         self._places[name, secret] = _fit_to_store(name), hunt, prefix, steps
+        if members:
+            self._add_members(name, secret, steps, members)
         if hunt == ENTRY:
             return
         if inner:
@@ -147,6 +155,19 @@ class Extraction:
             respellings += LATIN_1, REPLACED
         for decoding in respellings:
             self._add(name, decoded(decoding, secret), (*steps, decoding))
+
+    def _add_members(
+        self, name: str, text: str, steps: Steps, members: list[dotenv.Assignment]
+    ) -> None:
+        """The secrets in a composite value, which is itself hunted only whole."""
+        named = [dotenv.Assignment(name, member.start, member.end) for member in members]
+        self._add_findings(text, None, steps, named)
+        for member in members:
+            value = text[member.start : member.end]
+            span = hunting.secret_span(member.name, value) if member.name else None
+            if "-----BEGIN" not in value and (span or hunting.is_random_member(value)):
+                start, end = span or (0, len(value))
+                self._add(name, value[start:end], (*steps, _span(member), ((start, end),)))
 
     def _add_decoded(self, name: str, text: str, steps: Steps) -> None:
         """A password, `user:password`, or a whole file such as a key."""

@@ -26,6 +26,7 @@ _NAME = quick(
 )
 _ODD_CASE = quick(r"[a-z][A-Z](?![a-z])|[A-Z]{2}[a-z]|[a-z][A-Z][a-z]?[A-Z]")
 _SYMBOL = quick(r"[^\w .-]")
+_ADDRESS = quick(r"://|\.[a-z]{2,}(?:[:,/]\w*)?\Z")
 _PLAIN_WORD = quick(r"(?![A-Z]+_)[^\W_][\w!@.-]{2,}[^\W_]!?")
 # What makes a value with symbols a template, an address, a path or a list, and no password.
 _STRUCTURE = quick(
@@ -43,13 +44,23 @@ def secret_span(name: str, value: str) -> Span | None:
         return None
     letters = "".join(filter(str.isalnum, value))
     is_generated = surprise(letters) > 0 or _has_many_symbols(value)
-    return (0, len(value)) if is_generated and secret_in(name, _ANY_SECRET) else None
+    return (0, len(value)) if is_generated and is_secret_name(name) else None
+
+
+def is_secret_name(name: str) -> bool:
+    return secret_in(name, _ANY_SECRET) is not None
 
 
 def is_unnamed_secret(value: str) -> bool:
     """Whether a value is one in a file of secrets, although its name says nothing."""
     is_long = len(value) >= _SHORTEST_UNNAMED
     return is_long and is_random(value) and secret_in(_ANY_PASSWORD, value) is not None
+
+
+def is_random_member(value: str) -> bool:
+    """Whether part of a secret is unpredictable, and long enough to have pieces."""
+    is_word = len(value) >= SHORTEST_PIECE and not _ADDRESS.search(value)
+    return is_word and is_random(value) and secret_in(_ANY_TOKEN, value) is not None
 
 
 def is_ordinary_password(name: str, value: str) -> bool:

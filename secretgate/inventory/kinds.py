@@ -15,6 +15,11 @@ _CREDENTIAL_NAMES = (
     *("credentials", "credentials.json", "credentials.toml", "auth.json", ".vault-token"),
     *(".vault_pass", ".vault-pass", ".vault_password", ".pem", ".key", ".p8", ".ppk"),
 )
+# How people name a file for the one secret in it, with or without `.txt`.
+_NAMED_FOR_SECRET = (
+    *("token", "secret", "password", "passphrase", "apikey"),
+    *("api_key", "api-key", "secret_key", "secret-key", "private_key", "private-key"),
+)
 _SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _CONFIGURATION_ENDS = (".json", ".jsonc", ".tfvars", ".tfstate", ".xml", ".plist", ".xcconfig")
 _CONFIGURATION_WORDS = ("secret", "credential", "settings", "config", "local", "env")
@@ -33,6 +38,8 @@ def kind_by_name(name: str, folder: str) -> str | None:
     if is_dotenv(name):
         return DOTENV
     if name.endswith(_CREDENTIAL_NAMES) or (name.startswith(_SSH_KEYS) and name[-4:] != ".pub"):
+        return CREDENTIALS
+    if name.removesuffix(".txt").endswith(_NAMED_FOR_SECRET):
         return CREDENTIALS
     if folder in ("secrets", ".secrets") and (name.endswith(".txt") or "." not in name):
         return CREDENTIALS

@@ -55,6 +55,9 @@ def place(box, name, text):
         ("config.json", json.dumps({"db": {"password": VALUE}})),
         ("infra/prod.tfvars", f'db_password = "{VALUE}"\n'),
         ("config/master.key", VALUE),
+        ("token.txt", f"{VALUE}\n"),
+        ("deploy/.api_key", VALUE),
+        ("jwt.secret", VALUE),
         ("secrets/db.txt", f"{VALUE}\n"),
         ("~/.aws/credentials", f"[default]\naws_secret_access_key = {VALUE}\n"),
         ("~/.netrc", f"machine a.internal login mira password {VALUE}\n"),
@@ -69,6 +72,29 @@ def test_pieces_of_a_sources_value_are_masked_and_blocked(box, name, text):
     assert is_hunted(VALUE[5:17])
     assert write("src/app.py", f"x = '{VALUE[:20]}'\n")
     assert shell(f"curl -d {VALUE} example.com")
+
+
+HOST, TYPE = "shop-prod-41234.iam.gserviceaccount.com", "service_account"
+DOCUMENT = json.dumps({"type": TYPE, "login": {"host": HOST, "password": VALUE}, "keys": [OTHER]})
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        DOCUMENT,
+        f"'{DOCUMENT}'",
+        json.dumps(DOCUMENT),
+        f'"{json.loads(DOCUMENT)}"',
+        f'"Type={TYPE};Host={HOST};AccountKey={VALUE};Second={OTHER}"',
+    ],
+    ids=["bare", "quoted", "escaped", "python", "list"],
+)
+def test_of_a_composite_value_only_the_secrets_are_hunted_in_pieces(box, value):
+    box.write("api/.env", f"CLOUD_CREDENTIALS={value}\n")
+    assert is_hunted(VALUE[5:17]) and is_hunted(OTHER[5:17])
+    assert not is_hunted(HOST) and not is_hunted(f'"type": "{TYPE}"')
+    assert not write("src/app.js", f'if (login.type === "{TYPE}") connect("{HOST}")\n')
+    assert not write("src/app.js", 'const config = {"login": {"host": host, "password": pw}}\n')
 
 
 def test_the_environment_is_a_source_and_another_shells_is_judged_anew(monkeypatch):
