@@ -34,6 +34,7 @@ class Index:
         self._steps = steps
         self._locations = locations
         self._added: list[tuple[Step, dict[str, list[Addition]]]] = []  # no addition: a deletion
+        self._named: list[tuple[Step, list[str]]] = []  # the places that each addition covers
         self._unstaged: list[tuple[Step, list[str]]] = []
 
     def follow(self, call: GitCall) -> None:
@@ -54,6 +55,13 @@ class Index:
     def keeps_staged(self, path: str, commit: Step) -> bool:
         """Whether what the index holds now for this file may still be there at the commit."""
         return not self._is_replaced(path, -1, commit)
+
+    def takes_in(self, path: str, since: Step) -> bool:
+        """Whether a later step would stage what `since` leaves in this file."""
+        return any(
+            step.number > since.number and any(paths.within(path, place) for place in places)
+            for step, places in self._named
+        )
 
     def additions(self, commit: Step) -> Iterator[Addition]:
         for step, added in self._added:
@@ -99,6 +107,7 @@ class Index:
             added |= {path: unlisted[path] for path in wanted if path not in left_out}
         self.is_predictable &= not any(self._is_unknown(changed.get(path)) for path in added)
         self._added.append((call.step, added))
+        self._named.append((call.step, folders))
 
     def _content(self, path: str, call: GitCall) -> list[Addition]:
         """What the file may hold when this call runs."""

@@ -8,6 +8,7 @@ from secretgate.shell.git_call import GitCall, Setting, setting
 from secretgate.shell.git_index import Addition, Index, named_places
 from secretgate.shell.git_push import PlannedPush, pushes, submodule_pushes
 from secretgate.shell.git_refs import FETCHED, UNPREDICTABLE, Refs
+from secretgate.shell.git_stash import restored_changes
 from secretgate.shell.script import Script
 from secretgate.shell.step import Step
 from secretgate.system import files, paths
@@ -20,9 +21,12 @@ _STAGING_OPTIONS = "-a --all -p --patch --interactive --pathspec-from-file"
 
 
 class PlannedCommit:
-    """A commit, or an annotated tag, that the command would make."""
+    """A commit, or an annotated tag, that the last of a repository's `calls` would make."""
 
-    def __init__(self, call: GitCall, index: Index | None, is_new: bool, script: Script) -> None:
+    def __init__(
+        self, calls: list[GitCall], index: Index | None, is_new: bool, script: Script
+    ) -> None:
+        *self._earlier_calls, call = calls
         self.call = call
         self.is_new = is_new  # the repository has yet to be made
         earlier = script.steps[: call.step.number]
@@ -43,13 +47,18 @@ class PlannedCommit:
             self.additions = [a for a in additions if any(paths.within(a.path, p) for p in places)]
 
     def staged(self) -> Iterator[tuple[str, FileChange]]:
-        """The changes in today's index that it would take, each with its absolute path."""
+        """The changes in today's index and stash that it would take, by absolute path."""
         call, index = self.call, self._index
         if not self.is_new and call.verb != "tag":
             for change in staged_changes(call.git(), call.pathspecs(self._only), renames=True):
                 path = f"{call.top}/{change.path}"
                 if not index or index.keeps_staged(path, call.step):
                     yield path, change
+            if any(earlier.verb == "stash" for earlier in self._earlier_calls):
+                places = named_places(self._only, call)
+                for path, change in restored_changes(self._earlier_calls, index):
+                    if any(paths.within(path, place) for place in places):
+                        yield path, change
 
 
 class Repository:
@@ -84,7 +93,7 @@ class Repository:
             call.verb == "tag" and call.options.has("-m -F --message --file")
         ):
             return None
-        self.commits.append(PlannedCommit(call, self._index, self.is_new, self._script))
+        self.commits.append(PlannedCommit(self._calls, self._index, self.is_new, self._script))
         return self.commits[-1]
 
     def pushes(self, push: GitCall) -> list[PlannedPush]:

@@ -53,6 +53,25 @@ def test_everyday_chains_pass(repository):
         assert not shell(command), command
 
 
+def test_a_commit_is_judged_with_the_stash_that_comes_back_before_it(repository):
+    assert not shell("git stash pop; git commit -am x")
+    repository.write("old.py", OLD + LEAK)
+    repository.git("stash")
+    assert shell("git stash pop && git commit -am x")
+    assert shell("git stash apply 0 && git add old.py && git commit -m x")
+    assert not shell("git stash pop && git add other.py && git commit -m x")
+    assert shell("git stash; git pull && git stash pop && git commit -am x")  # stashes nothing
+    repository.write("old.py", OLD + "x = 1\n")
+    assert not shell("git stash; git pull && git stash pop && git commit -am x")
+    repository.write(".env", f"T={TOKEN}\n")
+    repository.git("stash", "--all")
+    assert not shell("git stash pop && git add -A && git commit -m x")
+    assert shell("git stash pop && git stash pop && git add -A && git commit -m x")
+    repository.write("new.py", LEAK)
+    repository.git("stash", "-u")
+    assert shell("git stash pop && git add -A && git commit -m x")
+
+
 def test_a_git_that_is_missing_or_fails_is_a_refusal_with_the_cause(repository, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("PATH", str(BIN))
