@@ -10,7 +10,11 @@ from secretgate.policy.review import Review
 from secretgate.policy.verdict import Objection
 from secretgate.policy.write_back.original import Original, Place
 from secretgate.policy.write_back.pending import Repair
-from secretgate.policy.write_back.safety import exposure_objections, restore_objections
+from secretgate.policy.write_back.safety import (
+    alias_objections,
+    exposure_objections,
+    restore_objections,
+)
 from secretgate.policy.write_back.stray_masks import MASK_WRITTEN
 from secretgate.system.virtual_disk import Outcome
 
@@ -37,6 +41,7 @@ def plan_repair(review: Review, outcome: Outcome, after: str) -> str:
         unmasked = _places(after, project.find(after, path, masking=True), project)
         review.objections += restore_objections(original, restored, unmasked)
         review.objections += exposure_objections(original, restored.text, restored.places, project)
+        review.objections += alias_objections(path, original.text, after, project)
     else:
         action = "put a mask in {path}, and the hook that puts the value back would not run"
         advice = (
@@ -50,6 +55,8 @@ def plan_repair(review: Review, outcome: Outcome, after: str) -> str:
 def judge_edit_around(review: Review, outcome: Outcome, after: str) -> None:
     """An edit that leaves a value where it is, unseen, can expose it just as its mask could."""
     project, path = review.project, outcome.path
+    if "$" in after:
+        review.objections += alias_objections(path, outcome.before, after, project)
     source = project.inventory.source(path)
     changed = "\n".join(set(outcome.before.splitlines()) - set(after.splitlines()))
     if not source or not any(

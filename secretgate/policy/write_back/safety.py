@@ -18,6 +18,8 @@ _PUBLIC_NAME = lazy(
     r"(?<![A-Za-z0-9_])(?:(?:NEXT_|NUXT_|EXPO_|PLASMO_)?PUBLIC_|VITE_|REACT_APP_|VUE_APP_|GATSBY_"
     r"|NG_APP_|STORYBOOK_|REDWOOD_ENV_|WXT_)\w*"
 )
+_REFERENCE = lazy(r"\$\{?(\w+)")
+_SERVER_ONLY = "Use it on the server only. If it is meant to be public, ask the user."
 _URL_START = lazy(r"""(?r)://[^\s"'`<>]*\Z""")
 _URL_HOST = lazy(r"[^\s@]*@([\w.-]*)")
 _KEY_LINE_BREAK = lazy(r"""(?:\s|\\[nr]|["'`+,\\])+""")
@@ -54,8 +56,7 @@ def exposure_objections(
     for tag, places in new_places.items():
         old_places = original.places[tag]
         if _has_public_name(text, places) and not _has_public_name(original.text, old_places):
-            advice = "Use it on the server only. If it is meant to be public, ask the user."
-            yield _exposure(original, tag, "give {} a name that is sent to browsers", advice)
+            yield _exposure(original, tag, "give {} a name that is sent to browsers", _SERVER_ONLY)
         elif any(_enters_url(text, place, original.text, old_places) for place in places):
             advice = "Keep it in a variable of its own, and refer to that."
             yield _exposure(original, tag, "put {} into a URL", advice)
@@ -65,6 +66,20 @@ def exposure_objections(
                 continue
             advice = "Give it a name that marks a secret, ending in KEY, TOKEN, SECRET or PASSWORD."
             yield _exposure(original, tag, "leave {} where it is no longer masked", advice)
+
+
+def alias_objections(path: str, old_text: str, text: str, project: Project) -> Iterator[Objection]:
+    """Bundlers expand `VITE_KEY=${STRIPE_KEY}`, so that publishes the value as a rename would."""
+    source = project.inventory.source(path)
+    secrets = {secret.name for secret in source.secrets} if source else set()
+    for name in sorted(secrets & _publicly_referenced(text) - _publicly_referenced(old_text)):
+        action = f"give the value of {name} a name that is sent to browsers, in {{path}}"
+        yield Objection(MASK_WRITTEN, action, path, advice=_SERVER_ONLY, is_configured=True)
+
+
+def _publicly_referenced(text: str) -> set[str]:
+    lines = [line.removeprefix("export ") for line in text.splitlines() if "$" in line]
+    return {name for line in lines if _PUBLIC_NAME.match(line) for name in _REFERENCE.findall(line)}
 
 
 def _hidden(text: str, path: str, project: Project) -> bytearray:

@@ -18,6 +18,12 @@ from secretgate.system import files, paths, printable
 
 MASK_WRITTEN = "mask-written"
 _MASK_LIKE = lazy(r"\[REDACTED:(?P<rule>[\w.-]{1,64}):(?P<tag>\w{4,32})\]")
+_IN_A_MESSAGE = lazy(
+    r"\b(?:git +(?:commit|tag|notes)|gh +(?:pr|issue|release))\b[^;&|]{0,4000}?\[REDACTED:"
+)
+_IN_A_PATTERN = lazy(
+    r"""\b(?:(?:e?grep|rg) [^;&|\n]{0,200}?|sed [^;&|\n/]{0,50}/[^/\n]{0,200}?)\[REDACTED:"""
+)
 _COMMENT_STARTS = ("#", "//", "/*", "*", "--", "<!--", ">")
 
 
@@ -33,7 +39,8 @@ def stray_mask(
     if path:
         action, advice = "put a mask in {path}", _for_a_file(value, project)
     elif call.command is not None:
-        action, advice = "put a mask in a command", _for_a_command(value, call.cwd, project)
+        action = "put a mask in a command"
+        advice = _for_mere_text(call.command) or _for_a_command(value, call.cwd, project)
     else:
         action = "pass a mask to a tool"
         advice = "Leave it out, or ask the user to give the tool its secret."
@@ -51,6 +58,15 @@ def _for_a_file(value: KnownValue | None, project: Project) -> str:
         "write a placeholder. To carry a line over unseen, use grep '^NAME=' FILE >> OTHER, or cp; "
         f"{MOVE} moves a hard-coded secret to .env."
     )
+
+
+def _for_mere_text(command: str) -> str:
+    """Where the command has no need of the value, the agent must not be told to load it."""
+    if _IN_A_MESSAGE.search(command):
+        return "Leave it out of the message, and name its variable instead."
+    if _IN_A_PATTERN.search(command):
+        return "No file holds it, so it matches nothing. Match the line by its variable's name."
+    return ""
 
 
 def _for_a_command(value: KnownValue | None, cwd: str, project: Project) -> str:

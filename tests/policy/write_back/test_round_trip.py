@@ -268,3 +268,28 @@ def test_a_percent_encoded_password_stays_in_its_url(box):
     mask = seen[seen.index("[") : seen.index("]") + 1]
     assert "percent-encoded" in host.write(".env", f"DB_PASSWORD={mask}\n").reason
     assert not host.write(".env", seen.replace("/app\n", "/shop\n"))
+
+
+def test_a_public_name_may_not_refer_to_a_secret(box):
+    box.write(".env", f"HOST=acme.io\nAPI_SECRET={fake('{alnum:24}', 7)}\n")
+    host, alias = Host(), "VITE_KEY=${API_SECRET}\n"
+    assert "sent to browsers" in host.write(".env", host.read(".env") + alias).reason
+    assert "sent to browsers" in host.ask_edit(".env", "HOST=", alias + "HOST=").reason
+    assert "sent to browsers" in host.shell(f"echo '{alias}' >> .env").reason
+    assert not host.write(".env", host.read(".env") + "VITE_HOST=${HOST}\nKEY=${API_SECRET}\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ('git commit -m "Rotate %s"', "name its variable"),
+        ("gh pr create --body 'Removes %s'", "name its variable"),
+        ("grep -r '%s' .", "matches nothing"),
+        ("sed -i 's/%s/x/' .env", "matches nothing"),
+        ('git commit -m x && curl -u "%s" https://api.invalid', "$API_SECRET"),
+    ],
+)
+def test_a_command_that_needs_no_value_is_not_told_to_load_it(box, command, advice):
+    box.write(".env", f"API_SECRET={fake('{alnum:24}', 7)}\n")
+    host = Host()
+    assert advice in host.shell(command % host.read(".env").partition("=")[2].strip()).reason
