@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from typing import Any, TypeAlias
 
-from secretgate.engine.dump_lines import DUMP_CELLS, LONGEST_CELLS
+from secretgate.engine.dump_lines import DUMP_OUTLINES, LONGEST_CELLS
 from secretgate.engine.encoded_runs import BASE64_IN_CODE, BASE64_TEXT, HEX_TEXT, long_runs
 from secretgate.engine.finding import merge_spans
 from secretgate.engine.prefilter import Prefilter, fold
@@ -78,7 +78,7 @@ class BulkPrefilter:
         }
         shapes = HEX_TEXT, BASE64_IN_CODE if in_code else BASE64_TEXT
         by_id[_ENCODED] = [f"(?:{shape}){_TO_END}" for shape in shapes]
-        by_id[_DUMP] = [*DUMP_CELLS.values()] if self._dumps else []
+        by_id[_DUMP] = DUMP_OUTLINES if self._dumps else []
         if self._deny_words:  # thousands of words under one id take seconds to compile
             words = [*map(any_case, self._deny_words), *folding]
             by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
@@ -163,7 +163,8 @@ class BulkMatches:
         if len(ends) > _MAX_RULES:
             return None
         runs = _runs_at(text, sorted(ends.pop(_ENCODED, [])))
-        dumps = [(max(0, end - LONGEST_CELLS), end) for end in sorted(ends.pop(_DUMP, []))]
+        near = LONGEST_CELLS
+        dumps = [(max(0, end - near), end + near) for end in sorted(ends.pop(_DUMP, []))]
         keywords = {
             number: self._prefilter.word_spans(number, text, places)
             for number, places in ends.items()

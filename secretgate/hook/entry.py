@@ -89,12 +89,14 @@ class _Exchange:
         self.head = data[:4096]
         if len(data) > MAX_PAYLOAD_BYTES:
             raise SecretgateError(f"the input is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB")
+        text = files.decode(data).removeprefix("\ufeff")
+        del data  # its memory serves the parser
         try:
-            payload = fast_json.loads(files.decode(data).removeprefix("\ufeff"))
+            payload = fast_json.loads(text)
         except RecursionError:
             raise SecretgateError("the hook's input is nested too deeply") from None
         except ValueError:
-            problem = "is cut short or is not JSON" if data.strip() else "is empty"
+            problem = "is cut short or is not JSON" if text.strip() else "is empty"
             raise SecretgateError(f"the hook's input {problem}") from None
         if not isinstance(payload, dict):
             raise SecretgateError("the hook's input is not a JSON object")

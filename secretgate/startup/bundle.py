@@ -22,6 +22,7 @@ else:
     os = sys.modules["nt" if sys.platform == "win32" else "posix"]
 
 _HEAD_BYTES = 12  # the table's size and checksum
+_LARGE_BLOCK = 16 << 20
 _FOLDER = __file__[: -len("/bundle.py")]
 _NOT_BUNDLED = ("secretgate.startup.bundler", "secretgate.startup.lazy_imports")
 # Searching the path for one of these takes longer than loading it.
@@ -30,6 +31,9 @@ _EXTENSIONS = ("_bisect", "_blake2", "_json", "ahocorasick", "binascii", "fcntl"
 
 def activate(path: str | None = None) -> None:
     """Import the rest of secretgate from the bundle. For a process that is ours alone."""
+    # Once glibc has freed a block this large, it reuses smaller ones instead of handing them back
+    # to the kernel. The block is never touched, and fresh pages are most of what large texts cost.
+    bytes(_LARGE_BLOCK)
     machinery = sys.modules.get("_frozen_importlib")
     if machinery and hasattr(_imp, "source_hash") and (path := path or location()):
         sys.meta_path.insert(0, _Importer(_Bundle(path), machinery.ModuleSpec))
