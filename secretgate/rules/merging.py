@@ -46,7 +46,7 @@ def _refused_keys(locations: Locations, path: str, tables: dict[str, Table]) -> 
     if path == locations.system_config:
         return {}
     refused, table, system = {}, tables[path], tables.get(locations.system_config)
-    if system is not None and not system.get("permit_exemptions"):
+    if _forbids_exemptions(system):
         cause = f"{locations.system_config} does not set permit_exemptions"
         refused = {key: cause for key in EXEMPTIONS if table.get(key)}
     if table.get("mode") == AUDIT:
@@ -61,11 +61,13 @@ def _secret_files(locations: Locations, tables: dict[str, Table]) -> list[list[s
     """The system's, the user's and the project's. A `!pattern` of the user's is an exemption."""
     owners = locations.system_config, locations.user_config, locations.project_config
     system, user, project = (tables.get(path, {}).get("secret_files", []) for path in owners)
-    if not tables.get(locations.system_config, {"permit_exemptions": True}).get(
-        "permit_exemptions"
-    ):
+    if _forbids_exemptions(tables.get(locations.system_config)):
         user = [pattern for pattern in user if not pattern.startswith("!")]
     return [system, user, project]
+
+
+def _forbids_exemptions(system: Table | None) -> bool:
+    return system is not None and not system.get("permit_exemptions")
 
 
 def _joined(tables: list[Table], key: str) -> list[str]:

@@ -19,7 +19,7 @@ _MOST_NEIGHBOURS = 100
 _MOST_COMMITS = 50
 
 
-def holds(text: str, value: KnownValue) -> bool:
+def contains(text: str, value: KnownValue) -> bool:
     """A private key may be indented or escaped otherwise, so it is sought line by line."""
     return all(line in text for line in value.text.split("\n"))
 
@@ -33,7 +33,7 @@ def found_nowhere(
     if any(_is_current_archive(backup, path) for backup in backups):
         return []
     for text in _other_texts(values, path, fate, backups) if values else ():
-        if not (values := [value for value in values if not holds(text, value)]):
+        if not (values := [value for value in values if not contains(text, value)]):
             break
     return values
 

@@ -21,7 +21,7 @@ def learn(call: Call, outcomes: list[Outcome], fate: Fate, project: Project) -> 
         new = [line.strip() for line in (outcome.after or "").splitlines() if line not in old]
         for line in new[:_MOST_LINES]:
             if len(line) >= _SHORTEST_LINE and line in own_text:
-                memory.add_agents(tag(line))
+                memory.add_agent_made(tag(line))
     unseen = [outcome.path for outcome in outcomes if not outcome.exact]
     if unseen and call.generates:
         held = [tag(value.text) for value in inventory.values()]
@@ -41,5 +41,5 @@ def learn_generated(command: str, project: Project) -> None:
             source = project.inventory.source(path)
             for new in {tag(value.text) for value in source.secrets} if source else ():
                 if new not in earlier:
-                    memory.add_agents(new)
+                    memory.add_agent_made(new)
         memory.save()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from secretgate.engine.known_value import KnownValue
+from secretgate.policy.messages import MOVE
 from secretgate.policy.only_copy import copies
 from secretgate.policy.only_copy.fate import Fate
 from secretgate.policy.only_copy.memory import Memory
@@ -22,8 +23,8 @@ _ADVICE = (
     "You cannot see these values, so you could not put them back. Keep them: write the file with "
     "its masks as they are, or add only what is missing. To drop one variable, delete its line by "
     "name, as in sed -i '/^NAME=/d' FILE. If the file must go, first copy it to a git-ignored "
-    "name such as .env.bak, or ask the user. To take a value out of code, `secretgate move FILE "
-    "TAG --name NAME --expression CODE` moves it to .env unseen."
+    "name such as .env.bak, or ask the user. To take a value out of code, "
+    f"{MOVE} moves it to .env unseen."
 )
 
 
@@ -59,14 +60,14 @@ def _taken_out(
     values = [value for value in values if not _ORDINARY.match(value.text)]
     if after is None:
         values = [value for value in values if fate.may_drop(path, value.name)]
-    elif values := [value for value in values if not copies.holds(after, value)]:
+    elif values := [value for value in values if not copies.contains(after, value)]:
         respelled = {value.text for value in review.project.inventory.secrets_in(path, after)}
         restored = "\n".join([r.original.values_behind(r.masked) for r in review.repairs])
-        values = [v for v in values if v.text not in respelled and not copies.holds(restored, v)]
+        values = [v for v in values if v.text not in respelled and not copies.contains(restored, v)]
     if not values:
         return []
     call, quoted = review.call, review.call.own_text
-    values = [value for value in values if not copies.holds(quoted, value)]
+    values = [value for value in values if not copies.contains(quoted, value)]
     is_deliberate = after and _removes_by_name(values, before, after, quoted, bool(call.command))
     return [] if is_deliberate else values
 
@@ -96,10 +97,11 @@ def _without_copy(
     project = review.project
     memory = Memory(project.locations)
     lines = [line.strip() for line in (files.read_text(path) or "").split("\n")]
-    written = "\n".join([line for line in lines if memory.is_agents(project.tags.tag(line))])
+    written = "\n".join([line for line in lines if memory.is_agent_made(project.tags.tag(line))])
     values = [
         value
         for value in values
-        if not copies.holds(written, value) and not memory.is_agents(project.tags.tag(value.text))
+        if not copies.contains(written, value)
+        and not memory.is_agent_made(project.tags.tag(value.text))
     ]
     return copies.found_nowhere(values, path, fate, memory, project.inventory)

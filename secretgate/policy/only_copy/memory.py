@@ -31,11 +31,11 @@ class Memory:
         except (OSError, ValueError, SecretgateError):
             self._tables = {name: {} for name in _LIFETIMES}
 
-    def is_agents(self, tag: str) -> bool:
+    def is_agent_made(self, tag: str) -> bool:
         """Whether the agent made the value, or wrote out the line, that has this tag."""
         return tag in self._tables["own"]
 
-    def add_agents(self, tag: str) -> None:
+    def add_agent_made(self, tag: str) -> None:
         self._put("own", tag, None)
 
     def expect(self, command_tag: str, tags_by_path: dict[str, list[str]]) -> None:

@@ -74,7 +74,7 @@ def alias_objections(path: str, old_text: str, text: str, project: Project) -> I
     secrets = {secret.name for secret in source.secrets} if source else set()
     for name in sorted(secrets & _publicly_referenced(text) - _publicly_referenced(old_text)):
         action = f"give the value of {name} a name that is sent to browsers, in {{path}}"
-        yield Objection(MASK_WRITTEN, action, path, advice=_SERVER_ONLY, is_configured=True)
+        yield _waivable(Objection(MASK_WRITTEN, action, path, advice=_SERVER_ONLY))
 
 
 def _publicly_referenced(text: str) -> set[str]:
@@ -102,7 +102,10 @@ def _refusal(original: Original, tag: str, action: str, advice: str) -> Objectio
 
 
 def _exposure(original: Original, tag: str, action: str, advice: str) -> Objection:
-    objection = _refusal(original, tag, action, advice)
+    return _waivable(_refusal(original, tag, action, advice))
+
+
+def _waivable(objection: Objection) -> Objection:
     objection.is_waivable = True  # it damages no file, so a pause lifts it
     return objection
 
@@ -141,10 +144,10 @@ def _leaves_url_encoded(original: Original, tag: str, restored: Restored) -> boo
 
 def _url_around(text: str, place: Place) -> tuple[str, str, str] | None:
     """The URL's variable; the host that stands before the value; the host that stands after it."""
-    lead = _line_up_to(text, place)
-    if not (url := _URL_START.search(lead)):
+    before = _line_up_to(text, place)
+    if not (url := _URL_START.search(before)):
         return None
-    name = lead[: url.start()].rstrip("abcdefghijklmnopqrstuvwxyz0123456789+:")
+    name = before[: url.start()].rstrip("abcdefghijklmnopqrstuvwxyz0123456789+:")
     authority, slash, _ = url[0][3:].replace("?", "/").partition("/")
     later = None if slash else _URL_HOST.match(text, place[-1][1], place[-1][1] + _LINE_REACH)
     name = "".join(filter(str.isalnum, name.removeprefix("export ")))
