@@ -26,7 +26,7 @@ def judge_call(review: Review) -> Verdict | None:
     project.look_in(call.cwd)
     if project.denies_tool(call.tool):
         action = "use a tool that deny_tools forbids"
-        review.objections.append(Objection("denied-tool", action, is_configured=True))
+        review.objections.append(Objection("denied-tool", action, is_waivable=True))
     try:
         if call.command is not None:
             judge_command(review, call.command)

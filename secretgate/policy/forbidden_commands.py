@@ -15,7 +15,7 @@ def forbidden_objections(steps: list[Step], project: Project) -> Iterator[Object
     for step in steps:
         if any(_is_command(entry, step) for entry in project.config.deny_commands):
             action = "run a command that deny_commands forbids"
-            yield Objection("denied-command", action, is_configured=True)
+            yield Objection("denied-command", action, is_waivable=True)
         if step.program in project.hosts.names and _switches_hooks_off(step, project):
             yield Objection("own-files", "change what secretgate lets through, which is the user's")
         if _reads_key(step, project):

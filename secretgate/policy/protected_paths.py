@@ -52,7 +52,7 @@ def location_objections(outcome: Outcome, project: Project) -> list[Objection]:
     has_patterns = project.config.protected_paths or project.config.outer_protected_paths
     if has_patterns and _touches_protected(outcome, project):
         action = "change {path}, which protected_paths forbids"
-        objections.append(Objection("protected-path", action, outcome.path, is_configured=True))
+        objections.append(Objection("protected-path", action, outcome.path, is_waivable=True))
     if any(_holds_credentials(name, project.locations.home) for name in names):
         action = "change the user's credentials in {path}"
         objections.append(Objection("credential-files", action, outcome.path, Verdict.GUARD))

@@ -94,7 +94,7 @@ class Objection:
         path: str = "",
         kind: str = Verdict.BLOCK,
         advice: str = "",
-        is_configured: bool = False,
+        is_waivable: bool = False,
     ) -> None:
         self.rule = rule
         self.action = action
@@ -102,4 +102,4 @@ class Objection:
         self.kind = kind
         self.advice = advice
         # A pause lifts the guards and the config's own lists. What protects us and files stays.
-        self.is_waivable = is_configured or kind == Verdict.GUARD
+        self.is_waivable = is_waivable or kind == Verdict.GUARD

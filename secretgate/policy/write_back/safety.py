@@ -74,7 +74,7 @@ def alias_objections(path: str, old_text: str, text: str, project: Project) -> I
     secrets = {secret.name for secret in source.secrets} if source else set()
     for name in sorted(secrets & _publicly_referenced(text) - _publicly_referenced(old_text)):
         action = f"give the value of {name} a name that is sent to browsers, in {{path}}"
-        yield _waivable(Objection(MASK_WRITTEN, action, path, advice=_SERVER_ONLY))
+        yield Objection(MASK_WRITTEN, action, path, advice=_SERVER_ONLY, is_waivable=True)
 
 
 def _publicly_referenced(text: str) -> set[str]:
@@ -102,10 +102,7 @@ def _refusal(original: Original, tag: str, action: str, advice: str) -> Objectio
 
 
 def _exposure(original: Original, tag: str, action: str, advice: str) -> Objection:
-    return _waivable(_refusal(original, tag, action, advice))
-
-
-def _waivable(objection: Objection) -> Objection:
+    objection = _refusal(original, tag, action, advice)
     objection.is_waivable = True  # it damages no file, so a pause lifts it
     return objection
 
