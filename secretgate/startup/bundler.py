@@ -3,9 +3,12 @@
 import __future__
 
 import ast
+import inspect
 import marshal
 import os
+import sys
 from importlib.machinery import ExtensionFileLoader, PathFinder
+from types import CodeType
 from typing import Any, TypeAlias
 
 from secretgate.startup.lazy_imports import IMPORTS, make_imports_lazy
@@ -71,4 +74,20 @@ def _code(path: str) -> bytes:
         if isinstance(node, ast.expr | ast.stmt):
             node.end_lineno, node.col_offset, node.end_col_offset = node.lineno, -1, -1
     code = compile(tree, path, "exec", __future__.annotations.compiler_flag)
-    return marshal.dumps((code, IMPORTS, targets))
+    return marshal.dumps((_with_fewer_names(code), IMPORTS, targets))
+
+
+def _with_fewer_names(code: CodeType) -> CodeType:
+    """Interning names is half the cost of loading code, and those of local variables go unread."""
+    arguments = code.co_argcount + code.co_kwonlyargcount + 2  # with *args and **kwargs
+    is_function = code.co_flags & inspect.CO_OPTIMIZED
+    names = [
+        f"?{index}" if is_function and index >= arguments and name not in code.co_cellvars else name
+        for index, name in enumerate(code.co_varnames)
+    ]
+    constants = [_with_fewer_names(c) if isinstance(c, CodeType) else c for c in code.co_consts]
+    return code.replace(
+        co_varnames=tuple(map(sys.intern, names)),
+        co_consts=tuple(constants),
+        co_qualname=code.co_name,
+    )

@@ -1,10 +1,10 @@
 """Rewrites a module so that each of its imports happens when the name is first used.
 
     from a import b        becomes        def f():
-    def f():                                  return (?b or ?imports["?b"])()
+    def f():                                  return (?0 or ?imports["?0"])()
         return b()
 
-`?b` starts as None, and `?imports` sets it. No source can spell such names, so none can clash.
+`?0` starts as None, and `?imports` sets it. No source can spell such names, so none can clash.
 What only a type checker or a reader needs is dropped, which spares a process `typing`.
 """
 
@@ -52,7 +52,7 @@ def make_imports_lazy(tree: ast.Module) -> dict[str, Target]:
     tree.body = body
     rewriter = _Rewriter(imports)
     ast.fix_missing_locations(rewriter.visit(tree))
-    return rewriter.used
+    return {key: target for target, key in rewriter.keys.items()}
 
 
 def _bindings(statement: ast.stmt) -> dict[str, Target]:
@@ -118,19 +118,19 @@ def _quickest(target: Target) -> Target:
 class _Rewriter(ast.NodeTransformer):
     def __init__(self, imports: dict[str, Target]) -> None:
         self._imports = imports
-        self.used: dict[str, Target] = {}
+        self.keys: dict[Target, str] = {}
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         target = self._imports.get(node.id)
         if target == ("typing", "TYPE_CHECKING"):
             return ast.copy_location(ast.Constant(False), node)
-        return self._use(node, node.id, _quickest(target)) if target else node
+        return self._use(node, _quickest(target)) if target else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if isinstance(node.value, ast.Name) and isinstance(node.ctx, ast.Load):
             source, name = self._imports.get(node.value.id, ("", ""))
             if name is None and (quick := _quickest((source, node.attr)))[0] != source:
-                return self._use(node, f"{source}.{node.attr}", quick)
+                return self._use(node, quick)
         return self.generic_visit(node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
@@ -155,8 +155,7 @@ class _Rewriter(ast.NodeTransformer):
             return ast.copy_location(ast.Name("object", ast.Load()), node)
         return self.generic_visit(node)
 
-    def _use(self, node: ast.expr, name: str, target: Target) -> ast.expr:
-        key = f"?{name}"
-        self.used[key] = target
+    def _use(self, node: ast.expr, target: Target) -> ast.expr:
+        key = self.keys.setdefault(target, f"?{len(self.keys)}")
         resolve = ast.Subscript(ast.Name(IMPORTS, ast.Load()), ast.Constant(key), ast.Load())
         return ast.copy_location(ast.BoolOp(ast.Or(), [ast.Name(key, ast.Load()), resolve]), node)
