@@ -83,10 +83,25 @@ def _attributes(step: Step, disk: VirtualDisk) -> None:
 
 
 def _output(step: Step, disk: VirtualDisk) -> None:
-    inputs = [] if step.traits.downloads else files_read(step)
+    inputs = files_read(step)
     for name in expand_globs(step.options.values(step.traits.output), step.cwd):
         if name != "-":
             disk.rework(name, step.cwd, None, inputs)
+
+
+def _download(step: Step, disk: VirtualDisk) -> None:
+    options, is_curl = step.options, step.program == "curl"
+    folder = options.value("--output-dir" if is_curl else "-P --directory-prefix") or "."
+    given = options.values(step.traits.output)
+    names = [f"{folder}/{name}" if is_curl and folder != "." else name for name in given]
+    if options.has("-O --remote-name --remote-name-all") if is_curl else not given:
+        urls = [word.partition("?")[0] for word in options.operands if "://" in word]
+        own = [f"{folder}/{url.rpartition('/')[2] or 'index.html'}" for url in urls]
+        overwrites = is_curl or options.has("-N --timestamping")
+        names += [name for name in own if overwrites or not disk.exists(name, step.cwd)]
+    for name in expand_globs(names, step.cwd):
+        if paths.name(name) != "-":
+            disk.rework(name, step.cwd, None, [])
 
 
 def _key(step: Step, disk: VirtualDisk) -> None:
@@ -200,6 +215,7 @@ _EFFECTS: dict[str, Callable[[Step, VirtualDisk], None]] = {
     "attributes": _attributes,
     "copy": _copy,
     "dd": _dd,
+    "download": _download,
     "find": _find,
     "git": lambda step, disk: apply_git_effects(step, disk),
     "in-place": _in_place,

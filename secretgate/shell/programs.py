@@ -190,20 +190,21 @@ _ENTRIES = {
     ),
     # Programs that reach other machines.
     "curl": Program(
-        f"{CURL_DATA} -T --upload-file -o --output -H -X -u -A -b -c -e -m -w -x -E -K",
+        f"{CURL_DATA} -T --upload-file -o --output --output-dir -H -X -u -A -b -c -e -m -w -x -E "
+        "-K",
         downloads=True,
         sends="curl",
         attaches="-T --upload-file",
-        writes="output",
+        writes="download",
         output="-o --output",
         opaque="-O|--remote-name*|-c|-D",
     ),
     "wget": Program(
-        f"-O --output-document --post-file --body-file {TEXT_TO_SEND}",
+        f"-O --output-document -P --directory-prefix --post-file --body-file {TEXT_TO_SEND}",
         downloads=True,
         sends="options",
         attaches="--post-file --body-file",
-        writes="output",
+        writes="download",
         output="-O --output-document",
         opaque=ALWAYS,
     ),
