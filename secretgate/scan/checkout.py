@@ -89,9 +89,8 @@ def _newly_ignored_files(ref: TrustedRef) -> list[str]:
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content or b"")
         git = Git(folder, [f"--git-dir={repository}", f"--work-tree={folder}"])
-        asked = _listed(f"./{name}" for name in ignored)  # a leading colon would be magic
-        answer = git.text("check-ignore", "-z", "--stdin", "--no-index", stdin=asked, ok=(0, 1))
-    before = set(answer.split("\0"))
+        asked = [f"./{name}" for name in ignored]  # a leading colon would be magic
+        before = git.ignored(asked, "--no-index")
     return [f"{ref.top}/{name}" for name in ignored if f"./{name}" not in before]
 
 

@@ -180,9 +180,7 @@ class _IgnoreRules:
         anew = Globs(self._patterns, self._locations)
         found = set(filter(anew.match, candidates))
         if not self._dropped and not any(pattern[0] == "!" for pattern in self._patterns):
-            asked = files.encode("\0".join(candidates))
-            answer = git.text("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, ok=(0, 1))
-            found.update(answer.split("\0"))
+            found |= git.ignored(candidates, "--no-index")
         return found
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from secretgate.shell.git_call import GitCall
 from secretgate.shell.git_index import Index
-from secretgate.system import files
 from secretgate.system.git_objects import FileChange, commits
 
 
@@ -43,14 +42,8 @@ def _staged_after(
     for part in commits(git, [entry, f"^{entry}^"], renames=True):
         is_untracked = part.message.startswith("untracked files on ")
         by_path = {f"{call.top}/{change.path}": change for change in part.changes}
-        ignored = _ignored(call, list(by_path)) if is_untracked and by_path else set()
+        ignored = git.ignored(by_path) if is_untracked else set()
         for path, change in by_path.items():
             is_staged = not is_untracked and (not change.earlier or "--index" in call.args)
             if is_staged or (index and path not in ignored and index.takes_in(path, call.step)):
                 yield path, change
-
-
-def _ignored(call: GitCall, candidates: list[str]) -> set[str]:
-    asked = files.encode("\0".join(candidates))
-    answer = call.git().text("check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1))
-    return set(answer.split("\0"))

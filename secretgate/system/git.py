@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from secretgate.startup.process import environment
 from secretgate.system import SecretgateError, describe, files, paths, printable
@@ -75,6 +75,12 @@ class Git:
     def start(self, *args: str, stdin: bytes | None = b"") -> GitProcess:
         """Start a command and return at once. With `stdin=None`, its input stays open."""
         return GitProcess([*self._argv, *args], self._env, stdin)
+
+    def ignored(self, names: Iterable[str], *options: str) -> set[str]:
+        """Those of the files that git ignores."""
+        asked = files.encode("\0".join(names))
+        answer = self.text("check-ignore", "-z", "--stdin", *options, stdin=asked, ok=(0, 1))
+        return set(answer.split("\0"))
 
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
