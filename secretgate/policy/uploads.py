@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from secretgate.engine.file_kinds import is_dotenv
 from secretgate.engine.finding import KNOWN
+from secretgate.inventory.kinds import CREDENTIALS, DOTENV, kind_by_name
 from secretgate.policy import messages
 from secretgate.policy.confidence import UPLOAD
 from secretgate.policy.pragmas import has_pragma
@@ -17,7 +17,7 @@ from secretgate.system import paths
 from secretgate.system.git import Git
 from secretgate.system.locations import work_tree
 
-_SECRET_NAMES = ("credentials", "secret", "id_", ".pem", ".key", ".netrc", ".pgpass", ".npmrc")
+_SECRET_NAMES = ("credentials", "secret", "id_", ".pem", ".key")  # anywhere in a name
 
 
 def judge_uploads(review: Review, script: Script) -> None:
@@ -48,7 +48,9 @@ def _secrets_sent(upload: Upload, script: Script, project: Project) -> list[Hit]
 
 
 def _promises_secrets(path: str) -> bool:
-    return is_dotenv(path) or any(hint in paths.name(path).lower() for hint in _SECRET_NAMES)
+    name = paths.name(path).lower()
+    is_source = kind_by_name(name, paths.name(paths.parent(path))) in (DOTENV, CREDENTIALS)
+    return is_source or any(hint in name for hint in _SECRET_NAMES)
 
 
 def _committed_text(path: str) -> str:

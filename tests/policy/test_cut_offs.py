@@ -24,6 +24,10 @@ NAMES = [f"f{number}" for number in range(1000)]
         "for f in prod/*; do cp b $f; done",
         "for f in prod/*; do echo > $f; done",
         "find prod -type f -delete",
+        "curl --output-dir prod -O https://localhost/a",
+        "curl --output-dir prod -o a localhost",
+        "cd prod && curl -sLO 'https://localhost/a?v=1'",
+        "wget -P prod https://localhost/b",
         'rm "$PROJECT/prod/a"',
         "git apply <<E\n--- a/prod/a\n+++ b/prod/a\nE",
         "patch -p1 <<E\n--- a/prod/a\n+++ /dev/null\nE",
@@ -65,6 +69,14 @@ def test_every_folder_of_an_upload_counts(box):
         secret = box.write(f"{number}/.env", f"T={TOKEN}\n")
         assert shell("rsync -a . host:")
         secret.unlink()
+
+
+def test_any_credential_file_in_an_uploaded_folder_is_judged_in_full(box):
+    box.write("db/.my.cnf", f"[client]\npassword = {fake('{alnum:18}')}\n")
+    box.git("init", "-q")
+    box.git("add", ".")
+    box.git("commit", "-qm", "Add")
+    assert shell("rsync -a . host:")
 
 
 def test_large_files_are_followed_like_small_ones(box):
