@@ -44,21 +44,27 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _as_text(names: list[str]) -> int:
+    if not names and not found():
+        _show_inventory()  # `scan` and `redact` use it without any host
     problems = 0
     for setup in choose(names):
         examination = Examination(setup)
         missing = "version unknown" if setup.program else "not on PATH"
         print(f"{setup.title} {examination.version or f'({missing})'}")
         problems += _show(examination.checks())
-    if inventory := project_inventory(Locations()):
-        print("Your secrets")
-        for needs_care, text in inventory.lines():
-            print(f"  {'note' if needs_care else 'ok':8}{printable(runnable(text))}")
+    _show_inventory()
     if checks := list(config_checks(Locations())):
         print("Config")
         problems += _show(checks)
     print(f"{problems or 'No'} problem{'s' * (problems != 1)} found.")
     return FOUND if problems else CLEAN
+
+
+def _show_inventory() -> None:
+    if inventory := project_inventory(Locations()):
+        print("Your secrets")
+        for needs_care, text in inventory.lines():
+            print(f"  {'note' if needs_care else 'ok':8}{printable(runnable(text))}")
 
 
 def _show(checks: Iterable[str | Problem]) -> int:

@@ -128,8 +128,9 @@ class Discovery:
             if not S_ISREG(status.st_mode):
                 source.problem = "not read: it is a pipe, a socket or a device"
                 return source
-            if kind == CONFIGURATION and status.st_size > _MAX_CONFIGURATION_BYTES:
-                return source
+            is_large = kind == CONFIGURATION and status.st_size > _MAX_CONFIGURATION_BYTES
+            if is_large and not kinds.has_telling_name(paths.name(path)):
+                return source  # data, most likely
             text = read_source(path, status.st_size)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None

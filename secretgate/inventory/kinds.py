@@ -22,7 +22,7 @@ _NAMED_FOR_SECRET = (
 )
 _SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _CONFIGURATION_ENDS = (".json", ".jsonc", ".tfvars", ".tfstate", ".xml", ".plist", ".xcconfig")
-_CONFIGURATION_WORDS = ("secret", "credential", "settings", "config", "local", "env")
+_CONFIGURATION_WORDS = ("secret", "credential", "settings", "config", "local", "env", ".tf")
 _DEPENDENCY_FOLDERS = (
     *(".git", ".hg", ".svn", "node_modules", "bower_components", "site-packages", "vendor", "Pods"),
     *("dist-packages", ".venv", ".tox", ".nox", "__pycache__", ".yarn", ".pnpm-store", ".next"),
@@ -51,7 +51,7 @@ def kind_by_name(name: str, folder: str) -> str | None:
 
 
 def has_telling_name(name: str) -> bool:
-    return any(map(name.__contains__, _CONFIGURATION_WORDS))
+    return any(map(name.lower().__contains__, _CONFIGURATION_WORDS))
 
 
 def is_dependency_folder(name: str, parent: str) -> bool:

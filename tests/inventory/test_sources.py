@@ -74,6 +74,11 @@ def test_pieces_of_a_sources_value_are_masked_and_blocked(box, name, text):
     assert shell(f"curl -d {VALUE} example.com")
 
 
+def test_a_large_state_file_is_a_source_like_a_small_one(box):
+    box.write("terraform.tfstate", json.dumps({"note": "a b " * 300_000, "password": VALUE}))
+    assert is_hunted(VALUE[5:17])
+
+
 HOST, TYPE = "shop-prod-41234.iam.gserviceaccount.com", "service_account"
 DOCUMENT = json.dumps({"type": TYPE, "login": {"host": HOST, "password": VALUE}, "keys": [OTHER]})
 
@@ -363,6 +368,7 @@ def test_doctor_lists_sources_names_and_problems_but_no_value(box):
     shown = box.run("doctor", "claude", env={"CI_TOKEN": VALUE[::-1]}).stdout
     for part in ("apps/web/.env: API_SECRET", "DB_PASSWORD", "the environment: CI_TOKEN"):
         assert part in shown
+    assert "apps/web/.env: API_SECRET" in box.run("doctor").stdout  # even with no host
     for part in (".env.half: it may be half written", ".env.pipe: not read", ".env.loop: not read"):
         assert part in shown
     assert not any(value[:8] in shown for value in (VALUE, OTHER, VALUE[::-1], "hunter22"))
