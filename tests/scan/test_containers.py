@@ -214,3 +214,9 @@ def test_rows_in_the_write_ahead_log_are_found_and_no_file_changes(box):
     assert [path for path, _ in found(box)] == ["a.db-wal!pages"]
     assert len(list(box.project.iterdir())) == 2
     connection.close()
+
+
+def test_a_zips_comments_are_read():
+    with zipfile.ZipFile(buffer := io.BytesIO(zipped({"b": "x"})), "a") as archive:
+        archive.comment = A.encode()
+    assert unpacked(buffer.getvalue()) == ({"a!b": b"x", "a!(comments)": A.encode()}, [])

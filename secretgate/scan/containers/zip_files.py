@@ -39,9 +39,10 @@ def zip_members(
     """Each file's name and content, which can be read in any order."""
     index: Any = _IndexFile(file)
     try:
-        entries = zipfile.ZipFile(index).infolist()
+        archive = zipfile.ZipFile(index)
     except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError, struct.error):
         raise ContainerError(DAMAGED) from None
+    entries = archive.infolist()
     if sum(entry.compress_size for entry in entries) > file.seek(0, 2):  # members overlap
         raise ContainerError(DAMAGED)
     members = [
@@ -49,6 +50,8 @@ def zip_members(
         for entry in entries
         if entry.file_size or entry.compress_size > 2  # not folders, nor empty files
     ]
+    if comments := b"\n".join(filter(None, [archive.comment, *(e.comment for e in entries)])):
+        members.append(("(comments)", iter([comments])))
     if index.stated_count not in (len(entries) & 0xFFFF, 0xFFFF):  # `zipfile` does not compare
         members.append(("", _lost_members()))
     return members
