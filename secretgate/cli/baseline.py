@@ -98,6 +98,7 @@ def _found(
         sources.append((history, [HISTORY]))
     for source, more in sources:
         results = scan(source, scanner, args.jobs, sys.stderr.isatty(), not args.no_archives)
+        scanner.mask_report(results)  # a file's name can hold a secret
         found |= baseline_writer.entries_of(results, needs + more)
         problems.failures += results.failures
         problems.skipped += results.unread()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
+from secretgate.engine.masks import MASK_START
 from secretgate.scan.baseline_writer import HISTORY, needs_of
 from secretgate.scan.containers import outer_paths
 from secretgate.scan.file_scanner import FileScanner
@@ -25,6 +26,8 @@ def checkable_entries(
     found = {}
     for key, entry in scanner.baseline.entries.items():
         path, needs = entry["path"], needs_of(entry)
+        if MASK_START in path:
+            continue  # its real name holds a secret, so we cannot look for the file
         containers = outer_paths(path) if is_gone(f"{root}/{path}") else []
         if containers and not archives:
             continue

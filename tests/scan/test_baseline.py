@@ -46,6 +46,14 @@ def test_it_does_not_churn_or_hold_a_secret(box, file):
     assert set(json.loads(before)["entries"][0]) == {"path", "rule", "fingerprint"}
 
 
+def test_a_secret_in_a_files_name_stays_out_of_it(box, file):
+    box.write(f"{C}.txt", f'c = "{C}"\n')
+    box.run("baseline")
+    assert C not in file.read_text() and box.run("scan").returncode == 0
+    box.run("baseline", "--prune")
+    assert box.run("scan").returncode == 0
+
+
 def test_pruning_drops_only_what_is_gone_and_adds_nothing(box, file):
     box.git("init", "-q")
     commit(box, {"past.py": A})
