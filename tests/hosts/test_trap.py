@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.hosts.events import MASK, TOKEN, Hook
+from tests.support import github_token
 
 
 @pytest.fixture(params=["bash", "zsh"])
@@ -58,3 +59,11 @@ def test_a_failed_check_withholds_the_output(shell, box):
     box.write(".secretgate.toml", "deny_words = [")
     status, output = shell("echo plain; exit 3")
     assert status == 3 and "withheld" in output and "plain" not in output
+
+
+def test_output_in_utf16_with_utf8_after_it(shell, box):
+    other = github_token(1)
+    box.write("mixed", f"TOKEN={other}\r\n".encode("utf-16") + f"TOKEN={TOKEN}\n".encode())
+    status, output = shell("cat mixed; false")
+    assert status == 1 and output.count(MASK) == 2
+    assert not any(token in output.replace("\0", "") for token in (TOKEN, other))

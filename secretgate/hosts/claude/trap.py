@@ -68,10 +68,10 @@ def mask_output(gate: Gate) -> None:
     if not data:
         return
     call = Call("Bash", {}, gate.locations.root, command=_command(gate.locations.env))
-    verdict = gate.after(call, files.decode(data))
+    verdict = gate.after(call, data.decode("utf-8", "surrogateescape"))  # as the host reads it
     if verdict:
         text = verdict.output.removesuffix("\n")
-        replace_output(files.encode(f"{text}\n\n{verdict.reason}\n", files.encoding_of(data)))
+        replace_output(files.encode(f"{text}\n\n{verdict.reason}\n"))
 
 
 def replace_output(data: bytes) -> None:
