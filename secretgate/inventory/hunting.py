@@ -27,6 +27,9 @@ _NAME = quick(
 _ODD_CASE = quick(r"[a-z][A-Z](?![a-z])|[A-Z]{2}[a-z]|[a-z][A-Z][a-z]?[A-Z]")
 _SYMBOL = quick(r"[^\w .-]")
 _ADDRESS = quick(r"://|\.[a-z]{2,}(?:[:,/]\w*)?\Z")
+# Where a secret store keeps the value: `vault:secret/data/db#password`, `ssm:/shop/db`.
+_STORE_PATH = quick(r"[a-z+-]{3,}:/?[a-z][a-z_-]*(?:/[a-z][a-z_-]*)+(?:#\w+)?")
+_LOGIN = quick(r"[\w.+-]+@(?:[a-z\d-]+\.)+[a-z]{2,}(?:/\w+)?:")  # an address before its password
 _PLAIN_WORD = quick(r"(?![A-Z]+_)[^\W_][\w!@.-]{2,}[^\W_]!?")
 # What makes a value with symbols a template, an address, a path or a list, and no password.
 _STRUCTURE = quick(
@@ -38,6 +41,11 @@ _STRUCTURE = quick(
 def secret_span(name: str, value: str) -> Span | None:
     """As `secret_in`, but a generated password may also look like a reference or like code."""
     name = name or _ANY_PASSWORD
+    if ":" in value and _STORE_PATH.fullmatch(value):
+        return None
+    login = _LOGIN.match(value) if "@" in value else None
+    if login and is_secret_name(name) and secret_in(_ANY_PASSWORD, value[login.end() :]):
+        return login.end(), len(value)
     if span := secret_in(name, value):
         return span
     if len(value) < _SHORTEST_HUNTED or _STRUCTURE.search(value) or is_filler(value):

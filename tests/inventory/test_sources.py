@@ -79,6 +79,18 @@ def test_a_large_state_file_is_a_source_like_a_small_one(box):
     assert is_hunted(VALUE[5:17])
 
 
+@pytest.mark.parametrize("password", [VALUE, VALUE[:10]], ids=["long", "short"])
+def test_the_address_before_a_password_is_not_hunted(box, password):
+    box.write(".env", f"SMTP_AUTH=noreply@acme-shop-mail.com:{password}\n")
+    assert is_hunted(f"noreply@acme-shop-mail.com:{password}") and is_hunted(password)
+    assert not is_hunted("noreply@acme-shop-mail.com")
+
+
+def test_a_path_in_a_secret_store_is_not_hunted(box):
+    box.write(".env", "DB_PASSWORD=vault:secret/data/shop/db#password\n")
+    assert not is_hunted("vault:secret/data/shop/db#username")
+
+
 HOST, TYPE = "shop-prod-41234.iam.gserviceaccount.com", "service_account"
 DOCUMENT = json.dumps({"type": TYPE, "login": {"host": HOST, "password": VALUE}, "keys": [OTHER]})
 
