@@ -8,7 +8,7 @@ from __future__ import annotations
 from secretgate.inventory.dotenv import Assignment
 from secretgate.rules.pattern import quick
 
-_DOCUMENT = quick(r"""(?s)[{\[][\s{\[]*+\\?["'].*["']\s*+[:,].*[}\]]""")
+_DOCUMENT = quick(r"""(?s)[{\[][\s{\[]*+\\?["'].*["']\s*+[:,]""")
 _STRING = quick(
     r"""(?:(?P<named>\\?["'])(?P<name>[^"'\\]*+)(?P=named)\s*+:[\s\[]*+)?"""
     r"""(?P<quote>\\?["'])(?P<value>(?:(?!(?P=quote))(?:\\.|.))*+)(?P=quote)"""
@@ -19,7 +19,7 @@ _PAIR = quick(r"(?P<name>[A-Za-z][\w .-]*+)=(?P<value>[^;&]*+)")
 
 def members(value: str) -> list[Assignment]:
     """Its strings, with their names if they have any. A plain value has none."""
-    if _DOCUMENT.fullmatch(value):
+    if value.endswith(("}", "]")) and _DOCUMENT.match(value):
         matches = _STRING.finditer(value)
     elif _LIST.fullmatch(value):
         matches = _PAIR.finditer(value)
