@@ -18,10 +18,12 @@ DUMP_CELLS = {
     "column": r"(?:[0-9]{2,3},?\n[ +-]{1,12}(?:[0-9]{1,4}: )?){7}[0-9]",  # a diff of two buffers
     "asn1": r"(?:\[HEX DUMP\]|INTEGER {1,20}):[0-9A-F]{32}",  # openssl asn1parse
 }
-# For hyperscan, which pays for each pattern: one outline stands for the three kinds of hex word.
+# For hyperscan, which pays for each pattern: one outline stands for every kind of word. A literal
+# space in its gap would be three times slower.
+_WORD_KINDS = "words", "long_words", "groups", "decimal_words", "octal_words"
 DUMP_OUTLINES = [
-    rf"{_HEX}{{4}} {{1,4}}{_HEX}{{4}}[0-9A-Fa-f ]{{10}}",
-    *(cells for name, cells in DUMP_CELLS.items() if name not in ("words", "long_words", "groups")),
+    rf"{_HEX}{{4}}[^\S\n]{{1,4}}{_HEX}{{4}}[0-9A-Fa-f ]{{10}}",
+    *(cells for name, cells in DUMP_CELLS.items() if name not in _WORD_KINDS),
 ]
 # The lookahead spares most spaces the alternatives.
 DUMP_LINE = "[ :,.'\"\\[(](?=[!-~][ 0-9A-Fa-fxHN])(?:{})".format(

@@ -14,7 +14,10 @@ from secretgate.rules.pattern import quick
 
 _GRAM = 4  # bytes that are looked up as one integer
 _BLOCK = 512  # grams that are looked up in one call
-_ESCAPED_NULS = quick(r"\\(?:x00[^\\]\\x00|u0000[^\\]\\u0000)")
+_SPELLED_NULS = (
+    (quick(r"\\(?:x00[^\\]\\x00|u0000[^\\]\\u0000)"), ("\\x00", "\\u0000")),
+    (quick(r"\^@"), ("^@",)),
+)
 _MUCH_TEXT = 20_000  # characters; searching more for a sign of respelling costs more than it saves
 _UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SHORTEST_DECODED = 18  # the engine decodes no base64 or hex that stands for fewer characters
@@ -119,10 +122,11 @@ def _without_symbols(value: KnownValue) -> list[KnownValue]:
 def _with_plain_nuls(text: str) -> str:
     """UTF-16 as Python, JSON or `cat -v` shows it has a spelled NUL after each character."""
     is_short = len(text) < _MUCH_TEXT  # for it the patterns would cost more than the counting
-    has_escaped = "\\" in text and (is_short or _ESCAPED_NULS.search(text))
-    for spelled in ("\\x00", "\\u0000", "^@") if has_escaped else ("^@",):
-        if spelled[0] in text and text.count(spelled) >= SEED:
-            text = text.replace(spelled, "\0" * len(spelled))
+    for pattern, spellings in _SPELLED_NULS:
+        if spellings[0][0] in text and (is_short or pattern.search(text)):
+            for spelled in spellings:
+                if text.count(spelled) >= SEED:
+                    text = text.replace(spelled, "\0" * len(spelled))
     return text
 
 

@@ -21,7 +21,6 @@ from secretgate.system.locations import Locations
 from secretgate.system.reinstall import import_failure
 
 MAX_PAYLOAD_BYTES = 64 << 20
-_USUAL_BYTES = 64 << 10
 _LONGEST_WORD = 16
 DEADLINE_SECONDS = 20  # the installed entries give the host's own time-out as 60
 
@@ -83,9 +82,7 @@ class _Exchange:
 
     def _read_payload(self) -> Json:
         with open(0, "rb", closefd=False) as stdin:
-            data = stdin.read(_USUAL_BYTES)  # a read reserves all that it asks for
-            if len(data) == _USUAL_BYTES:
-                data += stdin.read(MAX_PAYLOAD_BYTES + 1 - _USUAL_BYTES)
+            data = stdin.read(MAX_PAYLOAD_BYTES + 1)
         self.head = data[:4096]
         if len(data) > MAX_PAYLOAD_BYTES:
             raise SecretgateError(f"the input is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB")

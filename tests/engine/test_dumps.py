@@ -50,10 +50,12 @@ def test_a_strangers_token_is_masked_and_a_bom_and_a_stray_return_stay(command, 
     assert all(part in text for part in shown)
 
 
-def test_a_dump_in_much_other_output_is_found():
+@pytest.mark.parametrize("command", DUMPS)
+def test_a_dump_in_much_other_output_is_masked_as_it_is_alone(command):
     value = fake("{alnum:32}")
-    lines = dump("od -c", value.encode())
-    assert MASK.search(masked("a line of a log\n" * 20_000 + lines, value))
+    log, lines = "a line of a log\n" * 20_000, dump(command, f"SALTED={value}\n".encode())
+    assert MASK.search(alone := masked(lines, value))
+    assert masked(log + lines, value).removeprefix(log) == alone
 
 
 def test_a_diff_of_two_buffers_is_a_dump():
