@@ -116,7 +116,8 @@ def test_a_masked_file_that_is_echoed_back_stays_intact(gemini, box):
     }
     run = gemini.run({"read": gemini.read("config.py"), **echoes})
     assert path.read_bytes() == SOURCE.encode()
-    assert all("secretgate blocked" in run.results[step] for step in echoes)
+    assert not any("secretgate blocked" in run.results[step] for step in echoes)
+    assert not run.saw(TOKEN)
 
     box.run("uninstall", "gemini")  # the control: the host itself lets the mask through
     gemini.run({"write": echoes["write"](run.results)})
