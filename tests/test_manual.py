@@ -153,9 +153,12 @@ def test_the_examples_of_install(box):
 
 def test_the_examples_of_exposure(box):
     record = {"type": "user", "message": {"role": "user", "content": f"Use {KEY}"}}
+    record["timestamp"] = "2026-03-02T12:00:00Z"
+    box.write(".env", DOTENV)
     path = box.write("../home/.claude/projects/shop/one.jsonl", json.dumps(record) + "\n")
     listing, scrub = blocks("docs/exposure.md", "sh")
-    [run] = run_lines(listing)
+    [run] = run_lines(listing, TZ="UTC")
+    assert normalised(run.stdout).startswith(normalised(block("docs/exposure.md", "KIND")))
     columns = " ".join(row[0] for row in table("docs/exposure.md", "Column"))
     assert re.split("  +", run.stdout.splitlines()[0]) == re.findall("`(.*?)`", columns)
     [secret] = json.loads(box.run("exposure", "--json").stdout)["secrets"]
