@@ -18,22 +18,24 @@ from collections.abc import Iterator
 
 from secretgate.cli import CLEAN, FAILED, FOUND
 from secretgate.engine.detector import Detector
-from secretgate.engine.finding import (
-    DENY_WORD,
-    HIGH_ENTROPY,
-    KNOWN_PIECE,
-    KNOWN_VALUE,
-    PIECE,
-    SECRET_OUTPUT,
-    settle,
-)
+from secretgate.engine.finding import PIECE, settle
 from secretgate.engine.search import Note
 from secretgate.policy.project import Project
 from secretgate.rules import compiler, schema
 from secretgate.rules.config import MAX_CONFIG_BYTES, Config, config_texts
 from secretgate.rules.globs import is_absolute_path
 from secretgate.rules.merging import merged_settings
-from secretgate.rules.rule import DECODERS, HIGH, LOW, MEDIUM
+from secretgate.rules.rule import (
+    DECODERS,
+    DENY_WORD,
+    HIGH,
+    HIGH_ENTROPY,
+    KNOWN_PIECE,
+    KNOWN_VALUE,
+    LOW,
+    MEDIUM,
+    SECRET_OUTPUT,
+)
 from secretgate.rules.samples import expand
 from secretgate.rules.schema import Table
 from secretgate.system import SecretgateError, files, paths, printable

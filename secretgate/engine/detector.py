@@ -17,10 +17,10 @@ from secretgate.engine import (
     tables,
 )
 from secretgate.engine.bulk import BulkMatches, BulkPrefilter, bulk_prefilter
-from secretgate.engine.dump_lines import DUMP_LINE
+from secretgate.engine.dump_lines import DUMP_LINE, may_hold_dump
 from secretgate.engine.dumps import in_dumps
 from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
-from secretgate.engine.finding import DENY_WORD, KNOWN_VALUE, Finding, settle
+from secretgate.engine.finding import Finding, settle
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.masks import MASK, MASK_START, is_ours, outside_masks
 from secretgate.engine.prefilter import Prefilter, fold
@@ -37,7 +37,16 @@ from secretgate.engine.search import (
 from secretgate.rules.config import Config
 from secretgate.rules.keywords import KeywordSpans
 from secretgate.rules.pattern import quick
-from secretgate.rules.rule import DECODERS, KEYWORD, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
+from secretgate.rules.rule import (
+    DECODERS,
+    DENY_WORD,
+    KEYWORD,
+    KNOWN_VALUE,
+    PREFIX,
+    USER_KEYWORD,
+    USER_PREFIX,
+    Rule,
+)
 
 _BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
 _FEW_PREFIXES = 16
@@ -73,7 +82,7 @@ class Detector:
         self.entropy = entropy
         self.masking = masking
         self._bulk: dict[bool, BulkPrefilter | None] = {}
-        self._denied = Prefilter(self.deny_words)
+        self._denied = Prefilter(self.deny_words) if self.deny_words else None
 
     def scan(
         self, text: str, path: str | None = None, notes: list[Note] | None = None
@@ -128,7 +137,7 @@ class Detector:
             self.config.keywords.add_spans(keywords, text)
         if self.config.folded_keywords:
             self.config.folded_keywords.add_spans(keywords, fold(text))
-        dump = _DUMP_LINE.search(text) if self.masking else None
+        dump = _DUMP_LINE.search(text) if self.masking and may_hold_dump(text) else None
         dumps = [(dump.start(), len(text))] if dump else []
         return self._confirm(search, keywords, long_runs(text), True, dumps)
 
@@ -146,8 +155,15 @@ class Detector:
         for rule in map(config.rule_at, self.rules_for_file(search.path)):
             if rule.id not in self.disabled:
                 found += _matcher(rule)(search, rule, iter(()))
-        for number, spans in keywords.items():
-            if (rule := config.rule_at(number)).id not in self.disabled:
+        tried = [(config.rule_at(number), spans) for number, spans in keywords.items()]
+        tried = [(rule, spans) for rule, spans in tried if rule.id not in self.disabled]
+        tokens = [
+            t for r, spans in tried if r.matcher == PREFIX for t in _try_rule(search, r, spans)
+        ]
+        search.tokens = {token.start: token.end for token in tokens}
+        found += tokens
+        for rule, spans in tried:
+            if rule.matcher != PREFIX:
                 found += _try_rule(search, rule, spans)
         if search.layers and runs and any(ENCODED_TEXT.search(text, *run) for run in runs):
             found += decoding.in_encoded_runs(search, runs)
@@ -158,7 +174,7 @@ class Detector:
             found += random_strings(search)
         if found and MASK_START in text:
             found = outside_masks(found, text, config)
-        return settle(found)
+        return found and settle(found)
 
     def _literals(self, search: Search, may_hold_deny_word: bool) -> list[Finding]:
         text, found = search.text, []
@@ -166,7 +182,7 @@ class Detector:
             found = [
                 f for f in self.known.find(text, search.at_home) if f.rule not in self.disabled
             ]
-        if may_hold_deny_word and self.deny_words and (words := [*self._denied.hits(fold(text))]):
+        if may_hold_deny_word and self._denied and (words := [*self._denied.hits(fold(text))]):
             found += formats.deny_word_findings(words)
         return found
 

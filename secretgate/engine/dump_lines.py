@@ -29,3 +29,15 @@ DUMP_OUTLINES = [
 DUMP_LINE = "[ :,.'\"\\[(](?=[!-~][ 0-9A-Fa-fxHN])(?:{})".format(
     "|".join([f"(?P<{name}>{cells})" for name, cells in DUMP_CELLS.items()])
 )
+_FEWEST_DIGITS = b"0" * 11  # that a row of numbers has
+_GAPS = b" :,+'\".x-\n"
+_DIGITS = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
+_SPACES = b"a" * 9 + b" " * 5 + b"a" * 18 + b" " + b"a" * 223  # each byte: white space or not
+
+
+def may_hold_dump(text: str) -> bool:
+    """False if DUMP_LINE cannot match. This is several times quicker than that search."""
+    data = text.encode("ascii", "replace")
+    if _FEWEST_DIGITS in data.translate(_DIGITS, _GAPS):
+        return True
+    return b"a   a   a   a" in data.translate(_SPACES) or b" \\0 " in data or b" nul " in data

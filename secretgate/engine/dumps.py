@@ -8,13 +8,13 @@ from itertools import accumulate
 
 from secretgate.engine.decoding import decode_base64
 from secretgate.engine.dump_lines import BYTE_GAP, DUMP_LINE
-from secretgate.engine.finding import KNOWN, KNOWN_PIECE, PIECE, VENDOR, Finding
+from secretgate.engine.finding import KNOWN, PIECE, VENDOR, Finding
 from secretgate.engine.key_layout import private_numbers
 from secretgate.engine.known_value import KEY, PIECES, KnownValue
 from secretgate.engine.masks import MASK_START
 from secretgate.engine.search import Search, Span
 from secretgate.rules.pattern import quick
-from secretgate.rules.rule import HIGH
+from secretgate.rules.rule import HIGH, KNOWN_PIECE
 
 _HINT = quick(DUMP_LINE)
 _FULL_ROW = 6

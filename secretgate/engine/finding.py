@@ -14,12 +14,6 @@ KNOWN = "known"  # one of the user's own secrets
 PIECE = "piece"  # part of one, or all of it in several places, so no value can be put back
 DENIED = "denied"  # a deny word, which is no secret
 
-# The ids of the rules that no pattern file holds.
-DENY_WORD = "deny-word"
-KNOWN_VALUE = "known-value"
-KNOWN_PIECE = "known-piece"
-SECRET_OUTPUT = "secret-output"
-HIGH_ENTROPY = "high-entropy"
 VENDOR = 100  # the least specificity of a format, which outranks every generic rule
 _START, _END = attrgetter("start"), attrgetter("end")
 

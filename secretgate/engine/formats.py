@@ -7,12 +7,12 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from secretgate.engine.finding import DENIED, DENY_WORD, VENDOR, Finding, line_parts, merge_spans
+from secretgate.engine.finding import DENIED, VENDOR, Finding, line_parts, merge_spans
 from secretgate.engine.search import Search, Span
 from secretgate.rules.checks import CHECKS, CHECKSUMS, mixed_case
 from secretgate.rules.entropy import has_random_stretch
 from secretgate.rules.pattern import Match, quick
-from secretgate.rules.rule import HIGH, MEDIUM, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
+from secretgate.rules.rule import DENY_WORD, HIGH, MEDIUM, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
 from secretgate.system import SecretgateError
 
 BEFORE_KEYWORD, _AFTER_KEYWORD = 256, 512

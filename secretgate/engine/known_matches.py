@@ -5,10 +5,10 @@ from __future__ import annotations
 from bisect import bisect_right
 from itertools import accumulate
 
-from secretgate.engine.finding import KNOWN, KNOWN_VALUE, VENDOR, Finding, line_parts
+from secretgate.engine.finding import KNOWN, VENDOR, Finding, line_parts
 from secretgate.engine.known_pieces import pieces_at
 from secretgate.engine.known_value import KnownValue, squeeze
-from secretgate.rules.rule import HIGH
+from secretgate.rules.rule import HIGH, KNOWN_VALUE
 
 _MOST_SHARERS = 32  # of one seed; only filler repeats more often among the values
 _REACH = 200  # along a value's line

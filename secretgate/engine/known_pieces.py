@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from secretgate.engine.finding import KNOWN, KNOWN_PIECE, KNOWN_VALUE, PIECE, VENDOR, Finding
+from secretgate.engine.finding import KNOWN, PIECE, VENDOR, Finding
 from secretgate.engine.key_layout import private_spans
 from secretgate.engine.known_value import KEY, WHOLE, KnownValue
 from secretgate.engine.search import Span
 from secretgate.engine.unpredictable import is_in_public_sibling, predictable_prefix
 from secretgate.rules.entropy import is_random, surprise
 from secretgate.rules.pattern import quick
-from secretgate.rules.rule import HIGH, LOW
+from secretgate.rules.rule import HIGH, KNOWN_PIECE, KNOWN_VALUE, LOW
 
 # Characters that text and value have in common: the start in each, and how many.
 Run: TypeAlias = tuple[int, int, int]

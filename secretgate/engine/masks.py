@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from secretgate.engine.finding import (
-    DENY_WORD,
-    HIGH_ENTROPY,
-    KNOWN_PIECE,
-    KNOWN_VALUE,
-    SECRET_OUTPUT,
-    Finding,
-)
+from secretgate.engine.finding import Finding
 from secretgate.rules.config import Config
 from secretgate.rules.pattern import quick
+from secretgate.rules.rule import DENY_WORD, HIGH_ENTROPY, KNOWN_PIECE, KNOWN_VALUE, SECRET_OUTPUT
 
 MASK_START = "[REDACTED:"
 MASK = quick(r"\[REDACTED:(?P<rule>[\w.-]{1,64}):(?P<tag>[0-9a-f]{8})\]")

@@ -31,7 +31,7 @@ _LONE_WORD = quick(
 def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     text, file_features = search.text, None
     for keyword, link in candidates:
-        if search.notes is None and _is_vetoed_word(text, link):
+        if search.notes is None and (_is_lone_token(search, link) or _is_vetoed_word(text, link)):
             continue
         assignment = AssignmentReader(search, keyword, link)
         search.resume = link.end("tail")
@@ -54,6 +54,16 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
             for finding in finding_at(search, rule, start, end, *context):
                 search.resume = max(search.resume, end)
                 yield finding
+
+
+def _is_lone_token(search: Search, link: Match[str]) -> bool:
+    """Whether the whole value is a vendor's token. It is found already, so a name adds nothing."""
+    end = search.tokens.get(link.end(link.lastindex or 0))
+    if not end or "\n" in link[0] or ">" in link[0]:
+        return False
+    after, quote = search.text[end : end + 2], link["quote"]
+    is_whole = after[:1] == quote != after[1:] if quote else after[:1] in "\r\n"
+    return is_whole and not _MAY_GO_ON.match(search.text, end)
 
 
 def _is_vetoed_word(text: str, link: Match[str]) -> bool:

@@ -8,12 +8,12 @@ from secretgate.engine.evidence import (
     LOOSE,
     weigh,
 )
-from secretgate.engine.finding import HIGH_ENTROPY, Finding
+from secretgate.engine.finding import Finding
 from secretgate.engine.name_features import VAGUE_NAME
 from secretgate.engine.search import Search
 from secretgate.rules.entropy import is_random
 from secretgate.rules.pattern import quick
-from secretgate.rules.rule import LOW
+from secretgate.rules.rule import HIGH_ENTROPY, LOW
 
 _STRING = quick(r"(?:\\[nrt])?+(?P<value>[\w+/-]{20,}+={0,2})")
 _LONGEST = 256  # anything longer is data: an image, a certificate, a source map

@@ -5,16 +5,19 @@ from __future__ import annotations
 from itertools import pairwise
 
 from secretgate.engine.decoding import shifted
-from secretgate.engine.finding import KNOWN_VALUE, VENDOR, Finding, settle
+from secretgate.engine.finding import VENDOR, Finding, settle
 from secretgate.engine.masks import MASK_START
 from secretgate.engine.prefilter import Prefilter
 from secretgate.engine.search import Search
 from secretgate.engine.variables import is_distinctive
-from secretgate.rules.rule import MEDIUM
+from secretgate.rules.pattern import quick
+from secretgate.rules.rule import KNOWN_VALUE, MEDIUM
 
 # Any mask will do, and one that names no keyword is the quickest to search.
 _MASK = f"{MASK_START}{KNOWN_VALUE}:00000000]"
 _KEY_SIZE = 6  # whole values would make the automaton slow to build
+_SHORT_LINE = 60
+_ASSIGNS = quick(r"""(?m)^[\w\t ."'-]+[=:] ?["']\Z""")  # a line's start, up to an opening quote
 _ROUNDS = 2  # of masking and searching again
 
 
@@ -23,7 +26,8 @@ def with_repeats(search: Search, findings: list[Finding]) -> list[Finding]:
     for _ in range(_ROUNDS):
         if repeats := _repeats(search.text, findings):
             findings = settle(findings + repeats)
-        if _stand_alone(search.text, findings) or not (uncovered := _uncovered(search, findings)):
+        are_alone = all(_stands_alone(search.text, finding) for finding in findings)
+        if are_alone or not (uncovered := _uncovered(search, findings)):
             break
         findings = settle(findings + uncovered)
     return findings
@@ -55,12 +59,18 @@ def _repeats(text: str, findings: list[Finding]) -> list[Finding]:
     return found
 
 
-def _stand_alone(text: str, findings: list[Finding]) -> bool:
-    """Whether each is a vendor's token between spaces, whose mask is one word in place of one."""
-    return all(
-        f.specificity >= VENDOR and text[f.start - 1] in " \n" and text[f.end : f.end + 1] in " \n"
-        for f in findings
-    )
+def _stands_alone(text: str, finding: Finding) -> bool:
+    """Whether it is a vendor's token whose mask is a word for a word, and so uncovers nothing."""
+    if finding.specificity < VENDOR:
+        return False
+    start, end = finding.start, finding.end
+    before, after = text[start - 1], text[end : end + 1]
+    if before == " ":
+        return after in " \n"
+    low = max(0, start - _SHORT_LINE)
+    if before == "\n":  # below a long line, it may have been read as more of some wrapped base64
+        return after in " \n" and (not low or "\n" in text[low : start - 1])
+    return before == after and _ASSIGNS.search(text, low, start) is not None
 
 
 def _uncovered(search: Search, findings: list[Finding]) -> list[Finding]:

@@ -42,6 +42,7 @@ class Search:
         self.is_masked = False  # it is an outer text with its findings masked
         self.weighed: dict[object, Any] = {}  # the evidence on each value met so far
         self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
+        self.tokens: dict[int, int] = {}  # the end of each vendor's token so far, by its start
         self.resume = 0  # a matcher sets this to skip the keywords in what it has read
         self.notes: list[Note] | None = None  # a list here collects explanations
         self._run = run

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from secretgate.engine.detector import Detector
-from secretgate.engine.finding import KNOWN_VALUE, VENDOR
+from secretgate.engine.finding import VENDOR
 from secretgate.engine.known_value import ENTRY, KEY, PIECES, WHOLE, KnownValue
 from secretgate.engine.unpredictable import predictable_prefix
 from secretgate.engine.variables import is_distinctive
@@ -26,6 +26,7 @@ from secretgate.exposure.stores import stored_files
 from secretgate.hosts.transcript_layout import Role
 from secretgate.policy.confidence import REPORT
 from secretgate.policy.project import Project
+from secretgate.rules.rule import KNOWN_VALUE
 from secretgate.scan.progress import Progress
 from secretgate.system import describe
 from secretgate.system.worker_pool import LARGEST_BATCH, Mark, in_workers

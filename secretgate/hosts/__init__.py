@@ -7,6 +7,7 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from secretgate.hosts.repair_hook import runs_after
@@ -50,7 +51,7 @@ def module_of(name: str, part: str = "") -> Any:
     """A module in a host's folder."""
     if name not in HOSTS and name not in GUESTS:
         raise SecretgateError(f"unknown host {name!r}; choose from {', '.join(HOSTS)}")
-    return __import__(f"{__name__}.{name}.{part}".rstrip("."), fromlist=["__name__"])
+    return import_module(f"{__name__}.{name}.{part}".rstrip("."))
 
 
 def description(name: str) -> HostDescription:

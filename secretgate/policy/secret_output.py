@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from secretgate.engine.decoding import decode_base64
-from secretgate.engine.finding import SECRET_OUTPUT, Finding
+from secretgate.engine.finding import Finding
 from secretgate.policy.call import Call
 from secretgate.policy.confidence import MASK
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.project import Project
 from secretgate.rules.entropy import is_random
 from secretgate.rules.pattern import lazy
-from secretgate.rules.rule import HIGH
+from secretgate.rules.rule import HIGH, SECRET_OUTPUT
 from secretgate.shell.reading import Reading
 from secretgate.system import paths
 

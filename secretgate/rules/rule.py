@@ -13,6 +13,12 @@ PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix",
 FORMATS = PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD
 # These matchers report what other rules find in decoded text.
 DECODERS = "colours", "escapes", "word-diff"
+# The ids of the rules that no pattern file holds.
+DENY_WORD = "deny-word"
+KNOWN_VALUE = "known-value"
+KNOWN_PIECE = "known-piece"
+SECRET_OUTPUT = "secret-output"
+HIGH_ENTROPY = "high-entropy"
 
 
 class Rule:

@@ -9,9 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 from secretgate import __version__
-from secretgate.engine.finding import DENY_WORD
 from secretgate.rules.catalog import Catalog
-from secretgate.rules.rule import HIGH, LOW, MEDIUM, RANK
+from secretgate.rules.rule import DENY_WORD, HIGH, LOW, MEDIUM, RANK
 from secretgate.scan.report import origin_of
 from secretgate.scan.scan_results import COMMIT_MESSAGE, TAG_MESSAGE, Leak, ScanResults
 from secretgate.system import files, paths, printable

@@ -22,6 +22,7 @@ else:
     os = sys.modules["nt" if sys.platform == "win32" else "posix"]
 
 _HEAD_BYTES = 12  # the table's size and checksum
+_BUILT_IN = "built-in"  # in place of a path
 _LARGE_BLOCK = 16 << 20
 _FOLDER = __file__[: -len("/bundle.py")]
 _NOT_BUNDLED = ("secretgate.startup.bundler", "secretgate.startup.lazy_imports")
@@ -141,7 +142,7 @@ class _Imports(dict[str, object]):
 
     def __missing__(self, key: str) -> object:
         source, name = self._targets[key]
-        value: object = self._importer.load(source)
+        value: object = self._importer.load(source) if source else self._importer
         if name is not None:
             try:
                 value = getattr(value, name)
@@ -163,9 +164,6 @@ class _Importer:
         with self._loading:
             if module := sys.modules.get(name):
                 return module
-            package, _, last = name.rpartition(".")
-            if package and package not in sys.modules:
-                self.load(package)
             if not (found := self._find(name)) or name in sys.modules:
                 __import__(name)
                 return sys.modules[name]
@@ -175,12 +173,13 @@ class _Importer:
             except BaseException:
                 del sys.modules[name]
                 raise
-            if package:
+            package, _, last = name.rpartition(".")
+            if package in sys.modules:  # a package too is loaded only when it is used
                 setattr(sys.modules[package], last, module)
             return module
 
     def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
-        if not (found := self._find(name)):
+        if name in sys.builtin_module_names or not (found := self._find(name)):
             return None
         return self._spec_type(name, self, origin=found[0], loader_state=found)  # type: ignore[arg-type]
 
@@ -193,8 +192,10 @@ class _Importer:
     def _find(self, name: str) -> tuple[str, bytes] | None:
         if found := self._bundle.get(name):
             return found
+        if name in sys.builtin_module_names:
+            return _BUILT_IN, b""
         is_ours = name.partition(".")[0] == "secretgate" and name not in _NOT_BUNDLED
-        if not is_ours and (name not in _EXTENSIONS or name in sys.builtin_module_names):
+        if not is_ours and name not in _EXTENSIONS:
             return None
         with self._loading:
             if self not in sys.meta_path:
@@ -210,8 +211,12 @@ class _Importer:
     def _create(self, name: str, path: str, code: bytes) -> "ModuleType":
         if not code:
             spec = self._spec_type(name, None, origin=path, loader_state=(path, code))
-            extension: ModuleType = _imp.create_dynamic(spec)
-            extension.__file__, extension.__spec__ = path, spec
+            if path == _BUILT_IN:
+                extension: ModuleType = _imp.create_builtin(spec)
+            else:
+                extension = _imp.create_dynamic(spec)
+                extension.__file__ = path
+            extension.__spec__ = spec
             return extension
         module = type(sys)(name)
         module.__file__ = path

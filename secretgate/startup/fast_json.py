@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+from importlib import import_module
 from typing import Any
 
 try:
-    import _json
+    _json: Any = import_module("_json")
 except ImportError:
-    _json = None  # type: ignore[assignment]
+    _json = None
 
 
 class _DecoderOptions:
@@ -35,7 +36,7 @@ def dumps(value: object) -> str:
     if not hasattr(_json, "encode_basestring_ascii"):
         return json.dumps(value)
     if isinstance(value, str):
-        return _json.encode_basestring_ascii(value)
+        return str(_json.encode_basestring_ascii(value))
     if isinstance(value, dict):
         return "{" + ", ".join([f"{dumps(k)}: {dumps(item)}" for k, item in value.items()]) + "}"
     if isinstance(value, list | tuple):

@@ -54,6 +54,6 @@ def re_program(source: str) -> Program:
 def load_re(source: str, program: Program) -> Any:
     """None if there is no program, or this interpreter does not take it."""
     try:
-        return __import__("_sre").compile(source, *program or ())
+        return import_module("_sre").compile(source, *program or ())
     except (ImportError, AttributeError, TypeError, RuntimeError):
         return None

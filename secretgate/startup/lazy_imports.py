@@ -32,6 +32,7 @@ _QUICK_HALVES = {
     "threading": "_thread",
 }
 _STAND_INS: dict[Target, Target] = {
+    ("importlib", "import_module"): ("", "load"),  # the bundle's importer has no module name
     ("typing", "Any"): ("builtins", "object"),
     ("typing", "Protocol"): ("builtins", "object"),
 }

@@ -1,9 +1,12 @@
+import random
+import re
 import shutil
 import subprocess
 
 import pytest
 
 from secretgate.engine.detector import Detector
+from secretgate.engine.dump_lines import DUMP_LINE, DUMP_OUTLINES, may_hold_dump
 from secretgate.engine.masks import MASK, apply_masks
 from secretgate.rules.config import Config
 from tests.support import fake, github_token
@@ -68,3 +71,44 @@ def test_a_diff_of_two_buffers_is_a_dump():
 def test_a_dump_without_a_secret_is_left_alone(command):
     text = dump(command, b"PORT=8080\r\nPASSWORD=\n" + bytes(range(256)))
     assert masked(text, fake("{alnum:32}")) == text
+
+
+def test_the_quick_tests_pass_whatever_could_be_a_dump():
+    rng, kinds = random.Random(0), set()
+    cells = [
+        "{hex:2}",
+        "0x{hex:2}",
+        "{hex:4}",
+        "{hex:6}",
+        "{hex:8}",
+        "{hex:16}",
+        "1{digits:4}",
+        "012345",
+        "{digits:2}",
+        "é",
+        "k",
+        "k",
+    ]
+    gaps = (
+        " ",
+        "  ",
+        "   ",
+        " \t ",
+        ", ",
+        ":",
+        ".",
+        "', '",
+        ",\n+ ",
+        "\n- 3: ",
+        " 0 ",
+        "  \\0   ",
+        " nul   ",
+    )
+    for seed in range(5000):
+        row = (rng.choice(cells) + rng.choice(gaps)) * rng.randint(2, 9)
+        text = " " + fake(row, seed) + " "
+        if match := re.search(DUMP_LINE, text, re.ASCII):
+            kinds.add(match.lastgroup)
+            assert may_hold_dump(text), text
+            assert any(re.search(outline, text) for outline in DUMP_OUTLINES), text
+    assert len(kinds) >= 7

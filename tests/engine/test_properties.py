@@ -94,6 +94,20 @@ def test_the_rule_that_a_mask_names_is_no_keyword(redact, template):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+def test_a_vendors_token_in_any_place_is_found_as_when_every_name_is_weighed(engine, redact, seed):
+    rng = random.Random(seed)
+    for text, path in texts(seed):
+        if values := [part for finding in engine.scan(text, path) for part in finding.parts]:
+            start, end = rng.choice(values)
+            text = text[:start] + fake("ghp_{alnum:36}", seed) + text[end:]
+            quick, explained = engine.scan(text, path), engine.scan(text, path, notes=[])
+            assert [(f.rule, f.parts) for f in quick] == [(f.rule, f.parts) for f in explained], (
+                text
+            )
+            assert redact(once := redact(text, path), path) == once, text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_valid_json_stays_valid(redact, seed):
     rng = random.Random(seed)
     for text, _ in texts(seed):

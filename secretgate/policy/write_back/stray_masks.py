@@ -5,7 +5,6 @@ from __future__ import annotations
 import shlex
 
 from secretgate.engine.file_kinds import is_dotenv
-from secretgate.engine.finding import KNOWN_PIECE, KNOWN_VALUE, SECRET_OUTPUT
 from secretgate.engine.known_value import KnownValue
 from secretgate.engine.masks import MASK_START
 from secretgate.inventory import dotenv
@@ -14,6 +13,7 @@ from secretgate.policy.messages import MOVE
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Objection
 from secretgate.rules.pattern import lazy
+from secretgate.rules.rule import KNOWN_PIECE, KNOWN_VALUE, SECRET_OUTPUT
 from secretgate.system import files, paths, printable
 
 MASK_WRITTEN = "mask-written"
