@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from itertools import chain
 
 from secretgate.engine import (
     decoding,
@@ -29,6 +28,7 @@ from secretgate.engine.remasking import with_repeats
 from secretgate.engine.search import (
     LAYERS,
     PATTERN_REACH,
+    Candidate,
     Candidates,
     Note,
     Search,
@@ -199,7 +199,13 @@ def _try_rule(search: Search, rule: Rule, spans: list[Span]) -> Iterable[Finding
     search.resume = 0
     candidates = _candidates(search, rule, spans)
     first = next(candidates, None)  # with none, the matcher's module is never loaded
-    return _matcher(rule)(search, rule, chain([first], candidates)) if first else ()
+    return _matcher(rule)(search, rule, _chained(first, candidates)) if first else ()
+
+
+def _chained(first: Candidate, rest: Candidates) -> Candidates:
+    """Loading `itertools` for this would cost a hundredth of a Python start."""
+    yield first
+    yield from rest
 
 
 def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Finding]]:

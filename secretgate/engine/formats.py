@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from secretgate.engine.finding import DENIED, VENDOR, Finding, line_parts, merge_spans
@@ -96,15 +95,15 @@ def _line_around(text: str, start: int, end: int) -> Span:
 
 def _findings(search: Search, rule: Rule, matches: Iterator[Match[str]]) -> list[Finding]:
     try:
-        first = next(matches, None)  # with none, the checks are never loaded
-        return list(_checked(search, rule, chain([first], matches))) if first else []
+        listed = list(matches)  # with none, the checks are never loaded
+        return list(_checked(search, rule, listed)) if listed else []
     except TimeoutError:
         raise SecretgateError(
             f"rule {rule.id}: pattern: too slow on this text; avoid a repeat inside a repeat"
         ) from None
 
 
-def _checked(search: Search, rule: Rule, matches: Iterator[Match[str]]) -> Iterator[Finding]:
+def _checked(search: Search, rule: Rule, matches: list[Match[str]]) -> Iterator[Finding]:
     """The matches of one rule's pattern that pass its checks."""
     text, group, done = search.text, rule.pattern.groupindex.get("secret", 0), 0
     checks = [(name, CHECKS[name]) for name in rule.checks if name in CHECKS]
