@@ -21,6 +21,7 @@ from secretgate.system.locations import Locations
 from secretgate.system.reinstall import import_failure
 
 MAX_PAYLOAD_BYTES = 64 << 20
+_PIECE_BYTES = 64 << 10
 _LONGEST_WORD = 16
 DEADLINE_SECONDS = 20  # the installed entries give the host's own time-out as 60
 
@@ -81,8 +82,7 @@ class _Exchange:
         self._finish(written, status, [verdict])
 
     def _read_payload(self) -> Json:
-        with open(0, "rb", closefd=False) as stdin:
-            data = stdin.read(MAX_PAYLOAD_BYTES + 1)
+        data = _read_stdin()
         self.head = data[:4096]
         if len(data) > MAX_PAYLOAD_BYTES:
             raise SecretgateError(f"the input is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB")
@@ -121,6 +121,15 @@ class _Exchange:
         if all(len(word) <= _LONGEST_WORD and word.isalpha() for word in tool.split("_") if word):
             return tool
         return self.gate.shown(tool) if self.gate and self.gate.verdicts else ""  # not if it failed
+
+
+def _read_stdin() -> bytes:
+    """All of it, or more than the limit. Memory that is read in small pieces is reused later."""
+    pieces, size = [], 0
+    while size <= MAX_PAYLOAD_BYTES and (piece := os.read(0, _PIECE_BYTES)):
+        pieces.append(piece)
+        size += len(piece)
+    return b"".join(pieces)
 
 
 def _salvage(head: bytes) -> Json:

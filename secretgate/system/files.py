@@ -133,6 +133,12 @@ def write_atomic(
             os.unlink(draft)
 
 
+def write_new(path: str, data: bytes) -> None:
+    """Make a private file, whose name no reader knows yet. It must not exist."""
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+
+
 def remove_drafts(path: str) -> None:
     """Delete what killed writers of `path` left behind. Only safe while no other is at work."""
     folder, start = paths.parent(paths.absolute(path)), paths.name(paths.absolute(path)) + "."

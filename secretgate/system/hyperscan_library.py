@@ -21,7 +21,7 @@ _HARDWARE_KEYS = (16, 26)  # AT_HWCAP and AT_HWCAP2
 def load_hyperscan(cache: str) -> Any:
     """The extension module, or None."""
     path = extensions.find("hyperscan", "_hs_ext")
-    if path and hasattr(os, "fork") and "hyperscan._hs_ext" not in sys.modules:
+    if path and sys.platform != "win32" and "hyperscan._hs_ext" not in sys.modules:
         inputs = versions_of([path]) + _processor()
         name = f"hyperscan/runs-{checksum(files.encode(inputs))}"
         try:

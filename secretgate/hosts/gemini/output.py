@@ -101,8 +101,9 @@ def _save(payload: Json, text: str) -> str | None:
         return None
     path = f"{folder}/{_RELAY_PREFIX}{os.urandom(8).hex()}.txt"
     try:
-        files.write_atomic(path, files.encode(text), durable=False)
+        files.write_new(path, files.encode(text))
     except OSError:
+        _remove(path)
         return None
     return path
 
