@@ -15,6 +15,7 @@ from secretgate.rules.rule import Rule
 _CONTEXT = 200  # characters around an escape that are decoded with it
 _NAME_REACH = 64  # an escape this far before a value may be what links it to its name
 _MASKED_WHOLE = 2048  # of a longer run, only the characters that spell the secret are masked
+_BEFORE_CHANGE, _AFTER_CHANGE = 2048, 32768
 _SHORTEST_WRAP = 40
 _TERMINAL = quick(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)")
 _ESCAPE = quick(
@@ -49,13 +50,17 @@ def in_coloured_text(search: Search, rule: Rule, candidates: Candidates) -> Iter
 
 
 def in_word_diffs(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """Search each changed line as it was, and as it is."""
-    text, done = search.text, 0
+    """Search each changed line as it was, and as it is. Of a long line, only near the changes."""
+    text = search.text
     for start, _ in candidates if search.layers else ():
-        low = max(done, text.rfind("\n", done, start) + 1)
-        search.resume = done = text.find("\n", start) % (len(text) + 1)
+        earliest = max(0, start - _BEFORE_CHANGE)
+        low = text.rfind("\n", earliest, start) + 1 or earliest
+        search.resume = high = text.find("\n", start, start + _AFTER_CHANGE)
+        if high < 0:
+            high = min(len(text), start + _AFTER_CHANGE)
+            search.resume = high if high == len(text) else high - _BEFORE_CHANGE
         for side in _OLD_SIDE, _NEW_SIDE:
-            yield from _unescaped(search, side, low, done)
+            yield from _unescaped(search, side, low, high)
 
 
 def in_escaped_text(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from secretgate.engine.decoding import decode_base64
-from secretgate.engine.dump_lines import BYTE_GAP, DUMP_LINE
+from secretgate.engine.dump_lines import BYTE_GAP, DUMP_LINE, LONGEST_CELLS
 from secretgate.engine.finding import KNOWN, PIECE, VENDOR, Finding
 from secretgate.engine.key_layout import private_numbers
 from secretgate.engine.known_value import KEY, PIECES, KnownValue
@@ -18,6 +18,7 @@ from secretgate.rules.rule import HIGH, KNOWN_PIECE
 
 _HINT = quick(DUMP_LINE)
 _FULL_ROW = 6
+_LONG_LINE = 8192
 _LINES_BETWEEN = 2  # `od -c -tx1` puts one format's rows between another's
 _SHORTEST_BYTES = 6  # of a binary secret, which are twelve hexadecimal digits
 _HEX = "[0-9A-Fa-f]"
@@ -128,11 +129,22 @@ def _in_dump(finding: Finding, parts: list[Span]) -> Finding:
 def _dump_lines(text: str, places: list[Span]) -> dict[str, dict[int, int]]:
     """For each kind of cell, the start and end of the lines that have it and of the next few."""
     lines: dict[str, dict[int, int]] = {}
-    position = 0
+    position = line_start = line_end = 0
     for low, high in places:
         while hint := _HINT.search(text, max(low, position), high):
             own = lines.setdefault(str(hint.lastgroup), {})
-            start = text.rfind("\n", 0, hint.start()) + 1
+            if hint.start() >= line_end:
+                line_start = text.rfind("\n", 0, hint.start()) + 1
+                line_end = text.find("\n", hint.start()) % (len(text) + 1)
+            if line_end - line_start > _LONG_LINE and hint.end() <= line_end:
+                # In minified text, each stretch of cells counts as a line.
+                start = max(line_start, hint.start() - LONGEST_CELLS)
+                if own and own[last := next(reversed(own))] >= start:
+                    start = last
+                own[start] = max(own.get(start, 0), min(line_end, hint.end() + LONGEST_CELLS))
+                position = hint.end()
+                continue
+            start = line_start
             for number in range(hint[0].count("\n") + _LINES_BETWEEN + 1):
                 own[start] = end = text.find("\n", start) % (len(text) + 1)
                 position = position if number else end

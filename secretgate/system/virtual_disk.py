@@ -51,9 +51,11 @@ class VirtualDisk:
         self.passing: list[str] = []  # text that is written, and then overwritten or removed
         self.pipes: dict[str, str] = {}  # what each `<(...)` holds
         self.sources: dict[str, str] = {}  # the real files whose text the call passes on
+        self._real: dict[tuple[str, str], str] = {}  # a loop names the same files again and again
 
     def resolve(self, name: str, cwd: str) -> str:
-        path = paths.absolute(name, cwd)
+        path = self._real.get((name, cwd)) or paths.absolute(name, cwd)
+        self._real[name, cwd] = path
         for link, target in self.links.items():
             if paths.within(path, link):
                 return paths.absolute(target + path[len(link) :])

@@ -112,3 +112,19 @@ def test_the_quick_tests_pass_whatever_could_be_a_dump():
             assert may_hold_dump(text), text
             assert any(re.search(outline, text) for outline in DUMP_OUTLINES), text
     assert len(kinds) >= 7
+
+
+@pytest.mark.parametrize("lines", [1_000, 20_000])
+def test_each_list_of_bytes_in_minified_text_is_read(lines):
+    value, code = fake("{alnum:32}"), "run(item); " * lines
+    table = list(range(100, 250))
+    text = masked(f"{code}t={table};{code}k={list(value.encode())};{code}", value)
+    assert MASK.sub("#", text) == f"{code}t={table};{code}k=[#];{code}"
+
+
+def test_a_word_diff_is_read_all_along_a_long_line():
+    code, old, new = "run(item); " * 4_000, fake("{alnum:24}", 1), fake("{alnum:24}", 2)
+    change = f'password = "[-{old}-]{{+{new}+}}"; '
+    text = masked(f"{code}[-a-]{{+b+}}{code}{change}{code}")
+    assert old not in text
+    assert new not in text
