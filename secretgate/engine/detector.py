@@ -157,9 +157,10 @@ class Detector:
                 found += _matcher(rule)(search, rule, iter(()))
         tried = [(config.rule_at(number), spans) for number, spans in keywords.items()]
         tried = [(rule, spans) for rule, spans in tried if rule.id not in self.disabled]
-        tokens = [
-            t for r, spans in tried if r.matcher == PREFIX for t in _try_rule(search, r, spans)
-        ]
+        tokens: list[Finding] = []
+        for rule, spans in tried:
+            if rule.matcher == PREFIX:  # first, so that a name before a token need not be weighed
+                tokens += _try_rule(search, rule, spans)
         search.tokens = {token.start: token.end for token in tokens}
         found += tokens
         for rule, spans in tried:

@@ -21,7 +21,7 @@ from secretgate.exposure.stores import DRAFT, StoredFile
 from secretgate.exposure.survey import Survey, cause_of
 from secretgate.scan.byte_detector import BULK_BYTES
 from secretgate.scan.progress import Progress
-from secretgate.system import SecretgateError, paths
+from secretgate.system import SecretgateError, files, paths
 from secretgate.system.lock import locked
 from secretgate.system.worker_pool import Mark, in_batches, in_workers
 
@@ -110,7 +110,7 @@ class Scrub:
         with suppress(FileNotFoundError):
             os.unlink(draft)  # of a scrub that was killed
         try:
-            with open(file.path, "rb") as old, open(draft, "xb", opener=_private) as new:
+            with open(file.path, "rb") as old, open(draft, "xb", opener=files.open_private) as new:
                 before = os.fstat(old.fileno())
                 new.writelines(data for _, data in self._rewritten(file, file_records(file, old)))
                 new.flush()
@@ -133,7 +133,3 @@ class Scrub:
         finally:
             with suppress(OSError):
                 os.unlink(draft)
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

@@ -75,7 +75,7 @@ def _write(locations: Locations, records: list[Record]) -> None:
 
 def _append(data: bytes, old: str, current: str) -> None:
     # One write in append mode, so that parallel hooks never interleave.
-    with open(current, "ab", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as log:
+    with open(current, "ab", 0, opener=files.open_private) as log:
         log.write(data)
         size = log.tell()
     if size - len(data) <= MAX_BYTES < size or size > 2 * MAX_BYTES:

@@ -133,9 +133,14 @@ def write_atomic(
             os.unlink(draft)
 
 
+def open_private(name: str, flags: int) -> int:
+    """An `opener` for `open`: a file that it makes can be read by its owner alone."""
+    return os.open(name, flags, 0o600)
+
+
 def write_new(path: str, data: bytes) -> None:
     """Make a private file, whose name no reader knows yet. It must not exist."""
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(path, "xb", opener=open_private) as file:
         file.write(data)
 
 
