@@ -27,8 +27,9 @@ from secretgate.scan.scan_source import ScanSource
 from secretgate.scan.tree import Tree
 from secretgate.system import SecretgateError, printable
 from secretgate.system.durations import local_time, parse_duration
-from secretgate.system.locations import Locations, main_checkout, work_tree
+from secretgate.system.locations import Locations, work_tree
 from secretgate.system.own_command import runnable
+from secretgate.system.worktrees import main_checkout
 
 _FIELDS = ("permission", "tag", "rule", "name", "path")
 _GRANTED, _REVOKED = "allow", "revoke"  # in the log

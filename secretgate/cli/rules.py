@@ -18,7 +18,8 @@ from collections.abc import Iterator
 
 from secretgate.cli import CLEAN, FAILED, FOUND
 from secretgate.engine.detector import Detector
-from secretgate.engine.finding import PIECE, settle
+from secretgate.engine.finding import PIECE
+from secretgate.engine.overlaps import settle
 from secretgate.engine.search import Note
 from secretgate.policy.project import Project
 from secretgate.rules import compiler, schema

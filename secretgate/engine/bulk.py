@@ -15,8 +15,7 @@ from secretgate.rules.keywords import KeywordSpans
 from secretgate.rules.outline import any_case, literal, outlines
 from secretgate.rules.rule import FORMATS, USER_KEYWORD, Rule
 from secretgate.startup.process import checksum
-from secretgate.system import files
-from secretgate.system.cache import cached, versions_of
+from secretgate.system import cache, files
 from secretgate.system.hyperscan_library import load_hyperscan
 from secretgate.system.locations import PACKAGE
 
@@ -25,6 +24,7 @@ Matches: TypeAlias = list[tuple[int, int]]  # each one's end and id
 _ENCODED, _DUMP, _DENIED = range(1 << 24, (1 << 24) + 3)  # ids past the rules' numbers
 _TO_END = r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"  # so that a run matches once, not at each step
 _LOOK_BACK = PATTERN_REACH + 40  # from the end of a match to the start of its keyword
+_HEADER = 32  # bytes of a stored database
 _FEW_WORDS = 8  # so many are found sooner one by one than by an automaton
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
 # Past so many, one pass of the ordinary prefilter is quicker and needs less memory.
@@ -54,11 +54,14 @@ class BulkPrefilter:
         inputs = repr([PACKAGE, config.fingerprint(), deny_words, in_code, dumps])
         name = f"hyperscan/{checksum(files.encode(inputs))}"
         sources = ("engine/bulk", "engine/dump_lines", "engine/encoded_runs", "rules/outline")
-        inputs += versions_of([library.__file__, *(f"{PACKAGE}/{name}.py" for name in sources)])
+        inputs += cache.versions_of(
+            [library.__file__, *(f"{PACKAGE}/{name}.py" for name in sources)]
+        )
         try:
-            self._load(cached(config.cache, name, inputs, lambda: self._compile(in_code)))
-        except library.error:  # a home folder shared with another kind of processor
-            self._load(self._compile(in_code))
+            self._load(_stored_databases(config.cache, name, inputs))
+        except (LookupError, library.error):  # also if a shared home has another processor's
+            self._load(compiled := self._compile(in_code))
+            _store_databases(config.cache, name, inputs, compiled)
 
     def _load(self, dumps: list[tuple[bytes, bytes]]) -> None:
         databases = []
@@ -171,6 +174,25 @@ class BulkMatches:
             if number < _DENIED
         }
         return keywords, runs, max(ends, default=0) >= _DENIED, merge_spans(dumps)
+
+
+def _store_databases(folder: str, name: str, inputs: str, dumps: list[tuple[bytes, bytes]]) -> None:
+    for number, (_, dump) in enumerate(dumps):
+        cache.store_unchecked(folder, f"{name}.{number}", dump)
+    cache.store(folder, name, inputs, [(first, dump[:_HEADER]) for first, dump in dumps])
+
+
+def _stored_databases(folder: str, name: str, inputs: str) -> list[tuple[bytes, bytes]]:
+    """Each header has a checksum, which hyperscan tests on loading."""
+    headers = cache.load(folder, name, inputs) or []
+    dumps = [
+        (first, dump)
+        for number, (first, header) in enumerate(headers)
+        if (dump := cache.load_unchecked(folder, f"{name}.{number}")).startswith(header)
+    ]
+    if not dumps or len(dumps) < len(headers):
+        raise LookupError
+    return dumps
 
 
 def _places_of(words: list[str], text: str) -> list[Span]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from secretgate.engine import (
     decoding,
     formats,
+    keyword_formats,
     kubernetes,
     named_values,
     positional,
@@ -19,9 +20,10 @@ from secretgate.engine.bulk import BulkMatches, BulkPrefilter, bulk_prefilter
 from secretgate.engine.dump_lines import DUMP_LINE, may_hold_dump
 from secretgate.engine.dumps import in_dumps
 from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
-from secretgate.engine.finding import Finding, settle
+from secretgate.engine.finding import Finding
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.masks import MASK, MASK_START, is_ours, outside_masks
+from secretgate.engine.overlaps import settle
 from secretgate.engine.prefilter import Prefilter, fold
 from secretgate.engine.random_strings import random_strings
 from secretgate.engine.remasking import with_repeats
@@ -62,7 +64,8 @@ class Detector:
 
     `known` values are found wherever they stand, whole or in pieces. Deny words are found only on
     request, and so, with `entropy`, are random strings that nothing else marks as secrets. With
-    `masking`, it also finds a value's repeats, and what would show only beside the masks.
+    `masking`, it also finds a value's repeats, and what would show only beside the masks. Without
+    `checksums`, a token with a wrong one keeps its rule's confidence.
     """
 
     def __init__(
@@ -74,6 +77,7 @@ class Detector:
         deny_words: bool = False,
         entropy: bool = False,
         masking: bool = False,
+        checksums: bool = True,
     ) -> None:
         self.config = config
         self.known = known if isinstance(known, KnownIndex) else KnownIndex(known)
@@ -81,6 +85,7 @@ class Detector:
         self.deny_words = config.deny_words if deny_words and DENY_WORD not in disabled else []
         self.entropy = entropy
         self.masking = masking
+        self.checksums = checksums
         self._bulk: dict[bool, BulkPrefilter | None] = {}
         self._denied = Prefilter(self.deny_words) if self.deny_words else None
 
@@ -117,11 +122,13 @@ class Detector:
     def _search(self, text: str, path: str | None) -> Search:
         search = Search(text, path, self.config, self.disabled, self._run)
         search.at_home = self.known.at_home.get(path or "", ())
+        search.checksums = self.checksums
         return search
 
     def _run(self, search: Search) -> list[Finding]:
         is_bulk = len(search.text) >= _BULK_TEXT or search.in_code in self._bulk
         if is_bulk and search.notes is None and (bulk := self.bulk_prefilter(search.in_code)):
+            self.known.prepare_for_bulk(self.config.cache)
             data = search.text.encode("utf-8", "surrogatepass")
             return self._confirm_bulk(search, bulk.matches(data, "surrogatepass"))
         return self._confirm_keywords(search)
@@ -175,7 +182,7 @@ class Detector:
             found += random_strings(search)
         if found and MASK_START in text:
             found = outside_masks(found, text, config)
-        return found and settle(found)
+        return settle(found) if len(found) > 1 else found
 
     def _literals(self, search: Search, may_hold_deny_word: bool) -> list[Finding]:
         text, found = search.text, []
@@ -196,7 +203,7 @@ def _try_rule(search: Search, rule: Rule, spans: list[Span]) -> Iterable[Finding
             return ()
         return formats.at_prefixes(search, rule, starts)
     if rule.matcher in (KEYWORD, USER_KEYWORD):
-        return formats.around_keywords(search, rule, spans)
+        return keyword_formats.around_keywords(search, rule, spans)
     search.resume = 0
     candidates = _candidates(search, rule, spans)
     first = next(candidates, None)  # with none, the matcher's module is never loaded

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from operator import attrgetter, le
-
-from secretgate.rules.rule import RANK
 
 # What a finding is, where that changes how it is treated.
 MATCH = "match"  # a value that a rule recognised
@@ -15,7 +12,6 @@ PIECE = "piece"  # part of one, or all of it in several places, so no value can 
 DENIED = "denied"  # a deny word, which is no secret
 
 VENDOR = 100  # the least specificity of a format, which outranks every generic rule
-_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Finding:
@@ -52,6 +48,11 @@ class Finding:
             tuple(parts), self.rule, self.confidence, self.specificity, self.kind, self.origins
         )
 
+    @property
+    def is_own(self) -> bool:
+        """Whether it shows one of the user's own secrets, though a rule may have named it."""
+        return bool(self.origins)
+
     def value(self, text: str) -> str:
         """The secret as `text` spells it, which is its identity for tags and baselines."""
         if len(self.parts) == 1:
@@ -70,39 +71,6 @@ class Finding:
 
     def __repr__(self) -> str:
         return f"<Finding {self.rule} ({self.confidence}) at {self.start}:{self.end}>"
-
-
-def settle(findings: list[Finding]) -> list[Finding]:
-    """Sort findings and merge those that overlap, under the rule of the most confident."""
-    findings = sorted(findings, key=_START)
-    if all(map(le, map(_END, findings), map(_START, findings[1:]))):
-        return findings
-    groups: list[list[Finding]] = []
-    end = -1
-    for finding in sorted(findings, key=lambda f: (f.start, -f.end, f.rule)):
-        if finding.start >= end:
-            groups.append([finding])
-        else:
-            groups[-1].append(finding)
-        if finding.end > end:
-            end = finding.end
-    return [_merge(group) if len(group) > 1 else group[0] for group in groups]
-
-
-def _merge(group: list[Finding]) -> Finding:
-    best = max(group, key=lambda f: (f.kind != DENIED, RANK[f.confidence], f.specificity))
-    kinds, end = {f.kind for f in group}, max([f.end for f in group])
-    if PIECE in kinds and KNOWN not in kinds and best.kind != PRIVATE_KEY:
-        # A token that was cut short can still have its format.
-        best = next((f for f in group if f.kind == PIECE and f.end == end), best)
-    elif best.kind == PIECE:
-        best = next(f for f in group if f.kind == KNOWN)
-    origins = [o for f in sorted(group, key=lambda f: f.kind == PIECE) for o in f.origins]
-    confidence = max([finding.confidence for finding in group], key=RANK.__getitem__)
-    parts = merge_spans(sorted([part for finding in group for part in finding.parts]))
-    return Finding(
-        tuple(parts), best.rule, confidence, best.specificity, best.kind, (*dict.fromkeys(origins),)
-    )
 
 
 def line_parts(value: str, start: int) -> tuple[tuple[int, int], ...]:

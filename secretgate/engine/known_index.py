@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from secretgate.engine.encoded_runs import SHORT_ENCODED_TEXT
 from secretgate.engine.finding import Finding
-from secretgate.engine.known_matches import known_findings, own_entries, verbatim
+from secretgate.engine.known_matches import own_entries
+from secretgate.engine.known_seeds import SeedTable
 from secretgate.engine.known_spellings import encoded_spellings, escaped_spellings, numbers_in_hex
-from secretgate.engine.known_value import ENTRY, KEY, SEED, KnownValue, squeeze
+from secretgate.engine.known_value import ENTRY, KEY, SEED, KnownValue
 from secretgate.rules.pattern import quick
+from secretgate.system.hyperscan_library import load_hyperscan
 
-_GRAM = 4  # bytes that are looked up as one integer
-_BLOCK = 512  # grams that are looked up in one call
 _SPELLED_NULS = (
     (quick(r"\\(?:x00[^\\]\\x00|u0000[^\\]\\u0000)"), ("\\x00", "\\u0000")),
     (quick(r"\^@"), ("^@",)),
@@ -42,7 +42,8 @@ class KnownIndex:
         self._with_symbols = [value for value in self.values if _has_symbols(value.text)]
         self._keys = [value for value in self.values if value.hunt == KEY]
         self._has_accents = not all(value.text.isascii() for value in self._with_symbols)
-        self._tables: dict[tuple[bool, ...], _SeedTable] = {}
+        self._tables: dict[tuple[bool, ...], SeedTable] = {}
+        self._hyperscan: Any = None
 
     def __bool__(self) -> bool:
         return bool(self.values or self.entries)
@@ -57,6 +58,7 @@ class KnownIndex:
 
     def prepare_for_bulk(self, cache: str) -> None:
         """Much text is to come, so a costly start would pay."""
+        self._hyperscan = self._hyperscan or load_hyperscan(cache)
 
     def may_be_in(self, data: bytes) -> bool:
         """False if `find` would surely find nothing in this UTF-8."""
@@ -69,34 +71,10 @@ class KnownIndex:
         escaped = bool(self._with_symbols and (needs_all or _has_escape(text)))
         in_hex = bool(self._keys and (needs_all or _LONG_HEX.search(text)))
         if (wanted := (encoded, escaped, in_hex)) not in self._tables:
-            self._tables[wanted] = _SeedTable(self.spellings(*wanted))
-        found = self._tables[wanted].find(_with_plain_nuls(text))
+            self._tables[wanted] = SeedTable(self.spellings(*wanted))
+        found = self._tables[wanted].find(_with_plain_nuls(text), self._hyperscan)
         found += own_entries(self.entries, text) if self.entries else ()
         return [finding for finding in found if finding.value(text) not in at_home]
-
-
-class _SeedTable:
-    def __init__(self, values: list[KnownValue]) -> None:
-        self._values = values
-        self._squeezed = [squeeze(value.text[value.prefix :]) for value in values]
-        self._joined = b"\0".join([*self._squeezed, b""])
-        pairs = zip(values, self._squeezed, strict=True)
-        self._seedless = [value for value, own in pairs if len(own) < SEED]
-        self._grams: set[int] = set()
-
-    def find(self, text: str) -> list[Finding]:
-        data, joined = squeeze(text), self._joined
-        if len(data) < len(joined) and not self._grams:
-            # Indexing costs more than looking up, so only the values that may be there get it.
-            starts = {joined.rfind(0, 0, at) + 1 for at, _ in _seeds(joined, data, _grams(data))}
-            grams = _grams(b"\0".join([joined[at : joined.find(0, at)] for at in starts]))
-        else:
-            grams = self._grams = self._grams or _grams(joined)
-        seeds = list(_seeds(data, joined, grams)) if grams else []
-        found = known_findings(self._values, self._squeezed, text, seeds) if seeds else []
-        for value in self._seedless:
-            found += verbatim(value, text) if value.text in text else ()
-        return found
 
 
 def _distinct(values: list[KnownValue]) -> list[KnownValue]:
@@ -132,35 +110,3 @@ def _with_plain_nuls(text: str) -> str:
 
 def _has_escape(text: str) -> bool:
     return ("%" in text or "&" in text or "\\u" in text) and _ESCAPE.search(text) is not None
-
-
-def _integers(data: bytes, start: int) -> memoryview:
-    return memoryview(data)[start : len(data) - (len(data) - start) % _GRAM].cast("I")
-
-
-def _grams(data: bytes) -> set[int]:
-    """Every four bytes in a row."""
-    grams: set[int] = set()
-    grams.update(*[_integers(data, start) for start in range(_GRAM if len(data) >= SEED else 0)])
-    return grams
-
-
-def _seeds(data: bytes, other: bytes, other_grams: set[int]) -> Iterator[tuple[int, bytes]]:
-    """The stretches of SEED bytes that `data` shares with `other`, and where each starts.
-
-    Any such stretch covers four bytes at a multiple of four, so only those are looked up.
-    """
-    grams = _integers(data, 0)
-    for first in range(0, len(grams), _BLOCK):
-        places: list[int] = []
-        for gram in other_grams.intersection(grams[first : first + _BLOCK]):
-            shared, at = gram.to_bytes(_GRAM, sys.byteorder), first * _GRAM - 1
-            while (at := data.find(shared, at + 1, (first + _BLOCK) * _GRAM)) >= 0:
-                places += [] if at % _GRAM else [at]
-        for at in sorted(places):
-            for start in range(max(0, at + _GRAM - SEED), min(at, len(data) - SEED) + 1):
-                seed = data[start : start + SEED]
-                ends = _integers(seed[:_GRAM] + seed[-_GRAM:], 0)  # cheaper to ask than `other`
-                if other_grams.issuperset(ends) and seed in other:
-                    yield start, seed
-                    break

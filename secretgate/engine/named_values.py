@@ -1,7 +1,7 @@
 """A name and its value: the one model behind assignments, settings, flags, headers and elements.
 
-The rule's pattern has linked a keyword to the start of a value. `assignment` reads the whole name
-and the value, and `evidence` weighs their features.
+The rule's pattern has linked a keyword to the start of a value. `assignment` reads the whole name,
+`quoted_values` or `bare_values` the value, and `evidence` weighs their features.
 """
 
 from __future__ import annotations
@@ -10,10 +10,12 @@ from collections.abc import Iterator
 
 from secretgate.engine import file_kinds
 from secretgate.engine.assignment import AssignmentReader
+from secretgate.engine.bare_values import bare_value
 from secretgate.engine.evidence import LOOSE, PASSWORD_NAME, SETTING, Features, finding_at, weigh
 from secretgate.engine.finding import Finding
 from secretgate.engine.further_values import further_values
 from secretgate.engine.name_features import name_features
+from secretgate.engine.quoted_values import quoted_value
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import Match, quick
 from secretgate.rules.rule import Rule
@@ -39,7 +41,7 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         if not name:
             search.note(keyword, rule, "the name is not that of a secret")
             continue
-        first = assignment.quoted() if link["quote"] else assignment.bare()
+        first = quoted_value(assignment) if link["quote"] else bare_value(assignment)
         values = [first] if first else []
         if not first:
             search.note(keyword, rule, "what follows the name is code or prose, not a value")

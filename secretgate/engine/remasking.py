@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import pairwise
 
 from secretgate.engine.decoding import shifted
-from secretgate.engine.finding import VENDOR, Finding, settle
+from secretgate.engine.finding import VENDOR, Finding
 from secretgate.engine.masks import MASK_START
+from secretgate.engine.overlaps import settle
 from secretgate.engine.prefilter import Prefilter
 from secretgate.engine.search import Search
 from secretgate.engine.variables import is_distinctive
@@ -60,14 +61,15 @@ def _repeats(text: str, findings: list[Finding]) -> list[Finding]:
 
 
 def _stands_alone(text: str, finding: Finding) -> bool:
-    """Whether it is a vendor's token whose mask is a word for a word, and so uncovers nothing."""
-    if finding.specificity < VENDOR:
-        return False
+    """Whether its mask is a word for a word, and so uncovers nothing."""
     start, end = finding.start, finding.end
     before, after = text[start - 1], text[end : end + 1]
+    low = max(0, start - _SHORT_LINE)
+    if finding.specificity < VENDOR:  # its name or place found it, so its extent is a guess
+        is_word = text[start:end].isalnum() and text[end + 1 : end + 2] in "\r\n"
+        return is_word and before == after and _ASSIGNS.search(text, low, start) is not None
     if before == " ":
         return after in " \n"
-    low = max(0, start - _SHORT_LINE)
     if before == "\n":  # below a long line, it may have been read as more of some wrapped base64
         return after in " \n" and (not low or "\n" in text[low : start - 1])
     return before == after and _ASSIGNS.search(text, low, start) is not None

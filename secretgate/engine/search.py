@@ -38,6 +38,7 @@ class Search:
         self.in_code = bool(path and is_code(path))
         self.layers = LAYERS  # how many more may be decoded
         self.at_home: Collection[str] = ()  # the known values that belong in this file
+        self.checksums = True  # whether a token with a wrong one has less confidence
         self.stripped = False  # it is an outer text without its colour codes
         self.is_masked = False  # it is an outer text with its findings masked
         self.weighed: dict[object, Any] = {}  # the evidence on each value met so far
@@ -51,13 +52,14 @@ class Search:
         """The findings in `text`, which is a part of this text with one encoding undone."""
         inner = Search(text, path, self.config, self.disabled, self._run)
         inner.layers, inner.stripped = self.layers - (not stripped), stripped
-        inner.at_home = self.at_home
+        inner.at_home, inner.checksums = self.at_home, self.checksums
         return self._run(inner)
 
     def in_masked(self, text: str) -> list[Finding]:
         """The findings in this whole text with masks in it. A mask uncovers no known value."""
         again = Search(text, self.path, self.config, self.disabled, self._run)
         again.weighed, again.at_home, again.is_masked = self.weighed, self.at_home, True
+        again.checksums = self.checksums
         return self._run(again)
 
     def note(self, position: int, rule: Rule, remark: str) -> None:

@@ -8,8 +8,9 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from secretgate.engine.detector import Detector
-from secretgate.engine.finding import PRIVATE_KEY, VENDOR, Finding, settle
+from secretgate.engine.finding import PRIVATE_KEY, VENDOR, Finding
 from secretgate.engine.known_value import KnownValue
+from secretgate.engine.overlaps import settle
 from secretgate.engine.search import Search
 from secretgate.exposure.seed_index import SeedIndex
 from secretgate.rules.config import Config

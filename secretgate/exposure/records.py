@@ -15,9 +15,10 @@ from secretgate.scan.containers import ZSTANDARD
 from secretgate.scan.containers.compressions import decompressed
 from secretgate.scan.containers.limits import Budget
 from secretgate.system import files
+from secretgate.system.encodings import is_binary
 from secretgate.system.git import Git
 from secretgate.system.sqlite_text import Database
-from secretgate.system.text import PIECE_BYTES, is_binary
+from secretgate.system.text import PIECE_BYTES
 
 _SECTION_BYTES = 16 << 20
 _KEY_LINES = 200  # a block of text grows by so many lines at most, to keep a private key whole

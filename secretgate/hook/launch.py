@@ -1,6 +1,5 @@
 # What a host starts: python -I -S launch.py SITE_PACKAGES HOST. Installed entries name this path.
-import sys
-
 if __name__ == "__main__":
-    sys.path.insert(0, __file__[:-14] + "startup")
-    __import__("bundle").launch_hook()
+    __file__ = __file__[:-14] + "startup/bundle.py"  # an import would first search for it
+    exec(type(__loader__)("bundle", __file__).get_code("bundle"))  # type: ignore[name-defined]
+    launch_hook()  # type: ignore[name-defined]  # noqa: F821

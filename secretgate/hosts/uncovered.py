@@ -12,7 +12,8 @@ from secretgate.policy.call import Call, Change
 from secretgate.policy.gate import Gate
 from secretgate.policy.host_description import HostDescription
 from secretgate.policy.verdict import Hit, Verdict
-from secretgate.system import files, paths
+from secretgate.system import paths
+from secretgate.system.atomic_write import write_atomic
 
 _SHELLS = ("Shell", "Bash", "run_in_terminal")
 _READERS = ("Read", "Grep", "Glob", "read_file", "grep_search", "file_search", "list_dir")
@@ -36,7 +37,7 @@ def first_notice(host: HostDescription, gate: Gate) -> str | None:
     if paths.exists(told):
         return None
     try:
-        files.write_atomic(told, b"", durable=False)
+        write_atomic(told, b"", durable=False)
     except OSError:
         return None  # it would be every time
     text = (

@@ -15,8 +15,10 @@ from secretgate.rules.config import system_forbids
 from secretgate.rules.enforcement import ALLOW
 from secretgate.startup import fast_json
 from secretgate.system import files, paths
+from secretgate.system.atomic_write import write_atomic
 from secretgate.system.hashing import digest
-from secretgate.system.locations import Locations, main_checkout
+from secretgate.system.locations import Locations
+from secretgate.system.worktrees import main_checkout
 
 Allow: TypeAlias = dict[str, Any]
 
@@ -75,7 +77,7 @@ class Allows:
 
     def grant(self, id: str, allow: Allow) -> None:
         path = f"{self._folder(main_checkout(self._root))}/{id}{_SUFFIX}"
-        files.write_atomic(path, fast_json.dumps({"version": VERSION, **allow}).encode())
+        write_atomic(path, fast_json.dumps({"version": VERSION, **allow}).encode())
         self._paths[id + _SUFFIX] = path
 
     def revoke(self, id: str) -> bool:

@@ -5,20 +5,15 @@ from __future__ import annotations
 from secretgate.policy import messages
 from secretgate.policy.allows import ONCE
 from secretgate.policy.command import judge_command
-from secretgate.policy.confidence import PASS, SEARCH
-from secretgate.policy.flattened import FlattenedJson
+from secretgate.policy.other_tools import judge_arguments
 from secretgate.policy.review import Review
 from secretgate.policy.unchecked import cut_short
 from secretgate.policy.verdict import Hit, Objection, Verdict
-from secretgate.policy.writes import judge_changes, judge_unknown_changes
+from secretgate.policy.writes import judge_changes
 from secretgate.rules.enforcement import ALLOW
 from secretgate.startup import fast_json
-from secretgate.system import paths
 from secretgate.system.git import GitError
 from secretgate.system.limits import LimitExceeded
-
-_WRITING_VERBS = ("write", "edit", "creat", "move", "delet", "renam", "append", "copy", "save")
-_PATH_KEYS = ("path", "file", "source", "dest", "target", "dir")
 
 
 def judge_call(review: Review) -> Verdict | None:
@@ -33,37 +28,11 @@ def judge_call(review: Review) -> Verdict | None:
         elif call.changes:
             judge_changes(review)
         else:
-            _judge_arguments(review)
+            judge_arguments(review)
     except (LimitExceeded, GitError) as error:
         review.objections.append(cut_short(error))
     review.waive_secrets()
     return review.secrets or _object(review)
-
-
-def _judge_arguments(review: Review) -> None:
-    call, project = review.call, review.project
-    text = FlattenedJson(call.arguments).text
-    use = SEARCH if call.reads else PASS
-    found = project.secrets(use, text, deny_words=not call.reads)
-    review.add_secrets([hit.at() for hit in project.hits(use, text, found)], "send")
-    review.check_masks(text)
-    named = _named_paths(call.arguments)
-    if any(project.reveals_key(paths.absolute(name, call.cwd)) for name in (*call.reads, *named)):
-        review.objections.append(Objection("own-files", "read secretgate's key"))
-    if named and not call.reads and any(verb in call.tool.lower() for verb in _WRITING_VERBS):
-        judge_unknown_changes(review, named)
-
-
-def _named_paths(arguments: object) -> list[str]:
-    """The arguments of an unknown tool that are called like paths."""
-    pairs = arguments.items() if isinstance(arguments, dict) else ()
-    return [
-        name
-        for key, value in pairs
-        if any(word in key.lower() for word in _PATH_KEYS)
-        for name in (value if isinstance(value, list) else [value])
-        if isinstance(name, str) and 0 < len(name) < 4096
-    ]
 
 
 def _object(review: Review) -> Verdict | None:

@@ -8,6 +8,7 @@ import time
 from secretgate.rules.config import Config
 from secretgate.rules.enforcement import AUDIT, PAUSE
 from secretgate.system import files, paths
+from secretgate.system.atomic_write import write_atomic
 from secretgate.system.durations import local_time
 from secretgate.system.locations import Locations
 
@@ -34,7 +35,7 @@ def pause_end(locations: Locations) -> float | None:
 
 def start_pause(locations: Locations, seconds: int) -> float:
     start = int(time.time())
-    files.write_atomic(_pause_file(locations), f"{start} {start + seconds}\n".encode())
+    write_atomic(_pause_file(locations), f"{start} {start + seconds}\n".encode())
     return start + seconds
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Objection
-from secretgate.shell.step import Options, Step, program_name
+from secretgate.shell.options import Options
+from secretgate.shell.step import Step, program_name
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import paths
 

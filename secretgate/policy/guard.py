@@ -12,8 +12,9 @@ from secretgate.shell.effects import find_starts
 from secretgate.shell.git_call import GitCall
 from secretgate.shell.inline import inline_code
 from secretgate.shell.inputs import files_read
+from secretgate.shell.options import Options
 from secretgate.shell.script import Script
-from secretgate.shell.step import Options, Step
+from secretgate.shell.step import Step
 from secretgate.system import paths
 from secretgate.system.virtual_disk import UNKNOWN
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from secretgate.engine.finding import Finding, settle
+from secretgate.engine.finding import Finding
 from secretgate.engine.masks import MASK_START
+from secretgate.engine.overlaps import settle
 from secretgate.policy import messages
 from secretgate.policy.call import Call
 from secretgate.policy.confidence import MASK

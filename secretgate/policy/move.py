@@ -13,6 +13,7 @@ from secretgate.policy.project import Project
 from secretgate.policy.protected_paths import location_objections
 from secretgate.policy.replacement import Substitution
 from secretgate.system import SecretgateError, files, git, paths
+from secretgate.system.atomic_write import remove_drafts, write_atomic
 from secretgate.system.locations import work_tree
 from secretgate.system.lock import locked
 from secretgate.system.virtual_disk import Outcome
@@ -38,9 +39,9 @@ class _TextFile:
         return self.text + (newline if ends_open else "") + line + newline
 
     def save(self, text: str, mode: int = 0o600) -> None:
-        files.remove_drafts(self.path)  # a draft of a dotenv file holds secrets
+        remove_drafts(self.path)  # a draft of a dotenv file holds secrets
         if text != self.text:
-            files.write_atomic(self.path, files.encode(text, self.codec), mode)
+            write_atomic(self.path, files.encode(text, self.codec), mode)
 
 
 def move_secret(

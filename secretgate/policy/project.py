@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_code, is_dotenv, is_illustrative
-from secretgate.engine.finding import DENIED, KNOWN, PIECE, Finding
+from secretgate.engine.finding import DENIED, PIECE, Finding
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.known_value import ENTRY
 from secretgate.engine.masks import apply_masks
@@ -101,6 +101,7 @@ class Project:
                 disabled=self.config.user_disabled_rules if masking else self.config.disabled_rules,
                 deny_words=deny_words,
                 masking=masking,
+                checksums=not masking,  # a token is masked whatever its checksum
             )
         self._engines[key].known = known
         if self.expects_much_text:
@@ -197,7 +198,7 @@ class Project:
 
     def is_excusable(self, path: str, text: str, finding: Finding) -> bool:
         """No file excuses a known value, but the configuration in which only a rule found it."""
-        if finding.kind not in (KNOWN, PIECE):
+        if not finding.is_own:
             return True
         source = self.inventory.sources().get(path)
         is_only_here = self.inventory.holders(finding.value(text)) == [path]

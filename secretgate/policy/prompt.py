@@ -13,6 +13,7 @@ from secretgate.policy.mask import mask_output
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Hit, Verdict
 from secretgate.system import files, printable, printable_lines
+from secretgate.system.atomic_write import write_atomic
 from secretgate.system.text import read_searchable
 
 _SHORT_LINES, _SHORT_CHARACTERS = 20, 2000  # a masked copy up to this size goes in the message
@@ -55,7 +56,7 @@ def _offer(masked: str, project: Project) -> str:
         return inline
     path = f"{project.locations.state}/masked-prompt.txt"
     try:
-        files.write_atomic(path, files.encode(masked), durable=False)
+        write_atomic(path, files.encode(masked), durable=False)
     except OSError:
         return inline or "\nOr mask it first, by piping it through: secretgate redact"
     return f"\nThere is a masked copy in {printable(path)}{inline}"

@@ -8,7 +8,8 @@ import select
 import time
 from collections.abc import Callable, Iterator
 
-from secretgate.engine.finding import Finding, settle
+from secretgate.engine.finding import Finding
+from secretgate.engine.overlaps import settle
 from secretgate.policy.earlier_values import EarlierValues
 from secretgate.rules.pattern import quick
 from secretgate.system import files, paths

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from secretgate.system import files
+from secretgate.system.atomic_write import write_atomic
 from secretgate.system.hashing import digests
 from secretgate.system.locations import Locations
 
@@ -31,7 +32,7 @@ class Tags:
             stored = files.read_bytes(self._key_path)
             if stored is not None and len(stored) == _KEY_SIZE:
                 return stored
-            files.write_atomic(self._key_path, fresh, overwrite=stored is not None)
+            write_atomic(self._key_path, fresh, overwrite=stored is not None)
         except FileExistsError:  # another first call was quicker
             return files.read_bytes(self._key_path) or fresh
         except OSError:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from secretgate.engine.finding import KNOWN
 from secretgate.inventory.kinds import CREDENTIALS, DOTENV, kind_by_name
 from secretgate.policy import messages
 from secretgate.policy.confidence import UPLOAD
@@ -73,6 +72,6 @@ def _secrets_in(
     if found and not is_chosen:
         committed = _committed_text(path)
         found = [f for f in found if project.is_certain(f) and f.value(text) not in committed]
-        found = [f for f in found if f.kind == KNOWN or not has_pragma(text, f)]
+        found = [f for f in found if f.is_own or not has_pragma(text, f)]
     found = [finding for finding in found if not project.baseline_excuses(path, text, finding)]
     return project.hits(UPLOAD, text, found, path)

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from secretgate.policy.project import Project
 from secretgate.system import paths, printable
+from secretgate.system.encodings import is_binary
 from secretgate.system.limits import Deadline, LimitExceeded
-from secretgate.system.text import is_binary, searchable_text
+from secretgate.system.text import searchable_text
 
 MAX_TEXT_BYTES = 512 << 20
 _HEAD_BYTES = 64 << 10

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from secretgate.engine.file_kinds import is_dotenv
 from secretgate.inventory.kinds import CONFIGURATION, kind_by_name
-from secretgate.policy.call import Change
 from secretgate.policy.confidence import WRITE
-from secretgate.policy.loose_edit import apply_loosely
+from secretgate.policy.edits import edited_text
 from secretgate.policy.new_findings import added_secrets, adds_pragma
 from secretgate.policy.only_copy.fate import Fate
 from secretgate.policy.only_copy.learning import learn
@@ -17,7 +16,7 @@ from secretgate.policy.project import Project
 from secretgate.policy.protected_paths import location_objections
 from secretgate.policy.review import Review, select
 from secretgate.policy.verdict import Objection
-from secretgate.policy.write_back.plan import as_whole_file, judge_edit_around, plan_repair
+from secretgate.policy.write_back.plan import judge_edit_around, plan_repair
 from secretgate.shell.step import Step
 from secretgate.system import paths
 from secretgate.system.virtual_disk import Outcome, VirtualDisk
@@ -34,7 +33,7 @@ def judge_changes(review: Review) -> None:
             continue
         text = change.content
         if text is None:
-            text = _edited(review, change, disk)
+            text = edited_text(review, change, disk)
         disk.write(change.path, cwd, text)
         if change.source:
             disk.read(change.source, cwd)
@@ -53,24 +52,6 @@ def judge_unknown_changes(review: Review, names: list[str]) -> None:
     judge_disk(review, disk)
     if any(verb in review.call.tool.lower() for verb in ("write", "delet")):
         judge_sources(review, disk)
-
-
-def _edited(review: Review, change: Change, disk: VirtualDisk) -> str:
-    path = disk.resolve(change.source or change.path, review.call.cwd)
-    earlier = disk.outcomes.get(path) or Outcome(path, path)
-    text = (earlier.before if earlier.after is None else earlier.after).replace("\r\n", "\n")
-    quotes_masks = any("[REDACTED:" in old and old not in text for old, _, _ in change.edits)
-    if quotes_masks and (whole := as_whole_file(review, change, path, text)) is not None:
-        return whole
-    for old, new, everywhere in change.edits:
-        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
-        if old and old in text:
-            text = text.replace(old, new, -1 if everywhere else 1)
-            continue
-        # Hosts match loosely, and may take a mask for the value that it stands for.
-        review.check_masks(old, text, path)
-        text = apply_loosely(text, old, new, everywhere)
-    return text
 
 
 def judge_disk(review: Review, disk: VirtualDisk) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from secretgate.startup import extensions, fast_regex
 from secretgate.startup.process import checksum
+from secretgate.startup.regex_programs import re_program, regex_program
 from secretgate.system import files
 from secretgate.system.cache import cached, versions_of
 from secretgate.system.locations import Locations
@@ -31,9 +32,9 @@ def cache_folder() -> str:
     return _store["folder"]
 
 
-def _program(source: str, version: str, build: Callable[[str], Any]) -> Any:
-    name = "patterns/" + checksum(files.encode(source + build.__name__))
-    return cached(cache_folder(), name, source + version, lambda: build(source))
+def _program(source: str, matcher: str, version: str, build: Callable[[], Any]) -> Any:
+    name = f"patterns/{checksum(files.encode(source))}.{matcher}"
+    return cached(cache_folder(), name, source + version, build)
 
 
 def compile_pattern(source: str) -> Pattern[str]:
@@ -43,7 +44,7 @@ def compile_pattern(source: str) -> Pattern[str]:
     """
     if not _store["regex"] and (library := extensions.find("regex", "_regex")):
         _store["regex"] = versions_of([library])
-    program = _program(source, _store["regex"], fast_regex.regex_program)
+    program = _program(source, "regex", _store["regex"], lambda: regex_program(source))
     pattern: Pattern[str] = fast_regex.load_regex(source, program)
     return pattern
 
@@ -53,7 +54,7 @@ def compile_quick(source: str) -> Pattern[str]:
 
     It has no timeout and no `captures`. Syntax that `re` lacks goes to `regex`.
     """
-    program = _program(source, sys.version, fast_regex.re_program)
+    program = _program(source, "re", sys.version, lambda: re_program(source))
     pattern: Pattern[str] = fast_regex.load_re(source, program) or compile_pattern(source)
     return pattern
 

@@ -14,7 +14,7 @@ from secretgate import __version__
 from secretgate.rules.checks import CHECKS, CHECKSUMS
 from secretgate.rules.enforcement import FORBIDDABLE, MODES
 from secretgate.rules.rule import RANK
-from secretgate.startup.fast_regex import compile_regex
+from secretgate.startup.regex_programs import compile_regex
 from secretgate.system import SecretgateError, printable
 
 Table = dict[str, Any]

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-from secretgate.policy.baseline import BASELINE_VERSION
+from secretgate.policy.baseline_file import BASELINE_VERSION
 from secretgate.scan.report import json_rows
 from secretgate.scan.scan_results import PRAGMA, ScanResults
 from secretgate.system import SecretgateError, files
+from secretgate.system.atomic_write import write_atomic
 from secretgate.system.locations import Locations
 
 Entry = dict[str, Any]
@@ -50,6 +51,6 @@ def save(locations: Locations, entries: dict[str, Entry]) -> None:
     try:
         # A checkout with CRLF line ends is left alone.
         if (files.read_text(locations.baseline) or "").replace("\r\n", "\n") != text:
-            files.write_atomic(locations.baseline, text.encode(), 0o644)
+            write_atomic(locations.baseline, text.encode(), 0o644)
     except OSError as error:
         raise SecretgateError(f"{locations.baseline} is unchanged: {error.strerror}") from None

@@ -14,15 +14,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from secretgate.engine.finding import Finding
-from secretgate.policy.baseline import fingerprint, parse_saved_json
+from secretgate.policy.baseline import fingerprint
+from secretgate.policy.baseline_file import parse_saved_json
 from secretgate.policy.pragmas import key_header
 from secretgate.scan.baseline_writer import Entry, new_entry
 from secretgate.scan.detect_secrets_plugins import RULE_PREFIX, DetectSecretsPlugins
 from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.scan_results import ScanResults
 from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system.encodings import as_utf8
 from secretgate.system.git import Git
-from secretgate.system.text import as_utf8
 
 ADOPTED = "adopted"
 CONFIRMED = "audited as real secrets, which scans will go on reporting"

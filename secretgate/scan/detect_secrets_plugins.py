@@ -25,7 +25,8 @@ from detect_secrets.util.code_snippet import get_code_snippet
 from detect_secrets.util.filetype import determine_file_type
 from detect_secrets.util.inject import call_function_with_arguments
 
-from secretgate.engine.finding import Finding, settle
+from secretgate.engine.finding import Finding
+from secretgate.engine.overlaps import settle
 from secretgate.policy.pragmas import key_header
 from secretgate.rules.rule import LOW, MEDIUM
 from secretgate.system import SecretgateError, describe, printable

@@ -5,8 +5,9 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 
-from secretgate.engine.finding import Finding, settle
+from secretgate.engine.finding import Finding
 from secretgate.engine.masks import MASK, apply_masks
+from secretgate.engine.overlaps import settle
 from secretgate.policy.baseline import fingerprint
 from secretgate.rules.rule import LOW
 from secretgate.scan.scan_results import ScanResults, ValueHash

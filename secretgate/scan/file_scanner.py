@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from secretgate.engine.detector import Detector
-from secretgate.engine.finding import DENIED, Finding, settle
+from secretgate.engine.finding import DENIED, Finding
 from secretgate.engine.masks import apply_masks
+from secretgate.engine.overlaps import settle
 from secretgate.inventory import Inventory
 from secretgate.policy.allows import Allows
 from secretgate.policy.baseline import Baseline, fingerprint
@@ -26,8 +27,9 @@ from secretgate.scan.excerpts import Excerpts, mask_repeats, value_hashes_of
 from secretgate.scan.scan_results import Leak, ScanResults
 from secretgate.scan.trusted_ref import TrustedRef
 from secretgate.system import paths
+from secretgate.system.encodings import as_utf8, is_binary
 from secretgate.system.locations import BASELINE, PROJECT_CONFIG, Locations
-from secretgate.system.text import Content, as_utf8, in_pieces, is_binary, is_plain
+from secretgate.system.text import Content, in_pieces, is_plain
 
 STDIN = "-"
 DETECT_SECRETS_BASELINE = ".secrets.baseline"

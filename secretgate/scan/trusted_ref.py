@@ -18,10 +18,10 @@ from secretgate.policy.pragmas import Pragmas
 from secretgate.rules.config import config_texts
 from secretgate.scan.scan_results import PRAGMA, ScanResults
 from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system.encodings import as_utf8
 from secretgate.system.git import Git, GitError
 from secretgate.system.git_objects import ObjectReader
 from secretgate.system.locations import BASELINE, PROJECT_CONFIG, Locations, work_tree
-from secretgate.system.text import as_utf8
 
 Search = Callable[[bytes], tuple[str, list[Finding]]]
 _FETCH = "fetch it first, as `fetch-depth: 0` does in GitHub's checkout step"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from secretgate.shell.step import Options, Step
+from secretgate.shell.options import Options
+from secretgate.shell.step import Step
 from secretgate.system import files, paths
 from secretgate.system.git import Git, GitProcess, decode_name
 from secretgate.system.locations import work_tree

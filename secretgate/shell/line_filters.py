@@ -11,10 +11,11 @@ from typing import TypeAlias
 
 import regex
 
+from secretgate.shell.options import Options
 from secretgate.shell.printers import output_of
 from secretgate.shell.sed import Sed
 from secretgate.shell.sed_script import posix_pattern, run_script
-from secretgate.shell.step import Options, Step, origins
+from secretgate.shell.step import Step, origins
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import files
 from secretgate.system.virtual_disk import VirtualDisk

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from secretgate.rules.pattern import quick
 from secretgate.shell.escapes import unescape_c
 from secretgate.shell.lexer import TooComplex
+from secretgate.shell.options import Options
 from secretgate.shell.sed import Sed
-from secretgate.shell.step import Options, Step
+from secretgate.shell.step import Step
 from secretgate.system import paths
 from secretgate.system.locations import work_tree
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk

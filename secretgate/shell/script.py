@@ -18,10 +18,11 @@ from secretgate.shell.inline import read_inline_code
 from secretgate.shell.inputs import files_read
 from secretgate.shell.lexer import TooComplex
 from secretgate.shell.loops import may_change_or_send
+from secretgate.shell.options import Options
 from secretgate.shell.printers import output_of
 from secretgate.shell.programs import GIT_COMMANDS
 from secretgate.shell.respelling import HERE_STRING
-from secretgate.shell.step import Options, Step, join_pipeline, origins
+from secretgate.shell.step import Step, join_pipeline, origins
 from secretgate.shell.streams import Streams
 from secretgate.shell.syntax import Source, list_items
 from secretgate.shell.wildcards import expand_globs

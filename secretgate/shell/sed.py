@@ -5,7 +5,8 @@ from __future__ import annotations
 from secretgate.rules.pattern import lazy
 from secretgate.shell.escapes import unescape, unescape_c
 from secretgate.shell.lexer import TooComplex
-from secretgate.shell.step import Options, Step
+from secretgate.shell.options import Options
+from secretgate.shell.step import Step
 from secretgate.shell.wildcards import expand_globs
 from secretgate.system import files
 from secretgate.system.virtual_disk import UNKNOWN, VirtualDisk

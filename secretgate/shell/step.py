@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from secretgate.shell.conditions import is_word
+from secretgate.shell.options import Options
 from secretgate.shell.programs import ALWAYS, PROGRAMS, UNKNOWN_PROGRAM
 from secretgate.system import paths
 from secretgate.system.virtual_disk import UNKNOWN, Outcome
-
-_SECRET_NAME_ENDS = (
-    *("token", "secret", "password", "passwd"),
-    *("apikey", "secretkey", "accesskey", "privatekey"),
-)
 
 
 class Step:
@@ -66,7 +63,7 @@ class Step:
     def meets(self, condition: str) -> bool:
         """Whether the arguments meet a condition of the table of programs."""
         return condition == ALWAYS or any(
-            all(any(_is_word(arg, word) for arg in self.args) for word in alternative.split())
+            all(any(is_word(arg, word) for arg in self.args) for word in alternative.split())
             for alternative in condition.split("|")
             if alternative
         )
@@ -140,41 +137,6 @@ class Step:
         return args
 
 
-class Options:
-    """Arguments sorted as getopt would. `valued` names the options that take a value."""
-
-    def __init__(self, args: list[str], valued: str = "") -> None:
-        self.operands: list[str] = []
-        self.given: list[tuple[str, str]] = []
-        takes_value, rest = valued.split(), iter(args)
-        for arg in rest:
-            if arg == "--":
-                self.operands += rest
-            elif arg.startswith("--") or arg in takes_value:
-                name, equals, value = arg.partition("=")
-                if not equals and name in takes_value:
-                    value = next(rest, "")
-                self.given.append((name, value))
-            elif arg.startswith("-") and len(arg) > 1:
-                for end, letter in enumerate(arg[1:], 2):
-                    if f"-{letter}" in takes_value:
-                        self.given.append((f"-{letter}", arg[end:] or next(rest, "")))
-                        break
-                    self.given.append((f"-{letter}", ""))
-            else:
-                self.operands.append(arg)
-
-    def values(self, names: str) -> list[str]:
-        wanted = names.split()
-        return [value for name, value in self.given if name in wanted]
-
-    def value(self, names: str) -> str:
-        return (self.values(names) or [""])[-1]
-
-    def has(self, names: str) -> bool:
-        return bool(self.values(names))
-
-
 def join_pipeline(stages: list[list[Step]]) -> None:
     """A stage's output is shown only if all the stages that follow pass it on."""
     passes = True
@@ -195,32 +157,6 @@ def program_name(word: str) -> str:
 def is_assignment(word: str) -> bool:
     name, equals, _ = word.partition("=")
     return bool(equals) and name.isidentifier()
-
-
-def matches_stars(text: str, pattern: str) -> bool:
-    """Whether `text` fits a pattern in which only `*` is special."""
-    if "*" not in pattern:
-        return text == pattern
-    first, *middle, last = pattern.split("*")
-    position = len(first)
-    for part in middle:
-        found = text.find(part, position)
-        if found < 0:
-            return False
-        position = found + len(part)
-    return text.startswith(first) and text.endswith(last, position)
-
-
-def _is_word(arg: str, word: str) -> bool:
-    if word.endswith("<secret>"):
-        name = arg.lower().removesuffix(UNKNOWN).replace("_", "").replace("-", "")
-        is_name = name.endswith(_SECRET_NAME_ENDS) and not name.endswith("pagetoken")
-        return is_name and " " not in arg and matches_stars(arg, word.replace("<secret>", "*"))
-    if "*" in word:
-        return matches_stars(arg, word)
-    if len(word) == 2 and word[0] == "-":
-        return arg.startswith("-") and not arg.startswith("--") and word[1] in arg
-    return arg == word or (word.startswith("--") and arg.startswith(word + "="))
 
 
 def origins(text: str, steps: Sequence[Step]) -> list[Step]:

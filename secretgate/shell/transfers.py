@@ -7,9 +7,10 @@ from os import walk
 from typing import TypeAlias
 
 from secretgate.shell.inputs import files_read, zip_patterns
+from secretgate.shell.options import Options
 from secretgate.shell.programs import CURL_DATA, TEXT_TO_SEND
 from secretgate.shell.script import Script
-from secretgate.shell.step import Options, Step
+from secretgate.shell.step import Step
 from secretgate.shell.wildcards import expand_globs, matches
 from secretgate.system import files, paths
 from secretgate.system.git import Git

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from fnmatch import fnmatchcase
 
-from secretgate.shell.step import matches_stars
+from secretgate.shell.conditions import matches_stars
 from secretgate.system import paths
 from secretgate.system.virtual_disk import UNKNOWN
 

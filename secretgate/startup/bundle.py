@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 else:
     os = sys.modules["nt" if sys.platform == "win32" else "posix"]
 
-_HEAD_BYTES = 12  # the table's size and checksum
+_FORMAT = 2  # of the file
+_CHECKSUM_BYTES = 8
+_HEAD_BYTES = 4 + _CHECKSUM_BYTES  # the table's size and checksum
 _BUILT_IN = "built-in"  # in place of a path
 _LARGE_BLOCK = 16 << 20
 _FOLDER = __file__[: -len("/bundle.py")]
@@ -35,15 +37,16 @@ def activate(path: str | None = None) -> None:
     # Once glibc has freed a block this large, it reuses smaller ones instead of handing them back
     # to the kernel. The block is never touched, and fresh pages are most of what large texts cost.
     bytes(_LARGE_BLOCK)
+    if sys.platform != "win32":
+        sys.setdlopenflags(os.RTLD_LAZY)  # an extension calls few of the functions that it names
     machinery = sys.modules.get("_frozen_importlib")
     if machinery and hasattr(_imp, "source_hash") and (path := path or location()):
         sys.meta_path.insert(0, _Importer(_Bundle(path), machinery.ModuleSpec))
 
 
 def launch_hook() -> None:
-    """For hook/launch.py, which imports this file by itself so that no package has to load."""
+    """For hook/launch.py, which runs this file by itself so that no package has to load."""
     libraries, *host_and_event = sys.argv[1:4]
-    del sys.path[0]
     sys.path += _FOLDER[: -len("/secretgate/startup")], libraries
     if host_and_event[0] == "-m":
         # `-m MODULE BUNDLE ...` runs in a host's sandbox, where no bundle is found writable.
@@ -83,15 +86,17 @@ def location() -> str | None:
 
 
 class _Bundle:
-    """The file: a head, a table, then each module's code. bundler.py writes it.
+    """The file: a head, a table, then a record for each module. bundler.py writes it.
 
-    The table gives each module's path, offset, size and checksum, marshalled once more, since a
-    call needs few of them.
+    The table gives the place of each module's record: a checksum, a path, a NUL and the code.
+    Every call reads all of the table, so a place is one number: the offset, then the size.
     """
+
+    LARGEST_RECORD = 1 << 20
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.origin = sys.version, _FOLDER
+        self.origin = _FORMAT, sys.version, _FOLDER
         self.compiler = f"{_FOLDER}/lazy_imports.py"  # an upgrade gives it a new time
         self.open()
 
@@ -102,7 +107,7 @@ class _Bundle:
         return _imp.source_hash(status.st_mtime_ns ^ status.st_size, data)
 
     def open(self) -> None:
-        self.entries: dict[str, bytes] = {}
+        self.entries: dict[str, int] = {}
         try:
             self.file = open(self.path, "rb", buffering=0)  # noqa: SIM115
             head = self.file.read(_HEAD_BYTES)
@@ -110,7 +115,7 @@ class _Bundle:
             if self.checksum(table, self.compiler) == head[4:]:
                 origin, entries = marshal.loads(table)
                 self.entries = entries if origin == self.origin else {}
-                self._code_start = _HEAD_BYTES + len(table)
+                self._records_start = _HEAD_BYTES + len(table)
         except OSError:
             pass
 
@@ -118,17 +123,24 @@ class _Bundle:
         """A module's path and code, if the bundle holds them as they are today."""
         if name not in self.entries:
             return None
-        path, offset, size, expected = marshal.loads(self.entries[name])
-        offset += self._code_start
+        record = self.record(name)
+        path, _, code = record[_CHECKSUM_BYTES:].partition(b"\0")
+        try:
+            source = path.decode("utf-8", "surrogatepass")
+            return (source, code) if record.startswith(self.checksum(code, source)) else None
+        except (OSError, ValueError):
+            return None
+
+    def record(self, name: str) -> bytes:
+        offset, size = divmod(self.entries[name], self.LARGEST_RECORD)
         try:
             if sys.platform == "win32":
-                self.file.seek(offset)
-                code = self.file.read(size)
-            else:  # forked workers share the file's position
-                code = os.pread(self.file.fileno(), size, offset)
-            return (path, code) if self.checksum(code, path) == expected else None
+                self.file.seek(self._records_start + offset)
+                return self.file.read(size)
+            # Forked workers share the file's position.
+            return os.pread(self.file.fileno(), size, self._records_start + offset)
         except OSError:
-            return None
+            return b""
 
 
 class _Imports(dict[str, object]):
@@ -142,12 +154,15 @@ class _Imports(dict[str, object]):
 
     def __missing__(self, key: str) -> object:
         source, name = self._targets[key]
-        value: object = self._importer.load(source) if source else self._importer
+        importer = self._importer
+        value: object = importer.loaded.get(source) or (
+            importer.load(source) if source else importer
+        )
         if name is not None:
             try:
                 value = getattr(value, name)
             except AttributeError:
-                value = self._importer.load(f"{source}.{name}")
+                value = importer.load(f"{source}.{name}")
         self[key] = self._namespace[key] = value
         return value
 
@@ -158,6 +173,7 @@ class _Importer:
     def __init__(self, bundle: _Bundle, spec_type: "type[ModuleSpec]") -> None:
         self._bundle = bundle
         self._spec_type = spec_type
+        self.loaded: dict[str, ModuleType] = {}  # these have run to their end, so need no lock
         self._loading = _thread.RLock()  # type: ignore[attr-defined, unused-ignore]
 
     def load(self, name: str) -> "ModuleType":
@@ -173,6 +189,7 @@ class _Importer:
             except BaseException:
                 del sys.modules[name]
                 raise
+            self.loaded[name] = module
             package, _, last = name.rpartition(".")
             if package in sys.modules:  # a package too is loaded only when it is used
                 setattr(sys.modules[package], last, module)

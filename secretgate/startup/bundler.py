@@ -9,11 +9,9 @@ import os
 import sys
 from importlib.machinery import ExtensionFileLoader, PathFinder
 from types import CodeType
-from typing import Any, TypeAlias
+from typing import Any
 
-from secretgate.startup.lazy_imports import IMPORTS, make_imports_lazy
-
-Entry: TypeAlias = tuple[str, bytes, bytes]  # a path, code, and their checksum
+from secretgate.startup.lazy_imports import IMPORTS, Target, make_imports_lazy
 
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 
@@ -31,27 +29,19 @@ def add_module(bundle: Any, name: str) -> tuple[str, bytes] | None:
         return None
     path, version = spec.origin, bundle.checksum(b"", spec.origin)
     code = _code(path) if is_ours else b""
-    entries = _entries(bundle)
-    entries[name] = path, code, bundle.checksum(code, path)
+    records = {other: bundle.record(other) for other in bundle.entries if bundle.get(other)}
+    location = path.encode("utf-8", "surrogatepass")
+    records[name] = bundle.checksum(code, path) + location + b"\0" + code
     if bundle.checksum(b"", path) == version:  # else it was edited while it was compiled
-        _write(bundle, entries)
+        _write(bundle, records)
     return path, code
 
 
-def _entries(bundle: Any) -> dict[str, Entry]:
-    """Those that are still good."""
-    return {
-        name: (*found, marshal.loads(entry)[-1])
-        for name, entry in bundle.entries.items()
-        if (found := bundle.get(name))
-    }
-
-
-def _write(bundle: Any, entries: dict[str, Entry]) -> None:
+def _write(bundle: Any, records: dict[str, bytes]) -> None:
     places, offset = {}, 0
-    for name, (path, code, expected) in entries.items():
-        places[name] = marshal.dumps((path, offset, len(code), expected), 2)
-        offset += len(code)
+    for name, record in records.items():
+        places[name] = offset * bundle.LARGEST_RECORD + len(record)
+        offset += len(record)
     table = marshal.dumps((bundle.origin, places), 2)  # this version interns no string
     head = len(table).to_bytes(4, "little") + bundle.checksum(table, bundle.compiler)
     draft = f"{bundle.path}.{os.getpid()}"
@@ -59,7 +49,7 @@ def _write(bundle: Any, entries: dict[str, Entry]) -> None:
         if bundle.entries:
             bundle.file.close()  # Windows replaces no open file
         with open(draft, "wb") as file:
-            file.writelines([head, table, *(code for _, code, _ in entries.values())])
+            file.writelines([head, table, *records.values()])
         os.replace(draft, bundle.path)
     except OSError:
         pass  # a full disk: the next process compiles the module again
@@ -69,12 +59,19 @@ def _write(bundle: Any, entries: dict[str, Entry]) -> None:
 def _code(path: str) -> bytes:
     with open(path, "rb") as source:
         tree = ast.parse(source.read(), path)
-    targets = make_imports_lazy(tree)
+    targets = {key: _direct(target) for key, target in make_imports_lazy(tree).items()}
     for node in ast.walk(tree):  # no traceback is ever shown, so a line is all that a place needs
         if isinstance(node, ast.expr | ast.stmt):
             node.end_lineno, node.col_offset, node.end_col_offset = node.lineno, -1, -1
     code = compile(tree, path, "exec", __future__.annotations.compiler_flag)
     return marshal.dumps((_with_fewer_names(code), IMPORTS, targets))
+
+
+def _direct(target: Target) -> Target:
+    """`from package import module` need not load the package."""
+    source, name = target
+    is_module = name and os.path.isfile(os.path.join(_ROOT, *source.split("."), f"{name}.py"))
+    return (f"{source}.{name}", None) if is_module and source.startswith("secretgate") else target
 
 
 def _with_fewer_names(code: CodeType) -> CodeType:

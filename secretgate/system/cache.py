@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from secretgate.startup.process import checksum
 from secretgate.system import files
+from secretgate.system.atomic_write import write_atomic
 
 T = TypeVar("T")
 
@@ -32,7 +33,7 @@ def cached(folder: str, name: str, inputs: str, build: Callable[[], T]) -> T:
 def load(folder: str, name: str, inputs: str) -> Any:
     """What was stored for these `inputs`, or None."""
     try:
-        data = _read(f"{folder}/{sys.implementation.cache_tag}/{name}")
+        data = _read(_path(folder, name))
         view = memoryview(data)[_CHECKSUM_SIZE:]
         if data[:_CHECKSUM_SIZE] == checksum(view).encode():
             stamp, value = marshal.loads(view)
@@ -44,11 +45,7 @@ def load(folder: str, name: str, inputs: str) -> Any:
 
 def store(folder: str, name: str, inputs: str, value: Any) -> None:
     body = marshal.dumps((_stamp(inputs), value))
-    path = f"{folder}/{sys.implementation.cache_tag}/{name}"
-    try:
-        files.write_atomic(path, checksum(body).encode() + body, durable=False)
-    except OSError:
-        pass  # a read-only or full disk
+    store_unchecked(folder, name, checksum(body).encode() + body)
 
 
 def load_in_parts(folder: str, name: str, inputs: str, keys: Sequence[str]) -> Any:
@@ -69,6 +66,25 @@ def store_in_parts(
     store(folder, name, inputs, {key: item for key, item in value.items() if key not in keys})
 
 
+def load_unchecked(folder: str, name: str) -> bytes:
+    """For a large value with a checksum of its own, which is then neither hashed nor copied."""
+    try:
+        return _read(_path(folder, name))
+    except OSError:
+        return b""
+
+
+def store_unchecked(folder: str, name: str, data: bytes) -> None:
+    try:
+        write_atomic(_path(folder, name), data, durable=False)
+    except OSError:
+        pass  # a read-only or full disk
+
+
+def _path(folder: str, name: str) -> str:
+    return f"{folder}/{sys.implementation.cache_tag}/{name}"
+
+
 def _stamp(inputs: str) -> str:
     return checksum(files.encode(_FORMAT + inputs))
 
@@ -84,4 +100,4 @@ def _read(path: str) -> bytes:
 
 def versions_of(paths: Iterable[str]) -> str:
     """Text that changes when one of these files does."""
-    return repr([(path, (s := os.stat(path)).st_size, s.st_mtime_ns) for path in paths])
+    return " ".join([f"{path} {(s := os.stat(path)).st_size} {s.st_mtime_ns}" for path in paths])

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from secretgate.startup.process import environment
 from secretgate.system import SecretgateError, describe, files, paths, printable
+from secretgate.system.atomic_write import write_atomic
 from secretgate.system.child_process import ChildProcess
 from secretgate.system.locations import work_tree
 
@@ -147,7 +148,7 @@ def without_repository(folder: str, cache: str) -> list[str]:
         if not paths.exists(f"{empty}/HEAD"):
             files.make_folders(f"{empty}/objects")
             files.make_folders(f"{empty}/refs")
-            files.write_atomic(f"{empty}/HEAD", b"ref: refs/heads/main\n")
+            write_atomic(f"{empty}/HEAD", b"ref: refs/heads/main\n")
     except OSError as error:
         raise GitError(f"git needs a folder in the cache ({describe(error)})") from None
     return [f"--git-dir={empty}", f"--work-tree={folder}"]

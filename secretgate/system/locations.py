@@ -70,20 +70,6 @@ def work_tree(folder: str) -> str | None:
     return folder
 
 
-def main_checkout(folder: str) -> str:
-    """The place in the repository's main work tree that answers to `folder` in a linked one."""
-    top = work_tree(folder)
-    pointer = top and files.read_text(f"{top}/.git")
-    if not top or not pointer:
-        return folder
-    private = paths.absolute(pointer.removeprefix("gitdir:").strip(), top)
-    # Anyone can write the pointer, but the repository must also point back.
-    back, common = (files.read_text(f"{private}/{name}") for name in ("gitdir", "commondir"))
-    if not back or not common or paths.absolute(back.strip(), private) != f"{top}/.git":
-        return folder
-    return paths.absolute(common.strip(), private).removesuffix("/.git") + folder[len(top) :]
-
-
 def _outer_configs(root: str, home: str) -> list[str]:
     """Of the projects around a repository, such as a submodule. Only its owner's count."""
     configs, folder = [], root

@@ -13,6 +13,7 @@ from secretgate.engine.finding import KNOWN, PIECE
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.known_value import WHOLE, KnownValue
 from secretgate.engine.masks import apply_masks
+from secretgate.engine.overlaps import settle
 from secretgate.rules.config import Config
 from tests.support import fake
 
@@ -49,6 +50,22 @@ def test_twelve_characters_in_a_row_are_found_and_eleven_are_not(seed):
         assert {(f.start, f.end) for f in found} == {(len(lead), len(lead) + 12)}, piece
         if seed % 3 == 0:
             assert not known.find(f"{lead}{piece[:11]}\u2502")
+
+
+@pytest.mark.parametrize("count", [1, 30])
+def test_hyperscan_finds_the_same_pieces_in_much_text(count):
+    rng = random.Random(count)
+    values = ["".join(rng.choices(ALPHABETS[n % 3], k=rng.randint(8, 60))) for n in range(count)]
+    lines = []
+    for value in rng.choices(values, k=300):
+        start = rng.randrange(len(value) - 7)
+        piece = value[start : start + rng.choice([11, 12, 13, 60])]
+        lines += "é" * rng.randint(0, 3) + " " + rng.choice([piece, table(value, 9)]), "x" * 4000
+    text, plain, in_bulk = "\n".join(lines), KnownIndex(values), KnownIndex(values)
+    in_bulk.prepare_for_bulk(Config.default().cache)
+    expected = settle(plain.find(text))
+    assert len(expected) > 100
+    assert settle(in_bulk.find(text)) == expected
 
 
 @pytest.mark.parametrize("width", [7, 9, 11, 20, 47])

@@ -145,6 +145,26 @@ def test_each_prefilter_gives_the_findings_of_none(engine, monkeypatch):
             assert by_size.scan(text, path) == expected, text
 
 
+def test_a_damaged_hyperscan_database_is_compiled_again(engine, tmp_path, monkeypatch):
+    monkeypatch.setattr(engine.config, "cache", str(tmp_path))
+    text = fake("password = '{alnum:18}'\n").ljust(detector._BULK_TEXT)
+    [expected] = Detector(engine.config).scan(text)
+    [database] = tmp_path.glob("*/hyperscan/*.0")
+    sound = database.read_bytes()
+    database.write_bytes(sound[:1000] + bytes(len(sound) - 1000))
+    assert Detector(engine.config).scan(text) == [expected]
+    assert database.read_bytes()[1000:].strip(b"\0")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_plainly_assigned_password_among_other_lines_is_masked_in_one_go(redact, seed):
+    rng = random.Random(seed)
+    for text, path in texts(seed, 300):
+        lines = text.split("\n")
+        lines.insert(rng.randint(0, len(lines)), fake("password = '{alnum:18}'", seed))
+        assert redact(once := redact("\n".join(lines), path), path) == once, text
+
+
 def test_without_hyperscan_the_findings_are_the_same(engine, monkeypatch):
     text = "\n".join(text for text, _ in texts(1, 200)).ljust(detector._BULK_TEXT)
     data = text.encode("utf-8", "surrogateescape")

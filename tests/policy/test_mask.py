@@ -74,6 +74,14 @@ def test_a_pragma_counts_only_in_a_file_read_by_name():
     assert TOKEN not in seen(text, command="curl localhost")
 
 
+@pytest.mark.parametrize("value", [TOKEN, fake("AKIA{upper:16}"), fake("{alnum:24}")])
+def test_no_pragma_shows_the_users_own_secret_whichever_rule_names_it(box, value):
+    box.write(".env", f"API_TOKEN={value}\n")
+    text = f"T = '{value}'  # gitleaks" + ":allow\n"
+    box.write("a.py", text)
+    assert value not in seen(text, reads=["a.py"])
+
+
 def test_the_users_config_can_stop_a_mask(box):
     box.write("../home/.config/secretgate/config.toml", 'disabled_rules = ["github-token"]')
     assert not after(TOKEN)

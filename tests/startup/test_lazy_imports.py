@@ -13,6 +13,8 @@ from secretgate.startup.lazy_imports import IMPORTS, make_imports_lazy
 
 
 class Loader(list):
+    loaded = {}  # noqa: RUF012
+
     def load(self, name):
         self.append(name)
         return import_module(name)

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 import regex
 
-from secretgate.startup import bundle, extensions, fast_json, fast_regex, process
+from secretgate.startup import bundle, extensions, fast_json, fast_regex, process, regex_programs
 
 VALUES = [None, True, 0, -1.5e30, float("inf"), "", 'é"\\\n\ud800😀', [], {"a": [{"b": None}, 2]}]
 SOURCE, TEXT = r"(?i)(?<=a)(?P<secret>\w++)|[é-ü]{2}", "xAbc éü a_9é"
@@ -44,24 +44,24 @@ def test_bad_json(text):
 
 def test_stored_programs():
     expected = spans(regex.compile(SOURCE, regex.ASCII))
-    stored = marshal.loads(marshal.dumps(fast_regex.regex_program(SOURCE)))
+    stored = marshal.loads(marshal.dumps(regex_programs.regex_program(SOURCE)))
     assert stored
     assert spans(fast_regex.load_regex(SOURCE, stored)) == expected
-    assert spans(fast_regex.load_re(SOURCE, fast_regex.re_program(SOURCE))) == expected
+    assert spans(fast_regex.load_re(SOURCE, regex_programs.re_program(SOURCE))) == expected
 
 
 def test_a_regex_release_with_no_program_or_another_kind(monkeypatch):
     expected = spans(regex.compile(SOURCE, regex.ASCII))
     assert spans(fast_regex.load_regex(SOURCE, None)) == expected
     assert spans(fast_regex.load_regex(SOURCE, (1, 2))) == expected
-    monkeypatch.setattr(fast_regex, "compile_regex", lambda source: object())
-    assert fast_regex.regex_program(SOURCE) is None
+    monkeypatch.setattr(regex_programs, "compile_regex", lambda source: object())
+    assert regex_programs.regex_program(SOURCE) is None
 
 
 def test_a_python_with_another_compiler_for_re(monkeypatch):
     assert fast_regex.load_re(SOURCE, (1, 2)) is None
     monkeypatch.delattr(re, "_parser")
-    assert fast_regex.re_program(SOURCE) is None
+    assert regex_programs.re_program(SOURCE) is None
 
 
 def test_the_parser_from_its_packages(monkeypatch):

@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from secretgate.system.text import as_utf8, searchable_text
+from secretgate.system.encodings import as_utf8
+from secretgate.system.text import searchable_text
 
 FIRST, SECOND, THIRD = "HOST=localhost\r\n", "NAME=Zoë and a few others\r\n", "PORT_NUMBER=8080\n"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from secretgate.hosts import Json
 from secretgate.system import SecretgateError, files
+from secretgate.system.atomic_write import write_atomic
 
 _MARK = "# secretgate"
 _OUR_LINES = re.compile(rf"(?m)^(?:features\.)?hooks = true  {_MARK}\r?\n")
@@ -31,7 +32,7 @@ def require_hooks(path: Path) -> bool:
         is_right = False
     if not is_right:
         raise SecretgateError(f"add hooks = true to the features in {path}, and install again")
-    files.write_atomic(str(path), files.encode(new), 0o644)
+    write_atomic(str(path), files.encode(new), 0o644)
     return True
 
 
@@ -39,7 +40,7 @@ def release_hooks(path: Path) -> bool:
     """Take our line out. True if it was there."""
     text, count = _OUR_LINES.subn("", files.read_text(str(path)) or "")
     if count and text:
-        files.write_atomic(str(path), files.encode(text), 0o644)
+        write_atomic(str(path), files.encode(text), 0o644)
     elif count:
         path.unlink()
     return bool(count)

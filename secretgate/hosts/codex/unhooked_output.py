@@ -10,6 +10,7 @@ from secretgate.hosts.codex.unhooked_findings import report
 from secretgate.policy.gate import Gate
 from secretgate.startup.process import checksum
 from secretgate.system import files, paths
+from secretgate.system.atomic_write import write_atomic
 
 # A note of the output filter's, an MCP tool's error, and a command that was still running.
 _SIGNS = (b"[secretgate note ", b'"isError":true', b"running with session", b'\\"session_id\\":')
@@ -45,7 +46,7 @@ def _save(path: str, position: int, seen: list[str]) -> None:
     try:
         if not paths.exists(path):
             _forget_old_conversations(paths.parent(path))
-        files.write_atomic(path, " ".join([str(position), *seen]).encode(), durable=False)
+        write_atomic(path, " ".join([str(position), *seen]).encode(), durable=False)
     except OSError:
         pass  # then it is reported twice
 

@@ -11,6 +11,7 @@ from secretgate.hosts.setup.base import MANAGED, PROJECT, USER, Problem
 from secretgate.hosts.setup.json_editor import JsonEditor
 from secretgate.hosts.shim.install import ShimSetup
 from secretgate.system import SecretgateError, files
+from secretgate.system.atomic_write import write_atomic
 
 
 class OpenCodeSetup(ShimSetup):
@@ -32,7 +33,7 @@ class OpenCodeSetup(ShimSetup):
         if self._managed_plugins() is None:
             document.append([], [], "plugin")
         document.append(["plugin"], self._listing)
-        files.write_atomic(str(self._managed_config), files.encode(document.text), 0o644)
+        write_atomic(str(self._managed_config), files.encode(document.text), 0o644)
         return True
 
     def uninstall(self, scope: str) -> bool:
@@ -45,7 +46,7 @@ class OpenCodeSetup(ShimSetup):
             if document.is_blank([]):
                 self._managed_config.unlink()
             else:
-                files.write_atomic(str(self._managed_config), files.encode(document.text))
+                write_atomic(str(self._managed_config), files.encode(document.text))
         return super().uninstall(scope) or was_listed
 
     @property

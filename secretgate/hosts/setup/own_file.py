@@ -7,7 +7,7 @@ from abc import abstractmethod
 
 from secretgate.hosts.setup import plugin_files
 from secretgate.hosts.setup.base import Setup
-from secretgate.system import files
+from secretgate.system.atomic_write import remove_drafts
 
 
 class OwnFileSetup(Setup):
@@ -22,7 +22,7 @@ class OwnFileSetup(Setup):
 
     def uninstall(self, scope: str) -> bool:
         path, was_installed = self.path(scope), self.is_installed(scope)
-        files.remove_drafts(str(path))
+        remove_drafts(str(path))
         if was_installed:
             path.unlink()
         with contextlib.suppress(OSError):  # each goes only if it is empty

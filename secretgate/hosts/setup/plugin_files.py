@@ -9,6 +9,7 @@ from pathlib import Path
 
 from secretgate import __version__
 from secretgate.system import SecretgateError, files
+from secretgate.system.atomic_write import remove_drafts, write_atomic
 
 NAME = "secretgate"
 _DESCRIPTION = "Keeps secrets out of what the agent writes, runs and sends to the model."
@@ -39,7 +40,7 @@ def write(folder: Path, contents: dict[str, str]) -> bool:
     if not is_ours(folder, contents) and (taken := [n for n in names if (folder / n).exists()]):
         raise SecretgateError(f"{folder / taken[0]} is not ours to replace; move it away")
     for name in names:
-        files.write_atomic(str(folder / name), files.encode(contents[name]), 0o644)
+        write_atomic(str(folder / name), files.encode(contents[name]), 0o644)
     return bool(names)
 
 
@@ -52,7 +53,7 @@ def remove(folder: Path, names: Collection[str]) -> bool:
     """Undo `write`, last file first. A folder goes if that leaves it empty, as do the two above."""
     found = is_ours(folder, names)
     for name in reversed(list(names)):
-        files.remove_drafts(str(folder / name))
+        remove_drafts(str(folder / name))
         if found:
             (folder / name).unlink(missing_ok=True)
     emptied = [*((folder / name).parent for name in names), folder, *folder.parents[:2]]

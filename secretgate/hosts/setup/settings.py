@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from secretgate.hosts import Json
 from secretgate.hosts.setup.json_editor import JsonEditor, Key
 from secretgate.system import SecretgateError, files, jsonc
+from secretgate.system.atomic_write import remove_drafts, write_atomic
 from secretgate.system.hashing import digest
 from secretgate.system.locations import Locations
 
@@ -91,7 +92,7 @@ class SettingsFile:
         if original is None:
             self.backup.unlink(missing_ok=True)
         else:
-            files.write_atomic(str(self.backup), original)
+            write_atomic(str(self.backup), original)
         self._write(new)
         return True
 
@@ -199,9 +200,9 @@ class SettingsFile:
         return data
 
     def _write(self, data: bytes | None) -> None:
-        files.remove_drafts(str(self.path))
+        remove_drafts(str(self.path))
         if data is not None:
-            files.write_atomic(str(self.path), data, 0o644)
+            write_atomic(str(self.path), data, 0o644)
             return
         self.path.resolve().unlink()
         with contextlib.suppress(OSError):

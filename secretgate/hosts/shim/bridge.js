@@ -23,7 +23,7 @@ function findCommands() {
 }
 
 // A reply is one line. There is no need to wait while the hook writes its log and exits.
-function run([program, ...words], input) {
+function run([program, ...words], payload) {
   return new Promise((resolve) => {
     const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     const chunks = [];
@@ -35,7 +35,12 @@ function run([program, ...words], input) {
       chunks.push(chunk);
       if (chunk.includes("\n")) finish({ line: Buffer.concat(chunks).toString() });
     });
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {});
+    try {
+      child.stdin.end(JSON.stringify(payload)); // while Python starts
+    } catch {
+      child.kill("SIGKILL");
+    }
   });
 }
 
@@ -48,7 +53,7 @@ async function callHook(payload) {
     if (!commands.length) commands = findCommands();
     if (!commands.length) return hasWarned ? {} : ((hasWarned = true), { message: NOT_ON_PATH });
     for (const command of commands) {
-      const { line, cannotStart } = await run(command, JSON.stringify(payload));
+      const { line, cannotStart } = await run(command, payload);
       if (cannotStart) continue;
       const reply = JSON.parse(line);
       const isOurs = Object.keys(reply).every((key) => REPLY_KEYS.includes(key));

@@ -11,8 +11,9 @@ from secretgate.policy.only_copy.fate import Fate
 from secretgate.policy.only_copy.memory import Memory
 from secretgate.system import files, paths
 from secretgate.system.git import Git, GitError, decode_name
-from secretgate.system.locations import main_checkout, work_tree
+from secretgate.system.locations import work_tree
 from secretgate.system.text import searchable_text
+from secretgate.system.worktrees import main_checkout
 
 _MAX_FILE_BYTES = 1 << 20
 _MOST_NEIGHBOURS = 100

@@ -10,6 +10,7 @@ from typing import Any
 
 from secretgate.startup import fast_json
 from secretgate.system import SecretgateError, files, paths
+from secretgate.system.atomic_write import write_atomic
 from secretgate.system.hashing import digest
 from secretgate.system.locations import Locations
 
@@ -61,7 +62,7 @@ class Memory:
         if not self._has_changed:
             return
         try:
-            files.write_atomic(self._path, fast_json.dumps(self._tables).encode(), durable=False)
+            write_atomic(self._path, fast_json.dumps(self._tables).encode(), durable=False)
         except OSError:
             pass
 

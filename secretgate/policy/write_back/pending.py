@@ -19,6 +19,7 @@ from secretgate.policy.write_back.original import Original
 from secretgate.rules.pattern import Match, lazy
 from secretgate.startup import fast_json
 from secretgate.system import SecretgateError, files, paths
+from secretgate.system.atomic_write import remove_drafts, write_atomic
 from secretgate.system.locations import Locations
 from secretgate.system.lock import locked
 
@@ -78,7 +79,7 @@ def save(locations: Locations, conversation: str, repairs: Iterable[Repair]) -> 
             repair.bom = _BOM if files.decode(head).startswith(_BOM) else ""
             repair.conversation, repair.saved_at = conversation, time.time()
             name = f"{time.time_ns()}-{os.urandom(4).hex()}.json"
-            files.write_atomic(f"{locations.pending}/{name}", repair.to_json())
+            write_atomic(f"{locations.pending}/{name}", repair.to_json())
 
 
 def note_writes(locations: Locations, written: Collection[str]) -> None:
@@ -87,7 +88,7 @@ def note_writes(locations: Locations, written: Collection[str]) -> None:
         for record, repair in _load(locations.pending):
             if repair.is_latest and repair.original.path in written:
                 repair.is_latest = False
-                files.write_atomic(record, repair.to_json())
+                write_atomic(record, repair.to_json())
 
 
 def discard(locations: Locations, texts: Collection[str]) -> None:
@@ -115,7 +116,7 @@ def settle(locations: Locations, ended: str | None = None) -> list[Result]:
                 if _is_over(repair, ended):
                     os.unlink(record)
                 elif result:
-                    files.write_atomic(record, repair.to_json())
+                    write_atomic(record, repair.to_json())
             except (OSError, SecretgateError) as error:  # the copy stays, for the next call
                 cause = getattr(error, "strerror", None) or str(error)
                 results.append(Result(Result.FAILED, repair.original.path, cause=cause))
@@ -205,7 +206,7 @@ def _in_original_form(text: str, repair: Repair) -> str:
 
 def _replace(path: str, old: bytes, new: bytes) -> bool:
     """False if somebody has written to the file since it held `old`."""
-    files.remove_drafts(path)
+    remove_drafts(path)
     status = os.stat(path)
     # A rename would leave the masks under a hard-linked file's other names.
     is_done = (_overwrite if status.st_nlink > 1 else _rename_over)(path, old, new)
@@ -217,7 +218,7 @@ def _replace(path: str, old: bytes, new: bytes) -> bool:
 
 def _rename_over(path: str, old: bytes, new: bytes) -> bool:
     try:
-        files.write_atomic(path, new, replacing=old)
+        write_atomic(path, new, replacing=old)
     except FileExistsError:
         return False
     except OSError as error:

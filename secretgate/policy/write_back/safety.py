@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from secretgate.engine.finding import KNOWN
 from secretgate.policy.pragmas import has_pragma
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Objection, variable_before
@@ -86,7 +85,7 @@ def _hidden(text: str, path: str, project: Project) -> bytearray:
     """For each character, whether a read would mask it."""
     hidden = bytearray(len(text))
     for finding in project.find_once_written(text, path):
-        if finding.kind == KNOWN or not has_pragma(text, finding):
+        if finding.is_own or not has_pragma(text, finding):
             hidden[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
     return hidden
 

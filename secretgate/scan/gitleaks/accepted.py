@@ -20,10 +20,10 @@ from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.gitleaks.config import GENERIC_RULE, Allowlist
 from secretgate.scan.scan_results import ScanResults
 from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system.encodings import as_utf8
 from secretgate.system.git import Git, GitError
 from secretgate.system.git_objects import ObjectReader
 from secretgate.system.locations import work_tree
-from secretgate.system.text import as_utf8
 
 _IGNORE_LINE = re.compile(r"(?:([0-9a-fA-F]{40,64}):)?(.+):([^:]+):(\d{1,9})")
 _NAME_BEFORE = re.compile(r"""[\w.-]*["']?[ \t]*[:=>]*[ \t]*["'`]?\Z""")

@@ -12,7 +12,7 @@ from secretgate.rules.config import MAX_CONFIG_BYTES
 from secretgate.rules.pattern import Pattern
 from secretgate.rules.schema import Table
 from secretgate.scan.gitleaks import re2
-from secretgate.startup.fast_regex import compile_regex
+from secretgate.startup.regex_programs import compile_regex
 from secretgate.system import SecretgateError, files, paths, printable
 
 GENERIC_RULE = "generic-api-key"

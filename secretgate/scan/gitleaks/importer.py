@@ -17,6 +17,7 @@ from secretgate.scan.scan_results import ScanResults
 from secretgate.scan.scan_source import ScanSource
 from secretgate.scan.tree import Tree
 from secretgate.system import SecretgateError, files, paths, printable
+from secretgate.system.atomic_write import write_atomic
 from secretgate.system.git import Git, GitError
 from secretgate.system.locations import PROJECT_CONFIG, Locations
 
@@ -66,7 +67,7 @@ class GitleaksImport:
         data = files.encode(self._text, files.encoding_of(self._saved))
         try:
             if data != self._saved:
-                files.write_atomic(self._locations.project_config, data, 0o644)
+                write_atomic(self._locations.project_config, data, 0o644)
         except OSError as error:
             raise SecretgateError(f"{PROJECT_CONFIG} is unchanged: {error.strerror}") from None
 

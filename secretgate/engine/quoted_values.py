@@ -1,0 +1,77 @@
+"""Reads a name's value in quotes, and sees how surely it is the name's own string."""
+
+from __future__ import annotations
+
+from secretgate.engine import value_ends
+from secretgate.engine.assignment import AssignmentReader, Value
+from secretgate.engine.evidence import (
+    ARGUMENT,
+    LITERAL,
+    LOOSE,
+    SETTING,
+)
+from secretgate.rules.pattern import quick
+from secretgate.rules.words import WORDS, words_of
+
+_CALL_START = quick(r"""\w\(\s*\\*["'][\w:]*$""")
+_CALL_END = quick(r"""\\*["']"?,?\s{0,40}\)""")
+_ITEM_END = quick(r"\s{0,40}[,\]}]")
+_PAIR_START = quick(r"""[\[({]\s*b?\\*["']$""")
+_PAIR_END = quick(r"""\\*["'],?\s{0,40}[\])}]""")
+
+
+def quoted_value(assignment: AssignmentReader) -> Value | None:
+    """The span and place of a value in quotes."""
+    link = assignment.link
+    span = value_ends.quoted_span(assignment.text, assignment.value)
+    if not span:
+        return None
+    if link["comma"] is not None:
+        return _second_argument(assignment, *span)
+    if link["call"] is not None:
+        if link["wrapper"]:
+            return None
+        return *span, _place_in_call(assignment, span[1])
+    if assignment.space:
+        if not assignment.is_spaced_value():
+            return None
+        return *span, LITERAL if assignment.is_flag or assignment.name == "PASSWORD" else LOOSE
+    if assignment.opens_list():
+        is_item = _ITEM_END.match(assignment.text, span[1] + 1)
+        return (*span, LOOSE) if is_item and link["tail"][:1] in ("s", "S") else None
+    if assignment.before.rstrip("\\\"'").endswith("? " if not link["close"] else ("? ", "?")):
+        return None  # one arm of a condition, then the other
+    if assignment.assign == " or " and assignment.text.startswith(" ", link.end("close")):
+        return None  # two names in a sentence
+    is_setting = not link["close"] and assignment.starts_line() and assignment.among_settings()
+    if is_setting:
+        return *span, SETTING
+    return *span, ARGUMENT if "==" in link[0] else LITERAL
+
+
+def _place_in_call(assignment: AssignmentReader, end: int) -> str:
+    """setPassword("x") and builder.clientSecret("x") take the value; getSecret("x") a name."""
+    _, dot, method = assignment.name.rpartition(".")
+    first, *rest = words_of(method) or [""]
+    is_builder = dot and (not rest or (len(rest) == 1 and first in WORDS.strong))
+    if assignment.text[end : end + 4].lstrip("\\\"'").startswith(",") or first == "passwd":
+        return "other_argument"  # a user's name often comes first, and getent takes only that
+    if is_builder or first in ("set", "with"):
+        return LITERAL
+    return "other_argument" if rest else ARGUMENT
+
+
+def _second_argument(assignment: AssignmentReader, start: int, end: int) -> Value | None:
+    """define("NAME", "value"), a default, or a flag and its value in a list."""
+    if not assignment.link["close"] or assignment.text.startswith(
+        "]", assignment.link.end("close")
+    ):
+        # assertEqual(user.password, "value")
+        return (start, end, "other_argument") if _CALL_END.match(assignment.text, end) else None
+    if assignment.is_flag:
+        return start, end, ARGUMENT
+    is_last = _CALL_END.match(assignment.text, end) or "default" in assignment.link["comma"]
+    if is_last and _CALL_START.search(*assignment.look_back()):
+        return start, end, LITERAL if assignment.is_variable else ARGUMENT
+    is_pair = _PAIR_START.search(*assignment.look_back()) and _PAIR_END.match(assignment.text, end)
+    return start, end, "in_a_pair" if is_pair or assignment.is_variable else "next_in_list"
