@@ -13,7 +13,6 @@ from collections.abc import Iterable
 from secretgate.engine.file_kinds import is_dotenv
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.known_value import ENTRY, KnownValue
-from secretgate.engine.known_verbatim import VerbatimIndex
 from secretgate.inventory import kinds
 from secretgate.inventory.discovery import Discovery
 from secretgate.inventory.source import (
@@ -28,7 +27,7 @@ from secretgate.inventory.source import (
 from secretgate.rules.config import Config
 from secretgate.startup.process import checksum
 from secretgate.system import cache, files, paths
-from secretgate.system.locations import Locations, work_tree
+from secretgate.system.locations import Locations
 
 _FORMAT = "3"  # of the cache; raise it when places are found or read differently
 _SHORTEST_VARIABLE = 8
@@ -155,21 +154,6 @@ class Inventory:
         elif not self._is_saved:
             self._save()
         return self._indexes[with_entries]
-
-    def known_elsewhere(self) -> KnownIndex:
-        """For a scan: the user's own values, whole, outside the files where they belong."""
-        sources, values = self.sources().items(), self.values()
-        # Outside a repository, nothing tells the user's configuration from what was unpacked.
-        cloned = {
-            path
-            for path, source in sources
-            if source.is_tracked or (source.kind == kinds.CONFIGURATION and not work_tree(path))
-        }
-        root = self._locations.root
-        at_home = {paths.relative(path, root): {v.text for v in s.secrets} for path, s in sources}
-        return VerbatimIndex(
-            [v for v in values if v.hunt != ENTRY and v.path not in cloned], at_home
-        )
 
     def short_path(self, path: str) -> str:
         """Where a value is kept, as people would say it."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secretgate.policy.project import Project
+from secretgate.policy.self_protection import reveals_key
 from secretgate.policy.verdict import Objection
 from secretgate.shell.options import Options
 from secretgate.shell.step import Step, program_name
@@ -52,5 +53,5 @@ def _reads_key(step: Step, project: Project) -> bool:
     names = [word for word in (*step.args, step.stdin_file or "") if 0 < len(word) < 4096]
     near = [n for n in names if any(hint in n + step.cwd for hint in ("secretgate", "/.local"))]
     return bool(near) and any(
-        project.reveals_key(paths.absolute(n, step.cwd)) for n in expand_globs(near, step.cwd)
+        reveals_key(project, paths.absolute(n, step.cwd)) for n in expand_globs(near, step.cwd)
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from secretgate.policy.confidence import PASS, SEARCH
 from secretgate.policy.flattened import FlattenedJson
 from secretgate.policy.review import Review
+from secretgate.policy.self_protection import reveals_key
 from secretgate.policy.verdict import Objection
 from secretgate.policy.writes import judge_unknown_changes
 from secretgate.system import paths
@@ -21,7 +22,7 @@ def judge_arguments(review: Review) -> None:
     review.add_secrets([hit.at() for hit in project.hits(use, text, found)], "send")
     review.check_masks(text)
     named = _named_paths(call.arguments)
-    if any(project.reveals_key(paths.absolute(name, call.cwd)) for name in (*call.reads, *named)):
+    if any(reveals_key(project, paths.absolute(name, call.cwd)) for name in (*call.reads, *named)):
         review.objections.append(Objection("own-files", "read secretgate's key"))
     if named and not call.reads and any(verb in call.tool.lower() for verb in _WRITING_VERBS):
         judge_unknown_changes(review, named)

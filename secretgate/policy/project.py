@@ -5,8 +5,6 @@ from __future__ import annotations
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_code, is_dotenv, is_illustrative
 from secretgate.engine.finding import DENIED, PIECE, Finding
-from secretgate.engine.known_index import KnownIndex
-from secretgate.engine.known_value import ENTRY
 from secretgate.engine.masks import apply_masks
 from secretgate.inventory import Inventory, kinds
 from secretgate.policy.allows import Allows, allow_id
@@ -107,14 +105,6 @@ class Project:
         if self.expects_much_text:
             self._engines[key].bulk_prefilter(is_code(path or ""))
         return self._engines[key].scan(text, path and self.relative(path))
-
-    def find_once_written(self, text: str, path: str) -> list[Finding]:
-        """What a read of the file would mask, were `text` its content."""
-        others = [v for v in self.inventory.values() if v.path != path and v.hunt != ENTRY]
-        known = KnownIndex([*self.inventory.secrets_in(path, text), *others])
-        disabled = self.config.user_disabled_rules
-        detector = Detector(self.config, known=known, disabled=disabled, masking=True)
-        return detector.scan(text, self.relative(path))
 
     def secrets(
         self, use: Use, text: str, path: str | None = None, *, deny_words: bool = True
@@ -223,13 +213,6 @@ class Project:
         names = [name.strip().lower() for name in self.config.deny_tools]
         tool = tool.lower()
         return any(tool.startswith(n[:-1]) if n.endswith("*") else tool == n for n in names)
-
-    def reveals_key(self, path: str) -> bool:
-        own = map(paths.absolute, (self.locations.key, self.locations.state))
-        return "secretgate" in path.lower() and (
-            any(paths.same(path, place) for place in own)
-            or paths.within(path, paths.absolute(self.locations.pending))
-        )
 
     def relative(self, path: str) -> str:
         return paths.relative(path, self.locations.root)

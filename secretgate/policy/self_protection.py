@@ -101,3 +101,11 @@ def _only_drops_lines(outcome: Outcome) -> bool:
 
     remaining = iter(lines(outcome.before))
     return all(line in remaining for line in lines(outcome.after or ""))
+
+
+def reveals_key(project: Project, path: str) -> bool:
+    own = map(paths.absolute, (project.locations.key, project.locations.state))
+    return "secretgate" in path.lower() and (
+        any(paths.same(path, place) for place in own)
+        or paths.within(path, paths.absolute(project.locations.pending))
+    )

@@ -10,6 +10,7 @@ from secretgate.engine.finding import DENIED, Finding
 from secretgate.engine.masks import apply_masks
 from secretgate.engine.overlaps import settle
 from secretgate.inventory import Inventory
+from secretgate.inventory.elsewhere import known_elsewhere
 from secretgate.policy.allows import Allows
 from secretgate.policy.baseline import Baseline, fingerprint
 from secretgate.policy.confidence import REPORT
@@ -59,7 +60,7 @@ class FileScanner:
         self._ref = ref
         self._inventory = Inventory(locations, config)
         self._inventory.discover()
-        known = self._inventory.known_elsewhere()
+        known = known_elsewhere(self._inventory, locations.root)
         engine = Detector(
             config, known=known, disabled=config.disabled_rules, deny_words=True, entropy=entropy
         )

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 else:
     os = sys.modules["nt" if sys.platform == "win32" else "posix"]
 
-_FORMAT = 2  # of the file
+_FORMAT = 3  # of the file
 _CHECKSUM_BYTES = 8
 _HEAD_BYTES = 4 + _CHECKSUM_BYTES  # the table's size and checksum
 _BUILT_IN = "built-in"  # in place of a path
@@ -144,26 +144,19 @@ class _Bundle:
 
 
 class _Imports(dict[str, object]):
-    """One module's imports, each made when it is first used. See lazy_imports.py."""
+    """Every lazy import, made when it is first used. See lazy_imports.py."""
 
-    def __init__(self, importer: "_Importer", namespace: "dict[str, Any]", targets: "Any") -> None:
-        self._importer = importer
-        self._namespace = namespace
-        self._targets: dict[str, tuple[str, str | None]] = targets
-        namespace.update(dict.fromkeys(targets))
+    def __init__(self, importer: "_Importer") -> None:
+        self._importer = self[""] = importer
 
     def __missing__(self, key: str) -> object:
-        source, name = self._targets[key]
-        importer = self._importer
-        value: object = importer.loaded.get(source) or (
-            importer.load(source) if source else importer
-        )
-        if name is not None:
-            try:
-                value = getattr(value, name)
-            except AttributeError:
-                value = importer.load(f"{source}.{name}")
-        self[key] = self._namespace[key] = value
+        """`key` is a module's name, and perhaps a space and the name to take from it."""
+        source, _, name = key.partition(" ")
+        if not name:
+            value: object = self._importer.load(source)
+        elif (value := getattr(self[source], name, self)) is self:
+            value = self._importer.load(f"{source}.{name}")
+        self[key] = value
         return value
 
 
@@ -173,7 +166,7 @@ class _Importer:
     def __init__(self, bundle: _Bundle, spec_type: "type[ModuleSpec]") -> None:
         self._bundle = bundle
         self._spec_type = spec_type
-        self.loaded: dict[str, ModuleType] = {}  # these have run to their end, so need no lock
+        self._imports = _Imports(self)
         self._loading = _thread.RLock()  # type: ignore[attr-defined, unused-ignore]
 
     def load(self, name: str) -> "ModuleType":
@@ -189,7 +182,6 @@ class _Importer:
             except BaseException:
                 del sys.modules[name]
                 raise
-            self.loaded[name] = module
             package, _, last = name.rpartition(".")
             if package in sys.modules:  # a package too is loaded only when it is used
                 setattr(sys.modules[package], last, module)
@@ -245,7 +237,6 @@ class _Importer:
         if not code:
             _imp.exec_dynamic(module)
             return
-        body, imports_name, targets = marshal.loads(code)
         namespace = vars(module)
-        namespace[imports_name] = _Imports(self, namespace, targets)
-        exec(body, namespace)
+        namespace["?imports"] = self._imports
+        exec(marshal.loads(code), namespace)

@@ -11,9 +11,7 @@ from importlib.machinery import ExtensionFileLoader, PathFinder
 from types import CodeType
 from typing import Any
 
-from secretgate.startup.lazy_imports import IMPORTS, Target, make_imports_lazy
-
-_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+from secretgate.startup.lazy_imports import ROOT, make_imports_lazy
 
 
 def add_module(bundle: Any, name: str) -> tuple[str, bytes] | None:
@@ -23,7 +21,7 @@ def add_module(bundle: Any, name: str) -> tuple[str, bytes] | None:
     if found:
         return found
     is_ours = name.partition(".")[0] == "secretgate"
-    folder = os.path.join(_ROOT, *name.split(".")[:-1])
+    folder = os.path.join(ROOT, *name.split(".")[:-1])
     spec = PathFinder.find_spec(name, [folder] if is_ours else None)
     if not spec or not spec.origin or is_ours == isinstance(spec.loader, ExtensionFileLoader):
         return None
@@ -59,19 +57,12 @@ def _write(bundle: Any, records: dict[str, bytes]) -> None:
 def _code(path: str) -> bytes:
     with open(path, "rb") as source:
         tree = ast.parse(source.read(), path)
-    targets = {key: _direct(target) for key, target in make_imports_lazy(tree).items()}
+    make_imports_lazy(tree)
     for node in ast.walk(tree):  # no traceback is ever shown, so a line is all that a place needs
         if isinstance(node, ast.expr | ast.stmt):
             node.end_lineno, node.col_offset, node.end_col_offset = node.lineno, -1, -1
     code = compile(tree, path, "exec", __future__.annotations.compiler_flag)
-    return marshal.dumps((_with_fewer_names(code), IMPORTS, targets))
-
-
-def _direct(target: Target) -> Target:
-    """`from package import module` need not load the package."""
-    source, name = target
-    is_module = name and os.path.isfile(os.path.join(_ROOT, *source.split("."), f"{name}.py"))
-    return (f"{source}.{name}", None) if is_module and source.startswith("secretgate") else target
+    return marshal.dumps(_with_fewer_names(code))
 
 
 def _with_fewer_names(code: CodeType) -> CodeType:

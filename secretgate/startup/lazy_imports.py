@@ -1,16 +1,17 @@
 """Rewrites a module so that each of its imports happens when the name is first used.
 
     from a import b        becomes        def f():
-    def f():                                  return (?0 or ?imports["?0"])()
+    def f():                                  return ?imports["a b"]()
         return b()
 
-`?0` starts as None, and `?imports` sets it. No source can spell such names, so none can clash.
+`?imports` imports what it does not hold yet. No source can spell its name, so none can clash.
 What only a type checker or a reader needs is dropped, which spares a process `typing`.
 """
 
 from __future__ import annotations
 
 import ast
+import os
 import sys
 from importlib import import_module
 from typing import TypeAlias
@@ -18,6 +19,7 @@ from typing import TypeAlias
 Target: TypeAlias = tuple[str, str | None]  # a module, and the name to take from it
 
 IMPORTS = "?imports"
+ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 # These modules are slow to import, and take much of what they offer from a quick one.
 _QUICK_HALVES = {
     "bisect": "_bisect",
@@ -39,8 +41,8 @@ _STAND_INS: dict[Target, Target] = {
 _READ_BY_DATACLASSES = {"ClassVar", "InitVar", "KW_ONLY"}  # it looks these up in the module
 
 
-def make_imports_lazy(tree: ast.Module) -> dict[str, Target]:
-    """Change `tree` in place, and return what each of its `?names` stands for."""
+def make_imports_lazy(tree: ast.Module) -> None:
+    """Change `tree` in place."""
     eager = _eager_names(tree)
     imports: dict[str, Target] = {}
     body = []
@@ -51,9 +53,7 @@ def make_imports_lazy(tree: ast.Module) -> dict[str, Target]:
         else:
             body.append(statement)
     tree.body = body
-    rewriter = _Rewriter(imports)
-    ast.fix_missing_locations(rewriter.visit(tree))
-    return {key: target for target, key in rewriter.keys.items()}
+    ast.fix_missing_locations(_Rewriter(imports).visit(tree))
 
 
 def _bindings(statement: ast.stmt) -> dict[str, Target]:
@@ -119,23 +119,27 @@ def _quickest(target: Target) -> Target:
 class _Rewriter(ast.NodeTransformer):
     def __init__(self, imports: dict[str, Target]) -> None:
         self._imports = imports
-        self.keys: dict[Target, str] = {}
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         target = self._imports.get(node.id)
         if target == ("typing", "TYPE_CHECKING"):
             return ast.copy_location(ast.Constant(False), node)
-        return self._use(node, _quickest(target)) if target else node
+        return _use(node, _quickest(target)) if target else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if isinstance(node.value, ast.Name) and isinstance(node.ctx, ast.Load):
             source, name = self._imports.get(node.value.id, ("", ""))
             if name is None and (quick := _quickest((source, node.attr)))[0] != source:
-                return self._use(node, quick)
+                return _use(node, quick)
         return self.generic_visit(node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.returns = None
+        if ast.get_docstring(node) and len(node.body) > 1:
+            del node.body[0]
+        return self.generic_visit(node)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         if ast.get_docstring(node) and len(node.body) > 1:
             del node.body[0]
         return self.generic_visit(node)
@@ -156,7 +160,16 @@ class _Rewriter(ast.NodeTransformer):
             return ast.copy_location(ast.Name("object", ast.Load()), node)
         return self.generic_visit(node)
 
-    def _use(self, node: ast.expr, target: Target) -> ast.expr:
-        key = self.keys.setdefault(target, f"?{len(self.keys)}")
-        resolve = ast.Subscript(ast.Name(IMPORTS, ast.Load()), ast.Constant(key), ast.Load())
-        return ast.copy_location(ast.BoolOp(ast.Or(), [ast.Name(key, ast.Load()), resolve]), node)
+
+def _use(node: ast.expr, target: Target) -> ast.expr:
+    source, name = target
+    key = source if name is None else f"{source} {name}"
+    if name and source.startswith("secretgate") and _is_our_module(f"{source}.{name}"):
+        key = f"{source}.{name}"  # so its package need not load
+    return ast.copy_location(
+        ast.Subscript(ast.Name(IMPORTS, ast.Load()), ast.Constant(key), ast.Load()), node
+    )
+
+
+def _is_our_module(name: str) -> bool:
+    return os.path.isfile(os.path.join(ROOT, *name.split(".")) + ".py")

@@ -1,6 +1,7 @@
-"""The installed JavaScript modules, run by Node with a stand-in for their host."""
+"""The installed JavaScript modules, run by Node or Bun with a stand-in for their host."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from secretgate.system.locations import Locations
 from tests.hosts.events import MASK, TOKEN
 from tests.support import BIN
 
+HOSTS = os.environ.get("SECRETGATE_TEST_HOSTS")
 NODE = shutil.which("node")
 pytestmark = pytest.mark.skipif(not NODE, reason="no node")
 
@@ -34,15 +36,22 @@ for (let turn = 0; turn < 6; turn++) {
 """
 
 
-@pytest.fixture(params=["opencode", "pi"])
-def setup(request):
-    return SETUPS[request.param](Locations())
+@pytest.fixture(params=["opencode", "pi", "opencode in its own Bun"])
+def setup(request, box):
+    setup = SETUPS[request.param.split()[0]](Locations())
+    setup.program = NODE
+    if "Bun" in request.param:
+        setup.program, variables = setup.runtime(f"{HOSTS}/node_modules/.bin")
+        box.env |= variables
+        if not setup.program:
+            pytest.skip("no OpenCode")
+    return setup
 
 
 def play(box, setup, *samples, scope="user", env=None):
     """What the model would get of each event."""
     lines = "".join(f"{json.dumps(sample.payload)}\n" for sample in samples)
-    command = [NODE, *setup.trial_arguments(scope)]
+    command = [setup.program, *setup.trial_arguments(scope)]
     printed = subprocess.check_output(command, input=lines, text=True, env=box.env | (env or {}))
     return [json.loads(line)["text"] for line in printed.splitlines()]
 

@@ -13,8 +13,6 @@ from secretgate.startup.lazy_imports import IMPORTS, make_imports_lazy
 
 
 class Loader(list):
-    loaded = {}  # noqa: RUF012
-
     def load(self, name):
         self.append(name)
         return import_module(name)
@@ -23,7 +21,8 @@ class Loader(list):
 def run(source):
     tree = ast.parse(textwrap.dedent(source))
     namespace, loaded = {"__name__": __name__}, Loader()
-    namespace[IMPORTS] = _Imports(loaded, namespace, make_imports_lazy(tree))
+    make_imports_lazy(tree)
+    namespace[IMPORTS] = _Imports(loaded)
     exec(compile(tree, "", "exec", __future__.annotations.compiler_flag), namespace)
     return namespace, loaded
 

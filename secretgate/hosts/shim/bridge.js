@@ -7,6 +7,7 @@ const MOST_CONVERSATIONS = 32;
 const WITHHELD = "The tool ran, but its output is withheld. ";
 const REPLY_KEYS = ["deny", "ask", "input", "output", "texts", "note", "message"];
 const CANNOT_START = [126, 127];
+const NEWLINE = 10;
 
 function onPath(name) {
   const file = process.platform === "win32" ? `${name}.exe` : name;
@@ -22,24 +23,45 @@ function findCommands() {
   return full ? [[quick, ...words.slice(1)], [full, ...words]].filter(([path]) => path) : [];
 }
 
+// Each starts a program, and gives the functions that send it all its input and that kill it.
+function startInNode([program, ...words], onOutput, onEnd) {
+  const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+  child.on("error", () => onEnd(CANNOT_START[0])).on("close", onEnd);
+  child.stdout.on("data", onOutput);
+  child.stdin.on("error", () => {});
+  return { send: (input) => child.stdin.end(input), kill: () => child.kill("SIGKILL") };
+}
+
+// Bun's copy of Node's interface adds a twentieth to a call.
+function startInBun(command, onOutput, onEnd) {
+  const child = Bun.spawn(command, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+  const read = async () => {
+    for await (const chunk of child.stdout) onOutput(chunk);
+    return child.exited;
+  };
+  read().then(onEnd, onEnd);
+  const send = (input) => Promise.allSettled([child.stdin.write(input), child.stdin.end()]);
+  return { send, kill: () => child.kill("SIGKILL") };
+}
+
 // A reply is one line. There is no need to wait while the hook writes its log and exits.
-function run([program, ...words], payload) {
+function run(command, payload) {
   return new Promise((resolve) => {
-    const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     const chunks = [];
-    const timer = setTimeout(() => (child.kill("SIGKILL"), finish({})), TIMEOUT_MS);
+    let child;
+    const timer = setTimeout(() => (child.kill(), finish({})), TIMEOUT_MS);
     const finish = (outcome) => (clearTimeout(timer), resolve(outcome));
-    child.on("error", () => finish({ cannotStart: true }));
-    child.on("close", (status) => finish({ cannotStart: CANNOT_START.includes(status) }));
-    child.stdout.on("data", (chunk) => {
+    const onEnd = (status) => finish({ cannotStart: CANNOT_START.includes(status) });
+    const onOutput = (chunk) => {
       chunks.push(chunk);
-      if (chunk.includes("\n")) finish({ line: Buffer.concat(chunks).toString() });
-    });
-    child.stdin.on("error", () => {});
+      if (chunk.includes(NEWLINE)) finish({ line: Buffer.concat(chunks).toString() });
+    };
     try {
-      child.stdin.end(JSON.stringify(payload)); // while Python starts
+      child = (process.versions.bun ? startInBun : startInNode)(command, onOutput, onEnd);
+      child.send(JSON.stringify(payload)); // while Python starts
     } catch {
-      child.kill("SIGKILL");
+      child?.kill();
+      if (!child) finish({ cannotStart: true });
     }
   });
 }

@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+from secretgate.engine.detector import Detector
+from secretgate.engine.finding import Finding
+from secretgate.engine.known_index import KnownIndex
+from secretgate.engine.known_value import ENTRY
 from secretgate.policy.pragmas import has_pragma
 from secretgate.policy.project import Project
 from secretgate.policy.verdict import Objection, variable_before
@@ -84,7 +88,7 @@ def _publicly_referenced(text: str) -> set[str]:
 def _hidden(text: str, path: str, project: Project) -> bytearray:
     """For each character, whether a read would mask it."""
     hidden = bytearray(len(text))
-    for finding in project.find_once_written(text, path):
+    for finding in _find_once_written(project, text, path):
         if finding.is_own or not has_pragma(text, finding):
             hidden[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
     return hidden
@@ -148,3 +152,12 @@ def _url_around(text: str, place: Place) -> tuple[str, str, str] | None:
     later = None if slash else _URL_HOST.match(text, place[-1][1], place[-1][1] + _LINE_REACH)
     name = "".join(filter(str.isalnum, name.removeprefix("export ")))
     return name, "" if later else authority, later[1] if later else ""
+
+
+def _find_once_written(project: Project, text: str, path: str) -> list[Finding]:
+    """What a read of the file would mask, were `text` its content."""
+    others = [v for v in project.inventory.values() if v.path != path and v.hunt != ENTRY]
+    known = KnownIndex([*project.inventory.secrets_in(path, text), *others])
+    disabled = project.config.user_disabled_rules
+    detector = Detector(project.config, known=known, disabled=disabled, masking=True)
+    return detector.scan(text, project.relative(path))
