@@ -39,11 +39,11 @@ for (let turn = 0; turn < 6; turn++) {
 @pytest.fixture(params=["opencode", "pi", "opencode in its own Bun"])
 def setup(request, box):
     setup = SETUPS[request.param.split()[0]](Locations())
-    setup.program = NODE
+    setup.js_runtime = NODE
     if "Bun" in request.param:
-        setup.program, variables = setup.runtime(f"{HOSTS}/node_modules/.bin")
+        setup.js_runtime, variables = setup.runtime(f"{HOSTS}/node_modules/.bin")
         box.env |= variables
-        if not setup.program:
+        if not setup.js_runtime:
             pytest.skip("no OpenCode")
     return setup
 
@@ -51,7 +51,7 @@ def setup(request, box):
 def play(box, setup, *samples, scope="user", env=None):
     """What the model would get of each event."""
     lines = "".join(f"{json.dumps(sample.payload)}\n" for sample in samples)
-    command = [setup.program, *setup.trial_arguments(scope)]
+    command = [setup.js_runtime, *setup.trial_arguments(scope)]
     printed = subprocess.check_output(command, input=lines, text=True, env=box.env | (env or {}))
     return [json.loads(line)["text"] for line in printed.splitlines()]
 
