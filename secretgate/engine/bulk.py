@@ -5,7 +5,8 @@ from __future__ import annotations
 import threading
 from typing import Any, TypeAlias
 
-from secretgate.engine.dump_lines import DUMP_OUTLINES, LONGEST_CELLS
+from secretgate.engine.dump_lines import LONGEST_CELLS
+from secretgate.engine.dump_outlines import DUMP_OUTLINES
 from secretgate.engine.encoded_runs import BASE64_IN_CODE, BASE64_TEXT, HEX_TEXT, long_runs
 from secretgate.engine.finding import merge_spans
 from secretgate.engine.prefilter import Prefilter, fold
@@ -24,6 +25,14 @@ Matches: TypeAlias = list[tuple[int, int]]  # each one's end and id
 _ENCODED, _DUMP, _DENIED = range(1 << 24, (1 << 24) + 3)  # ids past the rules' numbers
 _TO_END = r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"  # so that a run matches once, not at each step
 _LOOK_BACK = PATTERN_REACH + 40  # from the end of a match to the start of its keyword
+# The modules whose code decides what a database holds.
+_SOURCES = (
+    "engine/bulk",
+    "engine/dump_lines",
+    "engine/dump_outlines",
+    "engine/encoded_runs",
+    "rules/outline",
+)
 _HEADER = 32  # bytes of a stored database
 _FEW_WORDS = 8  # so many are found sooner one by one than by an automaton
 _FOLDS_TO_ASCII = "\u0130", "\u212a"
@@ -53,9 +62,8 @@ class BulkPrefilter:
         self._scanning = threading.Lock()  # a database has one scratch space
         inputs = repr([PACKAGE, config.fingerprint(), deny_words, in_code, dumps])
         name = f"hyperscan/{checksum(files.encode(inputs))}"
-        sources = ("engine/bulk", "engine/dump_lines", "engine/encoded_runs", "rules/outline")
         inputs += cache.versions_of(
-            [library.__file__, *(f"{PACKAGE}/{name}.py" for name in sources)]
+            [library.__file__, *(f"{PACKAGE}/{name}.py" for name in _SOURCES)]
         )
         try:
             self._load(_stored_databases(config.cache, name, inputs))

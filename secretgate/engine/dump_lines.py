@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-_HEX = "[0-9A-Fa-f]"
+HEX = "[0-9A-Fa-f]"
 BYTE_GAP = r"""[ :,+'"]{1,5}"""
 LONGEST_CELLS = 200  # characters that one of these can match
 DUMP_CELLS = {
-    "bytes": rf"(?:(?:0x)?{_HEX}{{2,3}}{BYTE_GAP}(?:0[ ,]{{1,3}})?){{5}}{_HEX}"  # hexdump -C, lists
+    "bytes": rf"(?:(?:0x)?{HEX}{{2,3}}{BYTE_GAP}(?:0[ ,]{{1,3}})?){{5}}{HEX}"  # hexdump -C, lists
     r"|(?:[0-9]{2,3}\.){7}[0-9]",
-    "words": rf"(?:{_HEX}{{4}} {{1,4}}){{3}}{_HEX}{{4}}",  # xxd, hexdump, od -x
-    "long_words": rf"(?:{_HEX}{{8}} ){{3}}{_HEX}{{8}}",  # xxd -e, xxd -b
-    "groups": rf"(?:{_HEX}{{6}} ){{3}}{_HEX}{{6}}  |{_HEX}{{16}} {_HEX}{{16}}  ",  # xxd -g
+    "words": rf"(?:{HEX}{{4}} {{1,4}}){{3}}{HEX}{{4}}",  # xxd, hexdump, od -x
+    "long_words": rf"(?:{HEX}{{8}} ){{3}}{HEX}{{8}}",  # xxd -e, xxd -b
+    "groups": rf"(?:{HEX}{{6}} ){{3}}{HEX}{{6}}  |{HEX}{{16}} {HEX}{{16}}  ",  # xxd -g
     "decimal_words": r"(?:[0-6][0-9]{4} {1,3}){5}[0-6][0-9]{4}",  # od -d
     "octal_words": r"(?:[01][0-7]{5} {1,2}){3}[01][0-7]{5}",  # od
     # Three literal spaces would have hyperscan stop at every indentation.
@@ -18,13 +18,6 @@ DUMP_CELLS = {
     "column": r"(?:[0-9]{2,3},?\n[ +-]{1,12}(?:[0-9]{1,4}: )?){7}[0-9]",  # a diff of two buffers
     "asn1": r"(?:\[HEX DUMP\]|INTEGER {1,20}):[0-9A-F]{32}",  # openssl asn1parse
 }
-# For hyperscan, which pays for each pattern: one outline stands for every kind of word. A literal
-# space in its gap would be three times slower.
-_WORD_KINDS = "words", "long_words", "groups", "decimal_words", "octal_words"
-DUMP_OUTLINES = [
-    rf"{_HEX}{{4}}[^\S\n]{{1,4}}{_HEX}{{4}}[0-9A-Fa-f ]{{10}}",
-    *(cells for name, cells in DUMP_CELLS.items() if name not in _WORD_KINDS),
-]
 # The lookahead spares most spaces the alternatives.
 DUMP_LINE = "[ :,.'\"\\[(](?=[!-~][ 0-9A-Fa-fxHN])(?:{})".format(
     "|".join([f"(?P<{name}>{cells})" for name, cells in DUMP_CELLS.items()])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from secretgate.engine.decoding import decode_base64
-from secretgate.engine.dump_lines import BYTE_GAP, DUMP_LINE, LONGEST_CELLS
+from secretgate.engine.dump_lines import BYTE_GAP, DUMP_LINE, HEX, LONGEST_CELLS
 from secretgate.engine.finding import KNOWN, PIECE, VENDOR, Finding
 from secretgate.engine.key_layout import private_numbers
 from secretgate.engine.known_value import KEY, PIECES, KnownValue
@@ -21,8 +21,7 @@ _FULL_ROW = 6
 _LONG_LINE = 8192
 _LINES_BETWEEN = 2  # `od -c -tx1` puts one format's rows between another's
 _SHORTEST_BYTES = 6  # of a binary secret, which are twelve hexadecimal digits
-_HEX = "[0-9A-Fa-f]"
-_ENCODED_BYTES = quick(rf"(?P<hex>(?:{_HEX}{{2}}){{8,}})|[\w+/-]{{22,}}={{0,2}}")
+_ENCODED_BYTES = quick(rf"(?P<hex>(?:{HEX}{{2}}){{8,}})|[\w+/-]{{22,}}={{0,2}}")
 _PRINTED = bytes([byte if 32 <= byte < 127 else 46 for byte in range(256)])  # in the text column
 _CHARACTER_NAMES = {"": " ", "sp": " ", "nl": "\n", "cr": "\r", "ht": "\t", "nul": "\0"}
 _CHARACTER_NAMES |= {"\\n": "\n", "\\r": "\r", "\\t": "\t", "\\0": "\0"}
@@ -69,18 +68,16 @@ def _in_both_orders(cell: str, gap: str) -> list[_Format]:
 
 _FORMATS = {
     "bytes": [
-        _Format(rf"(?:0x)?{_HEX}{{2}}", f"(?:{BYTE_GAP}|-)", _number(16)),
+        _Format(rf"(?:0x)?{HEX}{{2}}", f"(?:{BYTE_GAP}|-)", _number(16)),
         _Format(r"[0-3][0-7]{2}", " {1,2}", _number(8)),
         _Format(r"[12]?\d{1,2}", rf"(?:{BYTE_GAP}|\.)", _number(10)),
     ],
-    "words": _in_both_orders(rf"{_HEX}{{4}}|{_HEX}{{2}}(?=  )", "(?: |    )"),
+    "words": _in_both_orders(rf"{HEX}{{4}}|{HEX}{{2}}(?=  )", "(?: |    )"),
     "long_words": [
-        *_in_both_orders(
-            rf"{_HEX}{{8}}|(?:{_HEX}{{2}}){{1,3}}(?=  )", "(?: | {3,7}(?=\\w{2,6}  ))"
-        ),
+        *_in_both_orders(rf"{HEX}{{8}}|(?:{HEX}{{2}}){{1,3}}(?=  )", "(?: | {3,7}(?=\\w{2,6}  ))"),
         _Format("[01]{8}", " ", _number(2)),
     ],
-    "groups": [_Format(rf"(?:{_HEX}{{2}}){{1,8}}", " ", bytes.fromhex, 2)],
+    "groups": [_Format(rf"(?:{HEX}{{2}}){{1,8}}", " ", bytes.fromhex, 2)],
     "decimal_words": [_Format("[0-6][0-9]{4}", " {1,3}", _number(10, 2), order=-1)],
     "octal_words": [_Format("[01][0-7]{5}", " {1,2}", _number(8, 2), order=-1)],
     "characters": [

@@ -10,14 +10,10 @@ from secretgate.engine.finding import Finding
 from secretgate.engine.known_matches import own_entries
 from secretgate.engine.known_seeds import SeedTable
 from secretgate.engine.known_spellings import encoded_spellings, escaped_spellings, numbers_in_hex
-from secretgate.engine.known_value import ENTRY, KEY, SEED, KnownValue
+from secretgate.engine.known_value import ENTRY, KEY, KnownValue
 from secretgate.rules.pattern import quick
 from secretgate.system.hyperscan_library import load_hyperscan
 
-_SPELLED_NULS = (
-    (quick(r"\\(?:x00[^\\]\\x00|u0000[^\\]\\u0000)"), ("\\x00", "\\u0000")),
-    (quick(r"\^@"), ("^@",)),
-)
 _MUCH_TEXT = 20_000  # characters; searching more for a sign of respelling costs more than it saves
 _UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SHORTEST_DECODED = 18  # the engine decodes no base64 or hex that stands for fewer characters
@@ -72,7 +68,7 @@ class KnownIndex:
         in_hex = bool(self._keys and (needs_all or _LONG_HEX.search(text)))
         if (wanted := (encoded, escaped, in_hex)) not in self._tables:
             self._tables[wanted] = SeedTable(self.spellings(*wanted))
-        found = self._tables[wanted].find(_with_plain_nuls(text), self._hyperscan)
+        found = self._tables[wanted].find(text, self._hyperscan)
         found += own_entries(self.entries, text) if self.entries else ()
         return [finding for finding in found if finding.value(text) not in at_home]
 
@@ -95,17 +91,6 @@ def _without_symbols(value: KnownValue) -> list[KnownValue]:
     blanked = text.encode().translate(_BLANKED_SYMBOLS).decode()
     has_short_runs = blanked.count("\0", value.prefix) * _LONG_RUN > len(text) - value.prefix
     return [KnownValue(blanked, value.name, value.path, value.hunt, value.prefix)] * has_short_runs
-
-
-def _with_plain_nuls(text: str) -> str:
-    """UTF-16 as Python, JSON or `cat -v` shows it has a spelled NUL after each character."""
-    is_short = len(text) < _MUCH_TEXT  # for it the patterns would cost more than the counting
-    for pattern, spellings in _SPELLED_NULS:
-        if spellings[0][0] in text and (is_short or pattern.search(text)):
-            for spelled in spellings:
-                if text.count(spelled) >= SEED:
-                    text = text.replace(spelled, "\0" * len(spelled))
-    return text
 
 
 def _has_escape(text: str) -> bool:

@@ -10,6 +10,7 @@ from secretgate.engine.finding import Finding
 from secretgate.engine.known_matches import known_findings, verbatim
 from secretgate.engine.known_value import SEED, KnownValue, squeeze
 
+_SPELLED_NULS = {"\\x00": b"x00", "\\u0000": b"u0000", "^@": b"^@"}  # each, and its squeezed form
 _GRAM = 4  # bytes that are looked up as one integer
 _BLOCK = 512  # grams that are looked up in one call
 # Hyperscan compiles this many literals in the time that 150 KB of text take to look up. For more
@@ -31,6 +32,8 @@ class SeedTable:
     def find(self, text: str, hyperscan: Any = None) -> list[Finding]:
         """`hyperscan` is that library, if it is loaded already."""
         data, joined = squeeze(text), self._joined
+        if (plain := _with_plain_nuls(text, data)) is not text:
+            text, data = plain, squeeze(plain)
         if len(data) < len(joined) and not self._grams:
             # Indexing costs more than looking up, so only the values that may be there get it.
             in_text = _grams(data)
@@ -49,6 +52,14 @@ class SeedTable:
         for value in self._seedless:
             found += verbatim(value, text) if value.text in text else ()
         return found
+
+
+def _with_plain_nuls(text: str, squeezed: bytes) -> str:
+    """UTF-16 as Python, JSON or `cat -v` shows it has a spelled NUL after each character."""
+    for spelled, sign in _SPELLED_NULS.items():
+        if sign in squeezed and text.count(spelled) >= SEED:  # bytes are the quicker to search
+            text = text.replace(spelled, "\0" * len(spelled))
+    return text
 
 
 def _integers(data: bytes, start: int) -> memoryview:

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from secretgate.engine.detector import Detector
-from secretgate.engine.dump_lines import DUMP_LINE, DUMP_OUTLINES, may_hold_dump
+from secretgate.engine.dump_lines import DUMP_LINE, may_hold_dump
+from secretgate.engine.dump_outlines import DUMP_OUTLINES
 from secretgate.engine.masks import MASK, apply_masks
 from secretgate.rules.config import Config
 from tests.support import fake, github_token
@@ -54,9 +55,10 @@ def test_a_strangers_token_is_masked_and_a_bom_and_a_stray_return_stay(command, 
 
 
 @pytest.mark.parametrize("command", DUMPS)
-def test_a_dump_in_much_other_output_is_masked_as_it_is_alone(command):
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le"])
+def test_a_dump_in_much_other_output_is_masked_as_it_is_alone(command, codec):
     value = fake("{alnum:32}")
-    log, lines = "a line of a log\n" * 20_000, dump(command, f"SALTED={value}\n".encode())
+    log, lines = "a line of a log\n" * 20_000, dump(command, f"SALTED={value}\n".encode(codec))
     assert MASK.search(alone := masked(lines, value))
     assert masked(log + lines, value).removeprefix(log) == alone
 
@@ -110,7 +112,8 @@ def test_the_quick_tests_pass_whatever_could_be_a_dump():
         if match := re.search(DUMP_LINE, text, re.ASCII):
             kinds.add(match.lastgroup)
             assert may_hold_dump(text), text
-            assert any(re.search(outline, text) for outline in DUMP_OUTLINES), text
+            if not re.search(r"[a-f]{2}|\t", text):  # as in a dump of text
+                assert any(re.search(outline, text) for outline in DUMP_OUTLINES), text
     assert len(kinds) >= 7
 
 
