@@ -35,7 +35,10 @@ _NETRC = quick(r"\b(?:machine[ \t]+[\w-]*+[.:]\S+|login[ \t]+\S+)\s+(?:\d+\s+)?$
 _USER_BEFORE = quick(
     r"""(?i)(?:user(?:_?name)?|login)["']? ?(?::|=>?) ?["'](?-i:(?!user)[a-z])[\w.@-]+["']"""
 )
+_USER_SETTING = quick(r"(?i)(?<![a-z])user(?:_?name)?=(?!user)[a-z][\w.@-]+[ &]$")  # as in a DSN
 _PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
+_NEXT_ENTRY = quick(r"""\n[ +]*- name:|\},\s*\{""")
+_IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite)\b")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _TRAILING_LETTERS = quick(r"[^\x00-\x7f]*+$")
 _DIGEST_SIZES = (32, 40, 64, 128)
@@ -78,9 +81,13 @@ class AssignmentReader:
             return ""  # a type, a permission or an enum's case
         if before.endswith(("checksum/", ":!", "[type=")):
             return ""  # Helm's annotation, a list of ciphers, or a CSS selector
+        if before.endswith(":") and "arn:" in before.rpartition(" ")[2]:
+            return ""  # part of a resource's name at AWS
         if self.space and (before.endswith("$") or (name.endswith("_pass") and not self.is_flag)):
             return ""  # a variable that is used, or where nginx passes a request to
         if self.pair and not _PAIR_LABEL.search(before) and not _NESTED.match(self.pair):
+            return ""
+        if self.pair and _NEXT_ENTRY.search(self.pair):
             return ""
         if self.assign and before.endswith(" ") and name.isalpha() and not self.in_code:
             previous = "".join(before.rsplit(None, 1)[-1:]).lstrip("\"'")
@@ -90,17 +97,24 @@ class AssignmentReader:
     def surroundings(self, promise: str, start: int, end: int) -> Features:
         """The further features of the place, for the value at `start:end`."""
         before, features = self.before, []
-        if before.endswith(("?", "&", "; ")) or "ookie" in before:
+        if (
+            before.endswith(("?", "&", "; "))
+            or "ookie" in before
+            or self.name.endswith(".sid")  # Express's session cookie
+            or (self.text.startswith(";", end) and _IN_COOKIE.match(self.text, end))
+        ):
             features.append("in_request")
         if self.link["quote"] in ('"', "'") and self.assign and self._is_beside_user():
             features.append("beside_user")
+        elif self.assign == "=" and not self.link["quote"] and "user" in before.lower():
+            features += ["beside_user"] * bool(_USER_SETTING.search(before))
         if self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign:
             features.append("record_key")
         is_next_word = start > self.value and self.text[start - 1] == " "
         is_prose = self.space and not (self.is_flag or self.is_variable or self.link["quote"])
         if is_prose or is_next_word:
             features.append("after_space")
-        if end - start == len(self.name) and self.text[start:end].lower() == self.name.lower():
+        if end - start <= len(self.name) and _letters(self.text[start:end]) == _letters(self.name):
             features.append("repeats_name")
         if end - start in _DIGEST_SIZES and promise != PASSWORD_NAME and not self.is_variable:
             features += ["among_digests"] * is_among_digests(self.search, start, end)
@@ -151,3 +165,7 @@ class AssignmentReader:
 
     def in_netrc(self) -> bool:
         return self.name == "password" and bool(self.space and _NETRC.search(*self.look_back()))
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")

@@ -22,6 +22,7 @@ _PHRASE = quick(r"[A-Za-z\d][\w!&*+-]*(?: [\w!&*+-]+){2,11}$")
 _OPEN_TAG = quick(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
 _ENDS_STRING = quick(r"\"(?:[,;:)\]}]|$)")
 _IS_LIST = quick(r";[A-Za-z]{3,}=")
+_TWO_WORDS = quick(r"[A-Za-z=_]++ [a-z]")
 _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
 
 
@@ -38,6 +39,8 @@ def bare_value(assignment: AssignmentReader) -> Value | None:
         is_alone = _LINE_END.match(text, end, end + 100) and text[end - 1] not in ":,;"
         is_named = assignment.is_flag or (assignment.space[0] == ":" and assignment.starts_line())
         return (start, end, LOOSE) if is_alone and is_named else None
+    if assignment.is_variable and assignment.assign == "= " and _goes_on_with_words(assignment):
+        return None  # the shell takes the variable for empty
     has_line = (
         not assignment.in_code
         and not link["close"]
@@ -50,6 +53,10 @@ def bare_value(assignment: AssignmentReader) -> Value | None:
     if assignment.before.endswith("${") and (assignment.assign[:1] != ":" or text[start] in "?+"):
         return None  # only ${NAME:-default} and its like hold a value
     return _inline(assignment, start)
+
+
+def _goes_on_with_words(assignment: AssignmentReader) -> bool:
+    return _TWO_WORDS.match(assignment.text, assignment.value) is not None
 
 
 def _setting(assignment: AssignmentReader, start: int) -> Value | None:
@@ -65,7 +72,8 @@ def _setting(assignment: AssignmentReader, start: int) -> Value | None:
         end -= value.endswith(";")  # it ends a directive
         if not assignment.is_spaced_value() and not assignment.among_settings():
             return None
-        if assignment.is_variable or assignment.in_netrc() or assignment.name in DIRECTIVES:
+        is_named = assignment.is_variable or assignment.is_flag or assignment.name in DIRECTIVES
+        if is_named or assignment.in_netrc():
             return start, end, LITERAL
         is_cell = assignment.name == "password" and assignment.space.startswith("  ")
         return start, end, LITERAL if is_cell else LOOSE
@@ -88,7 +96,8 @@ def _phrase(assignment: AssignmentReader, start: int) -> Value | None:
     )
     is_phrase = not is_command and _PHRASE.match(value) and assignment.among_settings()
     is_password = PASSWORD_NAME in name_features(assignment.name)
-    return (start, end, SETTING) if is_phrase and is_password else None
+    place = LOOSE if "#" in assignment.before else SETTING  # a comment may only describe it
+    return (start, end, place) if is_phrase and is_password else None
 
 
 def _inline(assignment: AssignmentReader, start: int) -> Value | None:
@@ -121,11 +130,19 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
         return None  # a mask in place of a number would break JSON
     is_argument = assignment.is_flag or assignment.is_variable
     sure = (tight and is_argument) or assignment.assign == ":-" or assignment.in_netrc()
+    if tight and _is_whole_property(assignment, end):
+        return start, end, LITERAL
     if assignment.in_code:
         is_text = sure or _in_string_or_comment(assignment)
         return (start, end, LOOSE) if is_text else None
     is_last = assignment.is_flag and assignment.space == " " and _LAST_ARGUMENT.match(text, end)
     return start, end, LITERAL if sure or is_last else LOOSE
+
+
+def _is_whole_property(assignment: AssignmentReader, end: int) -> bool:
+    """A string that holds just one setting, as in "db.password=value"."""
+    is_quoted = assignment.before.endswith('"') and assignment.text.startswith('"', end)
+    return is_quoted and "." in assignment.name
 
 
 def _in_string_or_comment(assignment: AssignmentReader) -> bool:

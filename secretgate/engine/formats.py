@@ -20,6 +20,8 @@ _SHORTEST_TRY = 64
 _USER_SECONDS, _USER_SECONDS_PER_CHARACTER = 1.0, 1e-6
 _RARE_PREFIX, _DIGEST_SIZE = 5, 96  # a shorter prefix turns up by chance among many digests
 _IN_DIGEST = quick(r"sha(?:256|384|512)[=-][\w+/-]*\Z")
+_LINE = 64  # of PEM
+_FULL_LINES = quick(r"(?<=\n)[A-Za-z\d+/]{64}\n[A-Za-z\d+/]{64}\n")
 _SURE_ENDS = " \n\"',"  # no token goes on past these
 
 
@@ -95,9 +97,9 @@ def _checked(search: Search, rule: Rule, matches: list[Match[str]]) -> Iterator[
             if text[end : end + 1] not in _SURE_ENDS:
                 value += rest_of_token(text, start, end)
             prefix = one_size or len(next(filter(match[0].__contains__, words), ""))
-            may_be_chance = prefix < _RARE_PREFIX and text[start - 1] in "=-+/_"
+            may_be_chance = prefix < _RARE_PREFIX and text[start - 1] in "=-+/_\n"
             if may_be_chance and _in_digest(text, start, rule):
-                search.note(start, rule, "it is part of a digest")
+                search.note(start, rule, "it is part of a digest, or of a block of base64")
                 continue
             done = start + len(value)
             yield Finding(line_parts(value, start), rule.id, confidence, VENDOR + prefix)
@@ -105,4 +107,5 @@ def _checked(search: Search, rule: Rule, matches: list[Match[str]]) -> Iterator[
 
 def _in_digest(text: str, start: int, rule: Rule) -> bool:
     digest = _IN_DIGEST.search(text, max(0, start - _DIGEST_SIZE), start)
-    return rule.matcher == PREFIX and digest is not None
+    is_in_block = text[start - 1] == "\n" and _FULL_LINES.match(text, max(0, start - _LINE - 1))
+    return rule.matcher == PREFIX and bool(digest or is_in_block)

@@ -86,7 +86,8 @@ def _promise(word: str, previous: str) -> str | None:
             is_harmless = first in WORDS.never or (len(ending) < 6 and first in WORDS.harmless)
             return None if is_harmless else _promise(ending, first)
     owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
-    return PASSWORD_NAME if owner != word and owner in WORDS.owners else None
+    is_owned = owner in WORDS.owners or (word.endswith("pwd") and owner.endswith(("root", "admin")))
+    return PASSWORD_NAME if owner != word and is_owned else None
 
 
 def _names_something_else(name: str, promise: str, before: list[str], after: list[str]) -> bool:

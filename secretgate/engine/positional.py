@@ -41,6 +41,7 @@ _PGPASS = quick(
     rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
 )
+_SQL_USER = quick(r"(?i)(?:create user|alter user|grant) [^\n;]*\Z")
 _CURL_OR_END = quick(r"curl |\n(?<!\\\n)(?<!\\\r\n)| \|\|? | && ")
 _URL_START = quick(r"""(?:https|wss):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
@@ -133,9 +134,22 @@ def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         done = max(done, span[1] if span else 0)
         if span and not text.startswith(("(", "["), span[1]):
             # "identified by" is also English, and a call's second argument may be anything.
-            sure = rule.matcher == "option" or text.startswith("IDENTIFIED", keyword)
+            sure = rule.matcher == "option" or _is_sql_grant(text, keyword)
             sure = sure and not text.startswith(("net", "Net"), keyword)  # also English
             yield from finding_at(search, rule, *span, PASSWORD_NAME, LITERAL if sure else ARGUMENT)
+
+
+def in_key_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    for _, hit in candidates:
+        if span := argument_span(search.text, hit.start("value")):
+            search.resume = span[1]
+            yield from finding_at(search, rule, *span, SECRET_NAME, ARGUMENT)
+
+
+def _is_sql_grant(text: str, keyword: int) -> bool:
+    if text.startswith("identified", keyword):
+        return _SQL_USER.search(text, max(0, keyword - _REACH), keyword) is not None
+    return text.startswith("IDENTIFIED", keyword)
 
 
 def in_late_options(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -184,6 +198,7 @@ MATCHERS = {
     "option": in_arguments,
     "late-option": in_late_options,
     "positional": in_arguments,
+    "key-argument": in_key_arguments,
     "phrase": in_phrases,
     "companion": beside_ids,
 }

@@ -15,6 +15,8 @@ from secretgate.rules.words import WORDS, words_of
 
 _CALL_START = quick(r"""\w\(\s*\\*["'][\w:]*$""")
 _CALL_END = quick(r"""\\*["']"?,?\s{0,40}\)""")
+_CONSTRUCTS = quick(r"(?:\bnew|=) $")
+_FETCHING = ("get", "find", "read", "load", "lookup", "create", "parse", "has", "is")
 _ITEM_END = quick(r"\s{0,40}[,\]}]")
 _PAIR_START = quick(r"""[\[({]\s*b?\\*["']$""")
 _PAIR_END = quick(r"""\\*["'],?\s{0,40}[\])}]""")
@@ -46,7 +48,7 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     is_setting = not link["close"] and assignment.starts_line() and assignment.among_settings()
     if is_setting:
         return *span, SETTING
-    return *span, ARGUMENT if "==" in link[0] else LITERAL
+    return *span, "compared" if "==" in link[0] else LITERAL
 
 
 def _place_in_call(assignment: AssignmentReader, end: int) -> str:
@@ -58,6 +60,8 @@ def _place_in_call(assignment: AssignmentReader, end: int) -> str:
         return "other_argument"  # a user's name often comes first, and getent takes only that
     if is_builder or first in ("set", "with"):
         return LITERAL
+    if _CONSTRUCTS.search(assignment.before) and method[:1].isupper() and first not in _FETCHING:
+        return ARGUMENT  # token = AccessToken("x")
     return "other_argument" if rest else ARGUMENT
 
 
@@ -70,6 +74,8 @@ def _second_argument(assignment: AssignmentReader, start: int, end: int) -> Valu
         return (start, end, "other_argument") if _CALL_END.match(assignment.text, end) else None
     if assignment.is_flag:
         return start, end, ARGUMENT
+    if assignment.text.startswith('":', end):
+        return None  # the name was a value, and this is the next key
     is_last = _CALL_END.match(assignment.text, end) or "default" in assignment.link["comma"]
     if is_last and _CALL_START.search(*assignment.look_back()):
         return start, end, LITERAL if assignment.is_variable else ARGUMENT

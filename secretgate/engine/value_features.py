@@ -30,7 +30,7 @@ _NOT_SECRETS = quick(
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|function\(
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
-        |(?:vault|env|file|ref\+\w+|secret|ssm|keyring|op|arn|urn|classpath|credential|workspace):)
+        |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace):)
     |(?P<a_mask>
         .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$)
@@ -44,14 +44,16 @@ _NOT_SECRETS = quick(
     |(?P<a_version_or_measure>
         [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
         |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
+    |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)[Ww]ith[A-Z]|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/
+        |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$)
     |(?P<a_hash_or_ciphertext>
-        \$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|[PHS])\$|\$\w{1,12}\$[\w=,./]+\$[\w./]{20}
-        |\{[\w@-]{3,}\}|ENC[\[(]
+        (?:[\w.-]++:)?(?:\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\$|\{S?SHA\})
+        |\$\w{1,12}\$[\w=,./]+\$[\w./]{20}|\{[\w@-]{3,}\}|ENC[\[(]|<enc|MASK-|\d\.[\w+/]{22}==\|
         |(?:sha\d+|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
         |\*[\dA-F]{40}$|md5[\da-f]{32}$|encrypted:|Ag[A-Za-z\d+/]{290})
     |(?P<public_by_design>
         pk_(?:live|test)_|pk-|pub[_-]|phc_|sb_publishable_|pk\.eyJ|(?:sk-)?(?:ssh|ecdsa)-|age1|AAAA[BCE]|-----
-        |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MCowBQ|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)
+        |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MFwwDQYJ|MCowBQ|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)
         |0x[\da-fA-F]{40}$)
     |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
         |[A-Za-z ]++\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z ]*$)
@@ -60,7 +62,7 @@ _NOT_SECRETS = quick(
 )
 _ID_SHAPE = quick(
     r"(?P<pgp_key_id>[\dA-F]{40}|[\dA-F]{16})$|(?P<hexadecimal>(?:0x)?(?:[\da-f]+|[\dA-F]+))$"
-    r"|(?P<uuid>(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
+    r"|(?P<uuid>(?:[a-z]++[:_-]){0,3}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
     # An identifier has no long piece, however odd its letters.
     r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|[a-z_]{3,}=[^=]"
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
@@ -76,6 +78,12 @@ _CODE = quick(
     r"|[a-z_/]+#[a-z_]+$|[\w\\]+Controller[@#:]|"
     + _DOTTED_TYPE
     + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*\??[,;]$|\D*[:.]$|.*:$"
+)
+# What programs fill in, join and escape. People put none of this in a password.
+_MACHINE_TEXT = quick(
+    r"""(?x)([#@%!])\1++[A-Za-z]|\w+(?::[\w.-]+){2,}+(?![^\w])|\d+:\d+$|:[A-Z_]+$|[A-Z_]+=\w|[?&]\w+=
+    |\w+\)$|\w+\(\d+\),|/[A-Za-z]+/\w|[A-Z_]+(?:,[A-Z_]+)++$
+    |.*?(?:\$\(|\)\.\w|%[A-Z_]{3,}%|\{[$\d][\w!]*\}|\.(?:png|svg|gif|jpg)\?|(?:\\(?:x[\da-f]{2}|\d{3}).*?){2})"""
 )
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 _SUBJECTS = ("password", "passphrase", "secret", "token", "key", "credentials")
@@ -96,10 +104,19 @@ def value_features(value: str) -> tuple[str, ...]:
     shape = match.lastgroup if (match := _ID_SHAPE.match(value)) else None
     # Dates and serial numbers would pass for random, so only a number's start counts.
     bits = surprise(value if shape and shape != "short_pieces" else _LONG_NUMBER.sub("", value))
-    if bits < len(value) and is_filler(value):
+    if (bits < len(value) and is_filler(value)) or _is_counting(value, shape):
         return ("filler",)
     features = _random_features(value, bits, shape) or _chosen_features(value, bits)
     return ("short", *features) if len(value) < _SHORT else features
+
+
+def _is_counting(value: str, shape: str | None) -> bool:
+    """As the bytes 00 01 02 of a test vector do."""
+    if shape not in ("hexadecimal", "pgp_key_id") or len(value) % 2 or len(value) < 16:
+        return False
+    data = bytes.fromhex(value.removeprefix("0x"))
+    steps = {data[at + 1] - data[at] for at in range(len(data) - 1)}
+    return len(steps) * 4 < len(data) - 4
 
 
 def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...]:
@@ -120,6 +137,8 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
         return (level,)
     if shape == "pgp_key_id":
         return level, "hexadecimal", shape
+    if shape == "short_pieces" and _SYMBOL.search(value):
+        return level, shape, "with_symbols"
     return (level, shape) if shape else (level,)
 
 
@@ -159,7 +178,7 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "stock_with_number": is_stock and not (is_complex and len(value) > 11),
         "placeholder_word": not WORDS.placeholder.isdisjoint(pieces),
         "starts_with_placeholder": not WORDS.placeholder.isdisjoint(pieces[:1]),
-        "like_code": not is_phrase and _CODE.match(value),
+        "like_code": not is_phrase and (_CODE.match(value) or _MACHINE_TEXT.match(value)),
         "sentence": is_phrase and _is_sentence(value, pieces, is_stock),
         "function_word": is_phrase and not WORDS.function_words.isdisjoint(pieces),
         "not_ascii": not value.isascii() and (is_phrase or not has_digit),
