@@ -81,6 +81,8 @@ class AssignmentReader:
             return ""  # a type, a permission or an enum's case
         if before.endswith(("checksum/", ":!", "[type=")):
             return ""  # Helm's annotation, a list of ciphers, or a CSS selector
+        if name in ("nodekey", "discokey", "mkey") and self.assign == ":":
+            return ""  # how Tailscale writes its public keys
         if before.endswith(":") and "arn:" in before.rpartition(" ")[2]:
             return ""  # part of a resource's name at AWS
         if self.space and (before.endswith("$") or (name.endswith("_pass") and not self.is_flag)):

@@ -27,6 +27,7 @@ _WORD = quick(r"\S+")
 _QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|"")*+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
 _SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b")
 _UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
+_TYPES = frozenset(["string", "String", "str", "int", "bool", "boolean"])
 _STRAY_LINES = 2  # a table goes on past so many lines in a row that do not fit
 _LONGEST_TITLE = 4096
 
@@ -60,7 +61,7 @@ class _Table:
         self.is_numbered = bool(number)  # a tool has put something before each line
         self.start = number.end() if number else start + text.startswith("\ufeff", start)
         below = self._line_at(end + 1)
-        self.is_underlined = bool(below.strip() and _RULER.fullmatch(below))
+        self.is_underlined = bool(below.strip("| \t\r") and _RULER.fullmatch(below))
         if separator:
             self.headings = self._split(self.start, end)
         else:
@@ -86,6 +87,8 @@ class _Table:
         text, names = self.text, [name for name in self.names if name]
         if len(names) < 2 or any(name.isdigit() or name.count(" ") > 3 for name in names):
             return False
+        if not _TYPES.isdisjoint(names):
+            return False  # a row in a list of settings or fields
         is_prose = any(" " in name and name.islower() for name in names)
         if not self.separator and (is_prose or len(self.columns) == len(names)):
             return False

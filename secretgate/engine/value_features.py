@@ -30,10 +30,10 @@ _NOT_SECRETS = quick(
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|function\(
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
-        |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace):)
+        |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace|npm):)
     |(?P<a_mask>
         .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
-        |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$)
+        |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Z]++\*\*$)
     |(?P<a_path_or_address>
         [a-z][a-z\d+.-]*://|unix:|jdbc:|\*+/|(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$
         |(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]
@@ -45,16 +45,17 @@ _NOT_SECRETS = quick(
         [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
         |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
     |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)[Ww]ith[A-Z]|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/
-        |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$)
+        |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?i:(?:idx|uniq)_[\da-f]++$))
     |(?P<a_hash_or_ciphertext>
-        (?:[\w.-]++:)?(?:\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\$|\{S?SHA\})
+        (?:[\w.-]++:)?(?:\{S?SHA\}
+          |[\\$]?\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\\?\$)
         |\$\w{1,12}\$[\w=,./]+\$[\w./]{20}|\{[\w@-]{3,}\}|ENC[\[(]|<enc|MASK-|\d\.[\w+/]{22}==\|
         |(?:sha\d+|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
         |\*[\dA-F]{40}$|md5[\da-f]{32}$|encrypted:|Ag[A-Za-z\d+/]{290})
     |(?P<public_by_design>
         pk_(?:live|test)_|pk-|pub[_-]|phc_|sb_publishable_|pk\.eyJ|(?:sk-)?(?:ssh|ecdsa)-|age1|AAAA[BCE]|-----
         |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MFwwDQYJ|MCowBQ|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)
-        |0x[\da-fA-F]{40}$)
+        |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA)
     |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
         |[A-Za-z ]++\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z ]*$)
     |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
@@ -62,7 +63,7 @@ _NOT_SECRETS = quick(
 )
 _ID_SHAPE = quick(
     r"(?P<pgp_key_id>[\dA-F]{40}|[\dA-F]{16})$|(?P<hexadecimal>(?:0x)?(?:[\da-f]+|[\dA-F]+))$"
-    r"|(?P<uuid>(?:[a-z]++[:_-]){0,3}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
+    r"|(?P<uuid>(?:[a-z][a-z\d]{0,11}+[:_-]){0,3}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
     # An identifier has no long piece, however odd its letters.
     r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|[a-z_]{3,}=[^=]"
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
@@ -70,8 +71,11 @@ _ID_SHAPE = quick(
 _TOKEN_TEXT = quick(r"[\w.-]+$")
 _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
-_DOTTED_TYPE = r"(?:[a-z]{2,12}\.)+[A-Z][A-Za-z]{2,}$|[A-Za-z_-]{2,}(?:\.[A-Za-z_-]{2,}){2,}$"
-_TYPE_NAME = quick(_DOTTED_TYPE)
+_DOTTED_TYPE = (
+    r"(?:[a-z]{2,12}\.)+[A-Z][A-Za-z]{2,}$"
+    r"|[A-Za-z_-]{2,}\d?(?:\.[A-Za-z_-]{2,}\d?)+[.:][A-Za-z_-]{2,}$"
+)
+_IDENTIFIER = quick(_DOTTED_TYPE + r"|[a-z]{2,}(?:[A-Z][a-z]{3,})++[A-Z]{2,4}$")
 _CODE = quick(
     r"[A-Z\d]+_[A-Z\d_-]+$|[-_]|[a-z_]+=|[\w.]+(?:\(.*\)|\[.*\]);?$|\w+::?[A-Za-z:]+$|\+\w+\+$"
     r"|[a-z]+\|[a-z]|V\d(?:alpha|beta)?\d?(?:[A-Z]+[a-z]+){3,}$|#[a-z]+(?:[-_][a-z]+)+$"
@@ -82,7 +86,7 @@ _CODE = quick(
 # What programs fill in, join and escape. People put none of this in a password.
 _MACHINE_TEXT = quick(
     r"""(?x)([#@%!])\1++[A-Za-z]|\w+(?::[\w.-]+){2,}+(?![^\w])|\d+:\d+$|:[A-Z_]+$|[A-Z_]+=\w|[?&]\w+=
-    |\w+\)$|\w+\(\d+\),|/[A-Za-z]+/\w|[A-Z_]+(?:,[A-Z_]+)++$
+    |\w+\)$|\w+\(\d+\),|/[A-Za-z]+/\w|[A-Z_]+(?:,[A-Z_]+)++$|[\w.-]+,[a-z]{3,}=\w
     |.*?(?:\$\(|\)\.\w|%[A-Z_]{3,}%|\{[$\d][\w!]*\}|\.(?:png|svg|gif|jpg)\?|(?:\\(?:x[\da-f]{2}|\d{3}).*?){2})"""
 )
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
@@ -131,7 +135,7 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
         level = "random"
     else:
         level = "long_and_random" if len(value) >= _LONG else "very_random"
-    if level == "random" and (_is_stock(value) or _TYPE_NAME.match(value)):
+    if level == "random" and (_is_stock(value) or _IDENTIFIER.match(value)):
         return ()
     if shape == "short_pieces" and bits >= len(value) >= 12 and _TOKEN_TEXT.match(value):
         return (level,)
