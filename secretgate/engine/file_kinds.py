@@ -20,6 +20,7 @@ _SAMPLE_SUFFIXES = " dist snap spec stories template "  # at the start, they nam
 _SAMPLE_STARTS = ("docs_", "example_", "examples_", "examples-", "tests_", "tests-", "test_")
 _TRANSLATIONS = """ i18n intl l10n lang langs languages locale locales localization localisation
 messages translation translations """
+_DOTENV_NAMES = (".envrc", ".flaskenv", ".dev.vars", ".renviron", ".secrets")
 
 
 def _among(word: str, words: str) -> bool:
@@ -41,7 +42,7 @@ def _words(name: str) -> list[str]:
 
 def is_dotenv(path: str) -> bool:
     name = _name(path)
-    if name in (".env", ".envrc", ".flaskenv", ".dev.vars") or name.endswith(".env"):
+    if name in _DOTENV_NAMES or name.endswith(".env"):
         return True
     return name.startswith((".env.", ".env-", ".env_")) and not is_code(path)
 

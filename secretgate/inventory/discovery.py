@@ -68,6 +68,8 @@ class Discovery:
             wanted |= {
                 p: (found[p], standing) for p, standing in self._standings(top, found).items()
             }
+            if top:  # a remote's address may hold a token
+                wanted[f"{top}/.git/config"] = CONFIGURATION, _OWN
         outside = dict.fromkeys(declared.outside_files(), DECLARED) if declared else {}
         wanted |= {path: (kind, _OWN) for path, kind in (outside | home_files(locations)).items()}
 

@@ -72,12 +72,8 @@ class Extraction:
             if len(raw) > _LONGEST_VALUE or len(self._places) >= MOST_PLACES:
                 continue
             is_secret = self._add_if_secret(name, written, _narrowed((place,), raw, written))
-            if (
-                not is_secret
-                and not self._is_tracked
-                and hunting.is_ordinary_password(name, written)
-            ):
-                self._places[name, written] = name, ENTRY, 0, _narrowed((place,), raw, written)
+            if not is_secret and not self._is_tracked:
+                self._add_if_likely(name, written, _narrowed((place,), raw, written))
             if any(map(written.__contains__, "\\$#'\"\r;")):
                 is_composite = bool(composite.members(written))
                 for loader, value in dotenv.readings(raw).items():
@@ -86,6 +82,13 @@ class Extraction:
                     steps = _narrowed((place,), raw, value) if value in raw else (place, loader)
                     if not is_secret or hunting.is_unusual(value):
                         self._add_if_secret(name, value, steps)
+
+    def _add_if_likely(self, name: str, value: str, steps: Steps) -> None:
+        """What no rule would call a secret, but is one in the user's own dotenv file."""
+        if hunting.is_ordinary_password(name, value):
+            self._places[name, value] = name, ENTRY, 0, steps
+        elif hunting.is_key_under_dull_name(name, value):
+            self._add(name, value, steps)
 
     def _add_settings(self, text: str, settings: list[dotenv.Assignment], kind: str) -> None:
         for setting in settings[:MOST_PLACES]:

@@ -24,6 +24,7 @@ _ANY_SECRET = "".join([f"{letter}{n}" for n, letter in enumerate("qZxJkVwQzXjK")
 _NAME = quick(
     r"(?:(?:[A-Z]{2,}+|[a-z]++\d[a-z]++|[a-z]*+(?:[A-Z][a-z]{2,}+)*+)\d*+(?:[-_. ]|!?\Z))++"
 )
+_GENERATED_KEY = quick(r"(?=.*[g-z])(?=.*[G-Z])(?=.*\d)[A-Za-z\d+/]{24,200}={0,2}")
 _ODD_CASE = quick(r"[a-z][A-Z](?![a-z])|[A-Z]{2}[a-z]|[a-z][A-Z][a-z]?[A-Z]")
 _SYMBOL = quick(r"[^\w .-]")
 _ADDRESS = quick(r"://|\.[a-z]{2,}(?:[:,/]\w*)?\Z")
@@ -63,6 +64,14 @@ def is_unnamed_secret(value: str) -> bool:
     """Whether a value is one in a file of secrets, although its name says nothing."""
     is_long = len(value) >= _SHORTEST_UNNAMED
     return is_long and is_random(value) and secret_in(_ANY_PASSWORD, value) is not None
+
+
+def is_key_under_dull_name(name: str, value: str) -> bool:
+    """As in `MISTRAL=...`. Ids are mostly hexadecimal or prefixed, or their names say so."""
+    words = words_of(name)
+    lists = WORDS.about, WORDS.harmless, WORDS.never, WORDS.ids, WORDS.identified
+    is_dull = all(listed.isdisjoint(words) for listed in lists)
+    return is_dull and bool(_GENERATED_KEY.fullmatch(value)) and is_unnamed_secret(value)
 
 
 def is_random_member(value: str) -> bool:

@@ -21,7 +21,10 @@ _NAMED_FOR_SECRET = (
     *("api_key", "api-key", "secret_key", "secret-key", "private_key", "private-key"),
 )
 _SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-_CONFIGURATION_ENDS = (".json", ".jsonc", ".tfvars", ".tfstate", ".xml", ".plist", ".xcconfig")
+_CONFIGURATION_ENDS = (
+    *(".json", ".jsonc", ".tfvars", ".tfstate", ".xml", ".plist", ".xcconfig"),
+    *(".ps1", ".bat", ".cmd"),
+)
 _CONFIGURATION_WORDS = ("secret", "credential", "settings", "config", "local", "env", ".tf")
 _DEPENDENCY_FOLDERS = (
     *(".git", ".hg", ".svn", "node_modules", "bower_components", "site-packages", "vendor", "Pods"),

@@ -59,6 +59,12 @@ def place(box, name, text):
         ("deploy/.api_key", VALUE),
         ("jwt.secret", VALUE),
         ("secrets/db.txt", f"{VALUE}\n"),
+        (".env", f"MISTRAL={VALUE}\n"),
+        (".secrets", LINE),
+        (".Renviron", LINE),
+        ("env.ps1", f'$env:API_KEY = "{VALUE}"\n'),
+        (".git/config", f'[remote "up"]\n\turl = https://mira:{VALUE}@git.internal/a.git\n'),
+        ("~/.gitconfig", f"[github]\n\ttoken = {VALUE}\n"),
         ("~/.aws/credentials", f"[default]\naws_secret_access_key = {VALUE}\n"),
         ("~/.netrc", f"machine a.internal login mira password {VALUE}\n"),
         ("~/.pgpass", f"db:5432:shop:mira:{VALUE}\n"),
@@ -239,6 +245,9 @@ def test_an_ordinary_value_is_masked_only_as_its_own_entry(box, value):
         ("NEXT_PUBLIC_MAPS_KEY", "{alnum:32}"),
         ("SECRET_NAME", "shop-{alnum:16}"),
         ("GIT_COMMIT", "{hex:40}"),
+        ("OAUTH_CLIENT_ID", "{alnum:32}"),
+        ("BUDGET_SHEET", "{alnum:44}"),
+        ("STRIPE_MONTHLY", "price_{alnum:24}"),
     ],
 )
 def test_values_that_could_turn_up_by_chance_are_not_hunted(box, name, template):
