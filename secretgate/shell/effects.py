@@ -104,6 +104,21 @@ def _download(step: Step, disk: VirtualDisk) -> None:
             disk.rework(name, step.cwd, None, [])
 
 
+def _fetch(step: Step, disk: VirtualDisk) -> None:
+    """A copy from a bucket or a container, whose path has a colon."""
+    source, target = ["", "", *step.options.operands][-2:]
+    if step.meets("cp|mv|copy|copyto|scp|get") and ":" in source and ":" not in target:
+        if files.is_folder(paths.absolute(target, step.cwd)):
+            target += "/" + paths.name(source.rpartition(":")[2])
+        if target != "-" and not target.endswith("/") and not step.meets("--dry*"):
+            disk.rework(target, step.cwd, None, [])
+
+
+def _pull(step: Step, disk: VirtualDisk) -> None:
+    """`vercel env pull` replaces a dotenv file."""
+    disk.rework("".join(step.options.operands[2:3]) or ".env.local", step.cwd, None, [])
+
+
 def _key(step: Step, disk: VirtualDisk) -> None:
     if not step.options.has("-l -y -e -F"):  # these only read it
         _output(step, disk)
@@ -216,6 +231,7 @@ _EFFECTS: dict[str, Callable[[Step, VirtualDisk], None]] = {
     "copy": _copy,
     "dd": _dd,
     "download": _download,
+    "fetch": _fetch,
     "find": _find,
     "git": lambda step, disk: apply_git_effects(step, disk),
     "in-place": _in_place,
@@ -223,6 +239,7 @@ _EFFECTS: dict[str, Callable[[Step, VirtualDisk], None]] = {
     "operands": lambda step, disk: _rewrite(step.options.operands, step, disk),
     "output": _output,
     "patch": _patch,
+    "pull": _pull,
     "remove": _remove,
     "remove-empty": _remove_empty,
     "sed": lambda step, disk: Sed(step).edit_files(disk),

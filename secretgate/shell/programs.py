@@ -65,6 +65,7 @@ _ENTRIES = {
     "timeout": Program("-s -k --signal --kill-after", wraps=ALWAYS),
     "xargs": Program("-I -n -P -L -d -s -a -E", wraps=ALWAYS),
     "npx bunx": Program("-p --package", wraps=ALWAYS),
+    "shx": Program(wraps=ALWAYS),
     "exec": Program("-a", wraps=ALWAYS),
     "command builtin nohup time setsid stdbuf busybox caffeinate": Program(wraps=ALWAYS),
     "uvx": Program(_UV, wraps=ALWAYS),
@@ -87,11 +88,15 @@ _ENTRIES = {
         opaque="*>*|*system*|-f",
     ),
     "jq": Program(runs="code", builds=True, when="*+*", shows="filter", reveals=".*<secret>"),
-    "docker docker-compose podman": Program(runs="container"),
+    "docker docker-compose podman": Program(
+        runs="container", writes="fetch", when="cp", opaque=ALWAYS
+    ),
     "kubectl oc": Program(
         "-n --namespace -c --container",
         runs="container",
         sends="copy",
+        writes="fetch",
+        opaque=ALWAYS,
         when="cp",
         reveals="create token|get secret* *.data*|auth token|whoami -t|whoami --show-token",
         encoded_secrets="get secret* -o*|get secret* --output*|get secret* --template*",
@@ -161,6 +166,10 @@ _ENTRIES = {
         "-o --output", writes="output", output="-o --output", when="-o|--output*", opaque=ALWAYS
     ),
     "ssh-keygen": Program("-f -t -C -N", writes="key", output="-f", opaque=ALWAYS),
+    "mkcert": Program("-key-file -cert-file", writes="output", output="-key-file", opaque=ALWAYS),
+    "vercel vc": Program(
+        "--environment --git-branch --scope -S", writes="pull", when="env pull", opaque=ALWAYS
+    ),
     "find": Program(
         "-name -iname",
         writes="find",
@@ -216,15 +225,21 @@ _ENTRIES = {
     "sftp ftp lftp": Program("-i -o -P -F -J -b -e -c", sends="put"),
     "scp": Program("-i -o -P -F -J -l", writes="copy", sends="copy", opaque=ALWAYS),
     "rsync": Program(f"-e -f {_FILTER_RULES}", writes="copy", sends="copy", opaque=ALWAYS),
-    "gsutil rclone s3cmd azcopy": Program(f"-x {_FILTER_RULES}", sends="copy"),
+    "gsutil rclone s3cmd azcopy": Program(
+        f"-x {_FILTER_RULES}", sends="copy", writes="fetch", opaque=ALWAYS
+    ),
     "gcloud": Program(
         sends="copy",
+        writes="fetch",
+        opaque=ALWAYS,
         when="cp|mv|rsync|scp",
         reveals="print-access-token|print-identity-token|print-refresh-token|secrets access",
     ),
     "aws": Program(
         f"--body --profile --region --acl --endpoint-url {_FILTER_RULES}",
         sends="copy",
+        writes="fetch",
+        opaque=ALWAYS,
         attaches="--body",
         when="cp|mv|sync|--body",
         reveals="configure get *<secret>|get-login-password|generate-db-auth-token"
@@ -256,7 +271,14 @@ _ENTRIES = {
     "glab fly flyctl turso databricks": Program(reveals="auth token"),
     "doppler": Program(reveals="auth token|secrets get"),
     "heroku": Program(reveals="auth:token|config:get <secret>"),
-    "op": Program(reveals="read"),
+    "op": Program(
+        "-i --in-file -o --out-file",
+        reveals="read",
+        writes="output",
+        output="-o --out-file",
+        when="-o|--out-file*",
+        opaque=ALWAYS,
+    ),
     "vault": Program(reveals="print token|-field*|--field"),
     "pass gopass": Program(reveals="show|*/*"),
     "bw": Program(reveals="get password|get totp"),
