@@ -42,7 +42,7 @@ _IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _TRAILING_LETTERS = quick(r"[^\x00-\x7f]*+$")
 _DIGEST_SIZES = (32, 40, 64, 128)
-DIRECTIVES = ("requirepass", "masterauth")
+DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
 _AMBIGUOUS = ("pass", "pw", "pwd")
 
 

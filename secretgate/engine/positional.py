@@ -41,6 +41,8 @@ _PGPASS = quick(
     rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
 )
+_ARGUMENTS = quick(r"""(?:[^\n;(){}\[\]"']++|"[^\n"]*+"|'[^\n']*+'|\([^\n()]*+\)|["'])*+""")
+_LATER_STRING = quick(r""", ?(?:Some\()?(["'])([^\s"']{8,}+)\1(?! ?(?::|=>))""")
 _SQL_USER = quick(r"(?i)(?:create user|alter user|grant) [^\n;]*\Z")
 _CURL_OR_END = quick(r"curl |\n(?<!\\\n)(?<!\\\r\n)| \|\|? | && ")
 _URL_START = quick(r"""(?:https|wss):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")
@@ -146,6 +148,15 @@ def in_key_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iter
             yield from finding_at(search, rule, *span, SECRET_NAME, ARGUMENT)
 
 
+def among_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """Any string but the first, which names a host, a user or an algorithm."""
+    for _, hit in candidates:
+        call = _ARGUMENTS.match(search.text, hit.start("value"), hit.end() + _REACH)
+        search.resume = end = call.end() if call else 0
+        for string in _LATER_STRING.finditer(search.text, hit.start("value"), end):
+            yield from finding_at(search, rule, *string.span(2), SECRET_NAME, "among_arguments")
+
+
 def _is_sql_grant(text: str, keyword: int) -> bool:
     if text.startswith("identified", keyword):
         return _SQL_USER.search(text, max(0, keyword - _REACH), keyword) is not None
@@ -199,6 +210,7 @@ MATCHERS = {
     "late-option": in_late_options,
     "positional": in_arguments,
     "key-argument": in_key_arguments,
+    "any-argument": among_arguments,
     "phrase": in_phrases,
     "companion": beside_ids,
 }

@@ -38,7 +38,10 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
         if not assignment.is_spaced_value():
             return None
         return *span, LITERAL if assignment.is_flag or assignment.name == "PASSWORD" else LOOSE
-    if assignment.opens_list():
+    is_jsx = link[0].startswith("={", len(link["tail"])) and assignment.text.startswith(
+        "}", span[1] + 1
+    )
+    if assignment.opens_list() and not is_jsx:
         is_item = _ITEM_END.match(assignment.text, span[1] + 1)
         return (*span, LOOSE) if is_item and link["tail"][:1] in ("s", "S") else None
     if assignment.before.rstrip("\\\"'").endswith("? " if not link["close"] else ("? ", "?")):

@@ -19,7 +19,7 @@ _LOCAL_MATCHERS = (
     *FORMATS,
     *DECODERS,
     *("named", "url", "url-path", "dsn", "scheme", "option", "positional", "phrase", "pgpass"),
-    "key-argument",
+    *("key-argument", "any-argument"),
 )
 _TABLE, _SQL, _OTHER = "column", "sql-row", "other"
 _END_OF_SQL_STRING = quick(r"'\s*[,)]")
