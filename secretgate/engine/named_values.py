@@ -54,7 +54,8 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         for start, end, place in values:
             context = *name, place, *assignment.surroundings(name[0], start, end), *file_features
             for finding in finding_at(search, rule, start, end, *context):
-                search.resume = max(search.resume, end)
+                if "{" not in link[0] and "\n" not in link[0]:  # such a link may hold other names
+                    search.resume = max(search.resume, end)
                 yield finding
 
 

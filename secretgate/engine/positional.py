@@ -42,7 +42,7 @@ _PGPASS = quick(
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
 )
 _ARGUMENTS = quick(r"""(?:[^\n;(){}\[\]"']++|"[^\n"]*+"|'[^\n']*+'|\([^\n()]*+\)|["'])*+""")
-_LATER_STRING = quick(r""", ?(?:Some\()?(["'])([^\s"']{8,}+)\1(?! ?(?::|=>))""")
+_LATER_STRING = quick(r""", ?(?:Some\()?(["'])(?![,:\]}])([^\s"'\\]{8,}+)\1(?! ?(?::|=>))""")
 _SQL_USER = quick(r"(?i)(?:create user|alter user|grant) [^\n;]*\Z")
 _CURL_OR_END = quick(r"curl |\n(?<!\\\n)(?<!\\\r\n)| \|\|? | && ")
 _URL_START = quick(r"""(?:https|wss):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")

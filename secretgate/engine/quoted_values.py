@@ -38,10 +38,7 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
         if not assignment.is_spaced_value():
             return None
         return *span, LITERAL if assignment.is_flag or assignment.name == "PASSWORD" else LOOSE
-    is_jsx = link[0].startswith("={", len(link["tail"])) and assignment.text.startswith(
-        "}", span[1] + 1
-    )
-    if assignment.opens_list() and not is_jsx:
+    if assignment.opens_list() and not _is_jsx_attribute(assignment, span[1]):
         is_item = _ITEM_END.match(assignment.text, span[1] + 1)
         return (*span, LOOSE) if is_item and link["tail"][:1] in ("s", "S") else None
     if assignment.before.rstrip("\\\"'").endswith("? " if not link["close"] else ("? ", "?")):
@@ -52,6 +49,11 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     if is_setting:
         return *span, SETTING
     return *span, "compared" if "==" in link[0] else LITERAL
+
+
+def _is_jsx_attribute(assignment: AssignmentReader, end: int) -> bool:
+    in_braces = assignment.link["wrapper"] == "{" and assignment.text.startswith("}", end + 1)
+    return in_braces and assignment.assign == "="
 
 
 def _place_in_call(assignment: AssignmentReader, end: int) -> str:

@@ -44,7 +44,7 @@ _NOT_SECRETS = quick(
     |(?P<a_version_or_measure>
         [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
         |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
-    |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)[Ww]ith[A-Z]|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/
+    |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)[Ww]ith[A-Z]|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?i:(?:idx|uniq)_[\da-f]++$))
     |(?P<a_hash_or_ciphertext>
         (?:[\w.-]++:)?(?:\{S?SHA\}
