@@ -9,8 +9,10 @@ from typing import Any
 from secretgate.engine.finding import Finding
 from secretgate.engine.known_matches import known_findings, verbatim
 from secretgate.engine.known_value import SEED, KnownValue, squeeze
+from secretgate.rules.pattern import quick
 
-_SPELLED_NULS = {"\\x00": b"x00", "\\u0000": b"u0000", "^@": b"^@"}  # each, and its squeezed form
+# Each pattern stands under its first character, to which a search can skip.
+_SPELLED_NULS = {"\\": quick(r"\\(x00|u0000).\\\1.\\\1"), "^": quick(r"\^(@).\^@.\^@")}
 _GRAM = 4  # bytes that are looked up as one integer
 _BLOCK = 512  # grams that are looked up in one call
 # Hyperscan compiles this many literals in the time that 150 KB of text take to look up. For more
@@ -31,9 +33,8 @@ class SeedTable:
 
     def find(self, text: str, hyperscan: Any = None) -> list[Finding]:
         """`hyperscan` is that library, if it is loaded already."""
+        text = _with_plain_nuls(text)
         data, joined = squeeze(text), self._joined
-        if (plain := _with_plain_nuls(text, data)) is not text:
-            text, data = plain, squeeze(plain)
         if len(data) < len(joined) and not self._grams:
             # Indexing costs more than looking up, so only the values that may be there get it.
             in_text = _grams(data)
@@ -54,10 +55,11 @@ class SeedTable:
         return found
 
 
-def _with_plain_nuls(text: str, squeezed: bytes) -> str:
+def _with_plain_nuls(text: str) -> str:
     """UTF-16 as Python, JSON or `cat -v` shows it has a spelled NUL after each character."""
-    for spelled, sign in _SPELLED_NULS.items():
-        if sign in squeezed and text.count(spelled) >= SEED:  # bytes are the quicker to search
+    for sign, pattern in _SPELLED_NULS.items():
+        while sign in text and (match := pattern.search(text)):
+            spelled = sign + match[1]
             text = text.replace(spelled, "\0" * len(spelled))
     return text
 
