@@ -41,6 +41,7 @@ _NEXT_ENTRY = quick(r"""\n[ +]*- name:|\},\s*\{""")
 _IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite)\b")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _TRAILING_LETTERS = quick(r"[^\x00-\x7f]*+$")
+_CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
 _DIGEST_SIZES = (32, 40, 64, 128)
 DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
 _AMBIGUOUS = ("pass", "pw", "pwd")
@@ -110,6 +111,8 @@ class AssignmentReader:
             features.append("beside_user")
         elif self.assign == "=" and not self.link["quote"] and "user" in before.lower():
             features += ["beside_user"] * bool(_USER_SETTING.search(before))
+        if (self.link["wrapper"] or "").endswith(_CONVERSIONS):
+            features.append("maybe_encoding")
         if self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign:
             features.append("record_key")
         is_next_word = start > self.value and self.text[start - 1] == " "
