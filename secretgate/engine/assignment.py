@@ -107,10 +107,8 @@ class AssignmentReader:
             or (self.text.startswith(";", end) and _IN_COOKIE.match(self.text, end))
         ):
             features.append("in_request")
-        if self.link["quote"] in ('"', "'") and self.assign and self._is_beside_user():
+        if self._is_beside_user():
             features.append("beside_user")
-        elif self.assign == "=" and not self.link["quote"] and "user" in before.lower():
-            features += ["beside_user"] * bool(_USER_SETTING.search(before))
         if (self.link["wrapper"] or "").endswith(_CONVERSIONS):
             features.append("maybe_encoding")
         if self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign:
@@ -147,6 +145,11 @@ class AssignmentReader:
         return (self.link["wrapper"] or "").rstrip().endswith(("[", "{"))
 
     def _is_beside_user(self) -> bool:
+        if not self.link["quote"]:
+            may_follow = self.assign == "=" and "user" in self.before.lower()
+            return may_follow and bool(_USER_SETTING.search(self.before))
+        if self.link["quote"] not in ('"', "'") or not self.assign:
+            return False
         text, low, high = self.look_back()
         near = text[low:high].lower()  # most calls can then do without the pattern
         return ("user" in near or "login" in near) and bool(_USER_BEFORE.search(text, low, high))

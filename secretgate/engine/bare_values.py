@@ -128,10 +128,10 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
         end -= 1
     if link["close"] and not text[start:end].strip("0123456789.eE+-"):
         return None  # a mask in place of a number would break JSON
-    is_argument = assignment.is_flag or assignment.is_variable
-    sure = (tight and is_argument) or assignment.assign == ":-" or assignment.in_netrc()
     if tight and _is_whole_property(assignment, end):
         return start, end, LITERAL
+    is_argument = assignment.is_flag or assignment.is_variable
+    sure = (tight and is_argument) or assignment.assign == ":-" or assignment.in_netrc()
     if assignment.in_code:
         is_text = sure or _in_string_or_comment(assignment)
         return (start, end, LOOSE) if is_text else None

@@ -98,14 +98,15 @@ def _checked(search: Search, rule: Rule, matches: list[Match[str]]) -> Iterator[
                 value += rest_of_token(text, start, end)
             prefix = one_size or len(next(filter(match[0].__contains__, words), ""))
             may_be_chance = prefix < _RARE_PREFIX and text[start - 1] in "=-+/_\n"
-            if may_be_chance and _in_digest(text, start, rule):
+            if may_be_chance and rule.matcher == PREFIX and _is_inside_base64(text, start):
                 search.note(start, rule, "it is part of a digest, or of a block of base64")
                 continue
             done = start + len(value)
             yield Finding(line_parts(value, start), rule.id, confidence, VENDOR + prefix)
 
 
-def _in_digest(text: str, start: int, rule: Rule) -> bool:
-    digest = _IN_DIGEST.search(text, max(0, start - _DIGEST_SIZE), start)
-    is_in_block = text[start - 1] == "\n" and _FULL_LINES.match(text, max(0, start - _LINE - 1))
-    return rule.matcher == PREFIX and bool(digest or is_in_block)
+def _is_inside_base64(text: str, start: int) -> bool:
+    """In a digest, or at the start of a line in a block such as a certificate."""
+    if _IN_DIGEST.search(text, max(0, start - _DIGEST_SIZE), start):
+        return True
+    return text[start - 1] == "\n" and bool(_FULL_LINES.match(text, max(0, start - _LINE - 1)))

@@ -65,7 +65,7 @@ def _place_in_call(assignment: AssignmentReader, end: int) -> str:
         return "other_argument"  # a user's name often comes first, and getent takes only that
     if is_builder or first in ("set", "with"):
         return LITERAL
-    if _CONSTRUCTS.search(assignment.before) and method[:1].isupper() and first not in _FETCHING:
+    if method[:1].isupper() and first not in _FETCHING and _CONSTRUCTS.search(assignment.before):
         return ARGUMENT  # token = AccessToken("x")
     return "other_argument" if rest else ARGUMENT
 

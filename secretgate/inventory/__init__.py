@@ -29,7 +29,7 @@ from secretgate.startup.process import checksum
 from secretgate.system import cache, files, paths
 from secretgate.system.locations import Locations
 
-_FORMAT = "3"  # of the cache; raise it when places are found or read differently
+_FORMAT = "4"  # of the cache; raise it when places are found or read differently
 _SHORTEST_VARIABLE = 8
 _MOST_REMEMBERED = 2000  # variables of the environment, and files that are no source
 _MOST_CONVERSATIONS = 30

@@ -71,9 +71,10 @@ class Extraction:
             written = dotenv.unquoted(raw)
             if len(raw) > _LONGEST_VALUE or len(self._places) >= MOST_PLACES:
                 continue
-            is_secret = self._add_if_secret(name, written, _narrowed((place,), raw, written))
+            to_written = _narrowed((place,), raw, written)
+            is_secret = self._add_if_secret(name, written, to_written)
             if not is_secret and not self._is_tracked:
-                self._add_if_likely(name, written, _narrowed((place,), raw, written))
+                self._add_if_likely(name, written, to_written)
             if any(map(written.__contains__, "\\$#'\"\r;")):
                 is_composite = bool(composite.members(written))
                 for loader, value in dotenv.readings(raw).items():

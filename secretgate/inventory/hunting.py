@@ -68,10 +68,11 @@ def is_unnamed_secret(value: str) -> bool:
 
 def is_key_under_dull_name(name: str, value: str) -> bool:
     """As in `MISTRAL=...`. Ids are mostly hexadecimal or prefixed, or their names say so."""
+    if not _GENERATED_KEY.fullmatch(value):
+        return False
     words = words_of(name)
     lists = WORDS.about, WORDS.harmless, WORDS.never, WORDS.ids, WORDS.identified
-    is_dull = all(listed.isdisjoint(words) for listed in lists)
-    return is_dull and bool(_GENERATED_KEY.fullmatch(value)) and is_unnamed_secret(value)
+    return all(listed.isdisjoint(words) for listed in lists) and is_unnamed_secret(value)
 
 
 def is_random_member(value: str) -> bool:
