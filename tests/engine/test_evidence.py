@@ -3,7 +3,10 @@
 import re
 import tomllib
 
+import pytest
+
 from secretgate.engine.evidence import LITERAL, PASSWORD_NAME, SETTING, TOKEN_NAME, weigh
+from secretgate.engine.value_features import value_features
 from tests.support import REPOSITORY, fake
 
 TABLE = tomllib.loads((REPOSITORY / "patterns/evidence/weights.toml").read_text("utf-8"))
@@ -34,3 +37,8 @@ def test_an_explanation_adds_up():
 def test_only_a_dotenv_file_shows_that_two_words_are_one_value(values):
     assert values("DB_PASSWORD=Tundra Fox\n", ".env") == ["Tundra Fox"]
     assert values("PGPASSWORD=tundra psql\n", "run.sh") == ["tundra"]
+
+
+@pytest.mark.parametrize("size", [31, 32])
+def test_hex_before_a_line_break_is_weighed_like_any_other(size):
+    assert "hexadecimal" in value_features(fake(f"{{hex:{size}}}") + "\n")
