@@ -35,7 +35,11 @@ _NETRC = quick(r"\b(?:machine[ \t]+[\w-]*+[.:]\S+|login[ \t]+\S+)\s+(?:\d+\s+)?$
 _USER_BEFORE = quick(
     r"""(?i)(?:user(?:_?name)?|login)["']? ?(?::|=>?) ?["'](?-i:(?!user)[a-z])[\w.@-]+["']"""
 )
-_USER_SETTING = quick(r"(?i)(?<![a-z])user(?:_?name)?=(?!user)[a-z][\w.@-]+[ &]$")  # as in a DSN
+# As in a DSN, or in a map of YAML on one line.
+_USER_SETTING = quick(
+    r"(?i)(?<![a-z])user(?:_?name)?=(?!user)[a-z][\w.@-]+[ &]$"
+    r"|\{ ?user(?:_?name)?: (?!user)[a-z][\w@-]+, $"
+)
 _PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
 _NEXT_ENTRY = quick(r"""\n[ +]*- name:|\},\s*\{""")
 _IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite)\b")
@@ -117,7 +121,7 @@ class AssignmentReader:
         is_prose = self.space and not (self.is_flag or self.is_variable or self.link["quote"])
         if is_prose or is_next_word:
             features.append("after_space")
-        if end - start <= len(self.name) and _letters(self.text[start:end]) == _letters(self.name):
+        if end - start <= len(self.name) and _repeats(self.text[start:end], self.name):
             features.append("repeats_name")
         if end - start in _DIGEST_SIZES and promise != PASSWORD_NAME and not self.is_variable:
             features += ["among_digests"] * is_among_digests(self.search, start, end)
@@ -146,7 +150,7 @@ class AssignmentReader:
 
     def _is_beside_user(self) -> bool:
         if not self.link["quote"]:
-            may_follow = self.assign == "=" and "user" in self.before.lower()
+            may_follow = self.assign != "" and "user" in self.before.lower()
             return may_follow and bool(_USER_SETTING.search(self.before))
         if self.link["quote"] not in ('"', "'") or not self.assign:
             return False
@@ -175,5 +179,11 @@ class AssignmentReader:
         return self.name == "password" and bool(self.space and _NETRC.search(*self.look_back()))
 
 
+def _repeats(value: str, name: str) -> bool:
+    """Whether `value` spells `name`, or several of its words: MAIL_PASSWORD = "mail.password"."""
+    letters, name = _letters(value), _letters(name)
+    return letters == name or (len(letters) < len(value) and letters in name)
+
+
 def _letters(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "")
+    return name.lower().replace("_", "").replace("-", "").replace(".", "")

@@ -11,6 +11,7 @@ from secretgate.engine.evidence import (
     SETTING,
 )
 from secretgate.engine.name_features import name_features
+from secretgate.engine.value_features import SAMPLE, value_features
 from secretgate.rules.entropy import surprise
 from secretgate.rules.pattern import Pattern, quick
 
@@ -122,6 +123,8 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
         if text.startswith(('"', "\\n", "\\r"), end):
             return start, end, LITERAL
     end = _end(assignment, value_ends.IN_TEXT, start)
+    if not assignment.in_code and (whole := value_ends.generated_end(text, start, end)):
+        return start, whole, LOOSE
     if _is_expression(assignment, text[start:end]) or text.startswith(("(", "["), end):
         return None
     while end > start and text[end - 1] in ".:":
@@ -133,7 +136,7 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
     is_argument = assignment.is_flag or assignment.is_variable
     sure = (tight and is_argument) or assignment.assign == ":-" or assignment.in_netrc()
     if assignment.in_code:
-        is_text = sure or _in_string_or_comment(assignment)
+        is_text = sure or _in_string_or_comment(assignment) or _is_no_identifier(text[start:end])
         return (start, end, LOOSE) if is_text else None
     is_last = assignment.is_flag and assignment.space == " " and _LAST_ARGUMENT.match(text, end)
     return start, end, LITERAL if sure or is_last else LOOSE
@@ -150,6 +153,11 @@ def _in_string_or_comment(assignment: AssignmentReader) -> bool:
     in_string = any(before.count(quote) % 2 for quote in "\"'`")
     alone = not before.strip(" \t-") and assignment.assign in ("=", ": ")
     return in_string or "#" in before or "//" in before or (alone and _ends_line(assignment))
+
+
+def _is_no_identifier(value: str) -> bool:
+    """So it stands in a string of several lines."""
+    return "long_and_random" in value_features(value[:SAMPLE]) and not _EXPRESSION.match(value)
 
 
 def _ends_line(assignment: AssignmentReader) -> bool:

@@ -7,7 +7,10 @@ from secretgate.rules.pattern import quick
 
 _REACH = 300  # characters: two or three lines
 _HEX = quick(r"[\da-f]{32,}")
-_HEADING = quick(r"""(?im)(?:checksums?|digests|hashes|sha\d+s?)["']? ?[:=] ?\{?\r?$""")
+_HEADING = quick(
+    r"""(?im)(?:checksums?|digests|hashes|sha\d+s?)["']? ?[:=] ?\{?\r?$"""
+    r"|\b(?:sha\d+|md5) ?\([^\n()]*\) ?= \Z"  # as OpenSSL and BSD print them
+)
 
 
 def is_among_digests(search: Search, start: int, end: int) -> bool:

@@ -19,6 +19,7 @@ Features: TypeAlias = tuple[str, ...]
 PASSWORD_NAME, SECRET_NAME, TOKEN_NAME = "password_name", "secret_name", "token_name"
 SETTING, LITERAL, ARGUMENT, LOOSE = "setting", "literal", "argument", "loose"
 
+_SYNTAX_FEATURES = frozenset(["a_reference", "a_pattern", "like_code", "punctuated"])
 _REMEMBERED = 4096
 _rejected: dict[object, Evidence] = {}  # these recur from file to file; a secret is not kept
 
@@ -79,7 +80,7 @@ def weigh_decoded(value: str) -> Evidence:
     """Weigh what was encoded where only secrets go: nobody encodes a reference or a name."""
     evidence = weigh(value[:SAMPLE], (PASSWORD_NAME, SETTING))
     is_template = value.startswith(("${", "{{", "<")) and value.endswith(("}", ">"))
-    is_syntax = evidence.veto in ("a_reference", "a_pattern") or "like_code" in evidence.features
+    is_syntax = not _SYNTAX_FEATURES.isdisjoint(evidence.features)
     return (
         Evidence((PASSWORD_NAME, SETTING, "mixed")) if is_syntax and not is_template else evidence
     )

@@ -20,6 +20,8 @@ _SAMPLE_SUFFIXES = " dist snap spec stories template "  # at the start, they nam
 _SAMPLE_STARTS = ("docs_", "example_", "examples_", "examples-", "tests_", "tests-", "test_")
 _TRANSLATIONS = """ i18n intl l10n lang langs languages locale locales localization localisation
 messages translation translations """
+# Not es, it or pl, which may mean Elasticsearch, integration tests or a platform.
+_LANGUAGES = " ar cs da de el en fi fr he hu ja ko nb nl pt ro ru sk sv th tr uk vi zh "
 _DOTENV_NAMES = (".envrc", ".flaskenv", ".dev.vars", ".renviron", ".secrets")
 
 
@@ -66,9 +68,21 @@ def is_settings(path: str) -> bool:
 
 def is_translation(path: str) -> bool:
     words = _words(path.lower().replace("/", " "))
-    return _extension(path) in ("po", "arb", "strings", "xlf", "resx") or any(
-        _among(word, _TRANSLATIONS) for word in words
+    return (
+        _extension(path) in ("po", "arb", "strings", "xlf", "resx")
+        or any(_among(word, _TRANSLATIONS) for word in words)
+        or _is_java_bundle(_name(path))
     )
+
+
+def _is_java_bundle(name: str) -> bool:
+    """Login_fr.properties or Login_fr_CA.properties."""
+    stem = name.removesuffix(".properties")
+    return stem != name and any(_among(word, _LANGUAGES) for word in stem.split("_")[1:][-2:])
+
+
+def is_prose(path: str) -> bool:
+    return _among(_extension(path), _PROSE)
 
 
 def _is_test_class(name: str) -> bool:
@@ -96,5 +110,5 @@ def is_illustrative(path: str) -> bool:
         or any(_among(word, _SAMPLE_WORDS) for word in _words(name.lower()))
         or any(_among(word, _SAMPLE_SUFFIXES) for word in _words(name.lower())[1:])
         or _is_test_class(name)
-        or _among(_extension(name), _PROSE)
+        or is_prose(name)
     )

@@ -20,8 +20,11 @@ _SHORTEST_TRY = 64
 _USER_SECONDS, _USER_SECONDS_PER_CHARACTER = 1.0, 1e-6
 _RARE_PREFIX, _DIGEST_SIZE = 5, 96  # a shorter prefix turns up by chance among many digests
 _IN_DIGEST = quick(r"sha(?:256|384|512)[=-][\w+/-]*\Z")
-_LINE = 64  # of PEM
-_FULL_LINES = quick(r"(?<=\n)[A-Za-z\d+/]{64}\n[A-Za-z\d+/]{64}\n")
+# The start of a line in a block such as a certificate, or the middle of a long run.
+_IN_BLOCK = quick(
+    r"(?:(?<=[A-Za-z\d+/]{64}\n)|(?<=[A-Za-z\d+/]{64}\\n))[A-Za-z\d+/]{64}(?:\n|\\n)"
+    r"|(?<=[A-Za-z\d+/]{64}[+/])[A-Za-z\d+/]{64}"
+)
 _SURE_ENDS = " \n\"',"  # no token goes on past these
 
 
@@ -97,7 +100,7 @@ def _checked(search: Search, rule: Rule, matches: list[Match[str]]) -> Iterator[
             if text[end : end + 1] not in _SURE_ENDS:
                 value += rest_of_token(text, start, end)
             prefix = one_size or len(next(filter(match[0].__contains__, words), ""))
-            may_be_chance = prefix < _RARE_PREFIX and text[start - 1] in "=-+/_\n"
+            may_be_chance = prefix < _RARE_PREFIX and text[start - 1] in "=-+/_\nn"
             if may_be_chance and rule.matcher == PREFIX and _is_inside_base64(text, start):
                 search.note(start, rule, "it is part of a digest, or of a block of base64")
                 continue
@@ -106,7 +109,5 @@ def _checked(search: Search, rule: Rule, matches: list[Match[str]]) -> Iterator[
 
 
 def _is_inside_base64(text: str, start: int) -> bool:
-    """In a digest, or at the start of a line in a block such as a certificate."""
-    if _IN_DIGEST.search(text, max(0, start - _DIGEST_SIZE), start):
-        return True
-    return text[start - 1] == "\n" and bool(_FULL_LINES.match(text, max(0, start - _LINE - 1)))
+    in_digest = _IN_DIGEST.search(text, max(0, start - _DIGEST_SIZE), start)
+    return bool(in_digest or _IN_BLOCK.match(text, start))

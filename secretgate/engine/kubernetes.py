@@ -29,7 +29,7 @@ _JSON_PART = lazy(
 )
 _BASE64 = quick(r"[A-Za-z0-9+/]+={0,2}$")
 _PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "dbname"}
-_PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id"}
+_PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id", "pub"}
 
 
 def in_manifests(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:

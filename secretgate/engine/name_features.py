@@ -84,6 +84,7 @@ def _promise(word: str, previous: str) -> str | None:
         if word.endswith(ending):
             first = word.removesuffix(ending)
             is_harmless = first in WORDS.never or (len(ending) < 6 and first in WORDS.harmless)
+            is_harmless = is_harmless or first.endswith("public")
             return None if is_harmless else _promise(ending, first)
     owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
     is_owned = owner in WORDS.owners or (word.endswith("pwd") and owner.endswith(("root", "admin")))

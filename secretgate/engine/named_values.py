@@ -84,4 +84,6 @@ def _file_features(path: str) -> Features:
         return ("in_template",)
     if file_kinds.is_dotenv(path):
         return ("in_dotenv",)
-    return ("in_translation",) if file_kinds.is_translation(path) else ()
+    if file_kinds.is_translation(path):
+        return ("in_translation",)
+    return ("in_prose",) if file_kinds.is_prose(path) else ()

@@ -26,7 +26,7 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     """The span and place of a value in quotes."""
     link = assignment.link
     span = value_ends.quoted_span(assignment.text, assignment.value)
-    if not span:
+    if not span or (link["wrapper"], link["quote"]) == ('"', "`"):  # a command's output
         return None
     if link["comma"] is not None:
         return _second_argument(assignment, *span)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from secretgate.rules.entropy import is_scrambled
+from secretgate.rules.entropy import has_random_symbols, is_scrambled, surprise_with_symbols
 from secretgate.rules.pattern import quick
 
 CLOSING_TAG = r"</[A-Za-z][\w:.-]*+>"  # it ends any value that has no closing quote
@@ -32,6 +32,10 @@ _QUOTED = quick(
 )
 # What follows a string's closing quote, and so shows that a quote did not open one.
 _AFTER_STRING = quick(r"[\s,;:)\]}]|[.+%][\s$(]|.*[\s(,][+.]?$|\.\w+\(|\+[\w.()]+\+$")
+_WORD = quick(rf"""(?:(?!{CLOSING_TAG})[!#-&(-\[\]-_a-~]){{10,64}}+(?=[\s"\\<]|\Z)""")
+_FURTHER_FIELD = quick(r"[,;&|(][A-Za-z_]{3,}[=:]")
+# What follows a value of some length is likelier to be syntax, so it must look more random.
+_STUB, _BITS_AFTER_STUB, _BITS_AFTER_VALUE = 10, -2, 3
 _JOINED = quick(r"\+[a-z][\w.]*+(?:\([\w.]*\)|\)$)")  # "name="+encode(value)
 
 
@@ -47,6 +51,18 @@ def quoted_span(text: str, opening: int) -> tuple[int, int] | None:
     while text.endswith(("\\n", "\\r"), start, end) and text[end - 3] != "\\":
         end -= 2
     return start, end
+
+
+def generated_end(text: str, start: int, end: int) -> int | None:
+    """Where a generated password ends, if a symbol of its own would have cut it short at `end`."""
+    word = _WORD.match(text, start)
+    rest = text[end : word.end()] if word else ""
+    if not word or not any(map(str.isalnum, rest)) or _FURTHER_FIELD.search(rest):
+        return None
+    needed = _BITS_AFTER_STUB if end - start < _STUB else _BITS_AFTER_VALUE
+    return (
+        word.end() if has_random_symbols(word[0]) and surprise_with_symbols(rest) > needed else None
+    )
 
 
 def argument_span(text: str, start: int) -> tuple[int, int] | None:

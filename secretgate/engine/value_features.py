@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from secretgate.rules.entropy import is_filler, is_scrambled, surprise
+from secretgate.rules.entropy import has_random_symbols, is_filler, is_scrambled, surprise
 from secretgate.rules.pattern import quick
 from secretgate.rules.words import PIECES, WORDS, is_made_of_stock_words, spells_placeholder
 
 SAMPLE = 300  # characters of a value that are looked at
 _SHORTEST, _SHORT, _LONG = 4, 8, 20
+_LONG_NUMBER_DIGITS = 14  # more than a telephone number or a time in milliseconds has
 _SLIGHT_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = 3, 11, 20
 # A generated password can look like one of these by chance.
 _SYNTAX = quick(
@@ -28,7 +29,7 @@ _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.
-        |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|function\(
+        |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|@@[A-Z]++:|function\(
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
         |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace|npm):)
     |(?P<a_mask>
@@ -44,26 +45,28 @@ _NOT_SECRETS = quick(
     |(?P<a_version_or_measure>
         [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
         |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
-    |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)[Ww]ith[A-Z]|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
+    |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?i:(?:idx|uniq)_[\da-f]++$))
     |(?P<a_hash_or_ciphertext>
         (?:[\w.-]++:)?(?:\{S?SHA\}
-          |[\\$]?\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\\?\$)
+          |\\?\$++(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\\?\$)
         |\$\w{1,12}\$[\w=,./]+\$[\w./]{20}|\{[\w@-]{3,}\}|ENC[\[(]|<enc|MASK-|\d\.[\w+/]{22}==\|
-        |(?:sha\d+|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
+        |(?i:(?:hmac-)?sha\d+e?|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
         |\*[\dA-F]{40}$|md5[\da-f]{32}$|encrypted:|Ag[A-Za-z\d+/]{290})
     |(?P<public_by_design>
         pk_(?:live|test)_|pk-|pub[_-]|phc_|sb_publishable_|pk\.eyJ|(?:sk-)?(?:ssh|ecdsa)-|age1|AAAA[BCE]|-----
         |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MFwwDQYJ|MCowBQ|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)
-        |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA)
+        |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|[ACNOU][A-D][A-Z2-7]{54}$
+        |\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA)
     |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
-        |[A-Za-z ]++\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z ]*$)
+        |[A-Za-z ]++\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z ]*$|crwdns\d)
+    |(?P<too_short>(?:\\++(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)){1,3}+\W*$)
     |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
     """
 )
 _ID_SHAPE = quick(
     r"(?P<pgp_key_id>[\dA-F]{40}|[\dA-F]{16})$|(?P<hexadecimal>(?:0x)?(?:[\da-f]+|[\dA-F]+))$"
-    r"|(?P<uuid>(?:[a-z][a-z\d]{0,11}+[:_-]){0,3}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
+    r"|(?P<uuid>(?:[a-z][A-Za-z\d]{0,15}+[:_-]){0,3}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
     # An identifier has no long piece, however odd its letters.
     r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|[a-z_]{3,}=[^=]"
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
@@ -71,6 +74,8 @@ _ID_SHAPE = quick(
 _TOKEN_TEXT = quick(r"[\w.-]+$")
 _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
+_SYMBOL_INSIDE = quick(r".[^\w.:/-].")  # as no identifier has, however odd its letters
+_PUNCTUATION = quick(r"""[\\|<>()\[\]{}/:;,"`]""")
 _DOTTED_TYPE = (
     r"(?:[a-z]{2,12}\.)+[A-Z][A-Za-z]{2,}$"
     r"|[A-Za-z_-]{2,}\d?(?:\.[A-Za-z_-]{2,}\d?)+[.:][A-Za-z_-]{2,}$"
@@ -90,7 +95,8 @@ _MACHINE_TEXT = quick(
     |.*?(?:\$\(|\)\.\w|%[A-Z_]{3,}%|\{[$\d][\w!]*\}|\.(?:png|svg|gif|jpg)\?|(?:\\(?:x[\da-f]{2}|\d{3}).*?){2})"""
 )
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
-_SUBJECTS = ("password", "passphrase", "secret", "token", "key", "credentials")
+_SUBJECTS = ("passe", "secret", "token", "key", "credentials")  # and each word for a password
+_CJK = "\u2e80"  # no password field takes these scripts
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
 
@@ -111,6 +117,8 @@ def value_features(value: str) -> tuple[str, ...]:
     if (bits < len(value) and is_filler(value)) or _is_counting(value, shape):
         return ("filler",)
     features = _random_features(value, bits, shape) or _chosen_features(value, bits)
+    if "like_code" in features and _SYMBOL_INSIDE.search(value) and has_random_symbols(value):
+        return "mixed", "slightly_random", "complex"
     return ("short", *features) if len(value) < _SHORT else features
 
 
@@ -151,11 +159,13 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
     """The features of a value that a person may have thought up."""
     lowered = value.lower()
     if value.isdigit():
+        if len(value) >= _LONG_NUMBER_DIGITS:
+            return "number", "slightly_random", "long_number"
         return ("number", "slightly_random") if len(value) > _SHORT else ("number",)
     if lowered.rstrip("!?") in WORDS.ordinary:
         return ("a_setting_or_type",)
     pieces = [piece.lower() for piece in PIECES.findall(value)]
-    has_digit = any(map(str.isdigit, pieces))
+    has_digit = any(map(str.isdigit, pieces)) and _has_own_digit(lowered)
     has_symbol = _SYMBOL.search(value) is not None
     is_stock = _is_stock(value)
     if is_stock and not (has_digit or has_symbol):
@@ -167,10 +177,11 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
     is_complex = has_digit and has_symbol and not one_case
     is_title = value.istitle() and value.isalpha()
     is_long = len(pieces) >= 4 and (is_phrase or (is_separated and not is_mixed))
+    is_words = bits < _SLIGHT_BITS
     has_credential = not WORDS.credential.isdisjoint(pieces)
     found = {
         "phrase" if is_phrase else "mixed" if is_mixed else "plain": True,
-        "slightly_random": bits >= _SLIGHT_BITS and value.isascii() and not (is_stock or is_title),
+        "slightly_random": value.isascii() and not (is_words or is_stock or is_title),
         "complex": is_complex and not is_stock and len(pieces) < 4 + 4 * (not is_phrase),
         "counting_suffix": _COUNTING_SUFFIX.match(value),
         "long_phrase": is_long and is_phrase,
@@ -178,6 +189,8 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         and not (has_digit or has_symbol)
         and (has_credential or not is_long),
         "capitalised_word": is_title,
+        "capitals": bits < 0 and value.isalpha() and value.isupper(),
+        "punctuated": is_words and not (is_phrase or is_complex) and _is_punctuated(value, pieces),
         "camel_case": value.isalpha() and value[0].islower() and not one_case,
         "credential_word": has_credential or (is_stock and _names_itself(lowered)),
         "stock_with_number": is_stock and not (is_complex and len(value) > 11),
@@ -186,13 +199,29 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "like_code": not is_phrase and (_CODE.match(value) or _MACHINE_TEXT.match(value)),
         "sentence": is_phrase and _is_sentence(value, pieces, is_stock),
         "function_word": is_phrase and not WORDS.function_words.isdisjoint(pieces),
-        "not_ascii": not value.isascii() and (is_phrase or not has_digit),
+        "not_ascii": not value.isascii() and (is_phrase or not has_digit or max(value) > _CJK),
     }
     return tuple([feature for feature, is_there in found.items() if is_there])
 
 
+def _is_punctuated(value: str, pieces: list[str]) -> bool:
+    """Not so a generated password, whose pieces are short, nor words with a number at the end."""
+    has_long_pieces = sum(map(len, pieces)) >= 3 * len(pieces)
+    return has_long_pieces and not value[-1].isdigit() and bool(_PUNCTUATION.search(value))
+
+
+def _has_own_digit(lowered: str) -> bool:
+    """The digits of `oauth2` or `base64` are part of a word."""
+    for term in WORDS.technical:
+        if term in lowered:
+            lowered = lowered.replace(term, "")
+    return any(map(str.isdigit, lowered))
+
+
 def _is_sentence(value: str, pieces: list[str], is_stock: bool) -> bool:
-    is_about_secrets = is_stock or any(map(_SUBJECTS.__contains__, pieces))
+    is_about_secrets = is_stock or any(
+        word in _SUBJECTS or word in WORDS.password for word in pieces
+    )
     is_punctuated = value.endswith((".", ":", " ", "?")) or ", " in value
     return is_about_secrets or is_punctuated or not WORDS.ordinary.isdisjoint(pieces)
 

@@ -13,7 +13,7 @@ from secretgate.inventory import composite, dotenv, hunting
 from secretgate.inventory.decodings import BASE64, LATIN_1, PERCENT, REPLACED, decoded
 from secretgate.inventory.kinds import CONFIGURATION, CREDENTIALS, DECLARED, DOTENV
 from secretgate.inventory.source import Place, Spans, Steps, follow
-from secretgate.rules.entropy import is_scrambled
+from secretgate.rules.entropy import has_random_runs
 from secretgate.rules.pattern import quick
 
 MOST_PLACES = 5000  # in one file
@@ -219,4 +219,4 @@ def _decoded_text(value: str) -> str:
 
 def _fit_to_store(name: str) -> str:
     """What precedes a secret may be another, as the user is in `token:x-oauth-basic`."""
-    return "" if is_scrambled(name) and not (name.isupper() and "_" in name) else name
+    return "" if has_random_runs(name) and not (name.isupper() and "_" in name) else name

@@ -27,10 +27,14 @@ _RANDOM_BITS = 5  # what a letter costs in random text; in words it costs less
 _LEAST_BITS, _MOST_BITS = -2, 4  # no one pair decides: abbreviations hold odd ones
 _MIXED_BITS, _DIGIT_BITS, _REGULAR_BITS = 3, 2, -1
 _NEEDED_BITS = (2,) * 14 + tuple([size * 2 // 5 for size in range(5, 46)])  # by a token's length
-_SCRAMBLED_BITS = 12
+_RANDOM_RUNS_BITS = 12
+_ASCII_BITS = 6.5  # what a character costs if it is any printable one
+_BITS_EACH = 0.7  # a generator gives about 2.4, and code less than nothing
+_SHORTEST_WITH_SYMBOLS, _SHORTEST_IN_ONE_CASE, _SYMBOLS_SAMPLE = 10, 16, 48
 _ENOUGH_BITS = 24  # for every use
-_CAPITALS_RUN_ON = quick(r"[A-Z]{2}[a-z]")
 _LONG_RUNS = quick(r"[A-Za-z\d]{4,}")
+_RANGE_OR_CALL = quick(r"0-9|[aA]-[zZfF]|\(\)|=>")  # patterns and minified code come closest
+_CAPITALS_RUN_ON = quick(r"[A-Z]{2}[a-z]")
 
 
 def surprise(value: str) -> int:
@@ -55,11 +59,41 @@ def is_random(value: str) -> bool:
 
 
 def is_scrambled(value: str) -> bool:
-    """Whether its letters and digits are random, whatever its punctuation looks like.
+    """Whether it is a generated password, whatever syntax its symbols happen to spell."""
+    return has_random_runs(value) or has_random_symbols(value)
 
-    Short runs do not count: minified code and regular expressions are full of them.
-    """
-    return surprise(" ".join(_LONG_RUNS.findall(value, 0, 96))) >= _SCRAMBLED_BITS
+
+def has_random_runs(value: str) -> bool:
+    """Of letters and digits. Short ones do not count, since minified code is full of them."""
+    return surprise(" ".join(_LONG_RUNS.findall(value, 0, 96))) >= _RANDOM_RUNS_BITS
+
+
+def has_random_symbols(value: str) -> bool:
+    """As a password manager draws them, from all of ASCII. That leaves only short runs."""
+    sample = value[:_SYMBOLS_SAMPLE]
+    has_one_case = sample.islower() or sample.isupper()
+    if len(sample) < (_SHORTEST_IN_ONE_CASE if has_one_case else _SHORTEST_WITH_SYMBOLS):
+        return False
+    if _RANGE_OR_CALL.search(sample):
+        return False
+    return surprise_with_symbols(sample) >= len(sample) * _BITS_EACH
+
+
+def surprise_with_symbols(value: str) -> float:
+    """The bits by which `value` is likelier to be drawn from all of ASCII than to be code."""
+    rows: list[str] = evidence_file("character_pairs", _character_rows)
+    codes = [ord(char) - ord("!") for char in value[:_SYMBOLS_SAMPLE]]
+    return sum(
+        [
+            int(rows[first][second], 16) - _ASCII_BITS
+            for first, second in set(zip(codes, codes[1:], strict=False))  # noqa: RUF007
+            if 0 <= first < len(rows) and 0 <= second < len(rows)
+        ]
+    )
+
+
+def _character_rows(data: dict[str, Any]) -> list[str]:
+    return list(data["costs"].split())
 
 
 def has_random_stretch(value: str) -> bool:
@@ -103,6 +137,8 @@ def is_filler(value: str) -> bool:
         return True
     if len(lowered) < 8:
         return False
+    if lowered[::2] == lowered[1::2]:  # 11223344
+        return True
     steps = [lowered[i : i + 3] for i in range(len(lowered) - 2)]
     regular = sum([step in _SEQUENCES or step[0] == step[1] == step[2] for step in steps])
     return regular * 2 > len(steps) or len(set(steps)) * 2 < len(steps)

@@ -1,6 +1,8 @@
 """The features that the engine notes, and the file that weighs them."""
 
+import random
 import re
+import string
 import tomllib
 
 import pytest
@@ -42,3 +44,29 @@ def test_only_a_dotenv_file_shows_that_two_words_are_one_value(values):
 @pytest.mark.parametrize("size", [31, 32])
 def test_hex_before_a_line_break_is_weighed_like_any_other(size):
     assert "hexadecimal" in value_features(fake(f"{{hex:{size}}}") + "\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "template", "least"),
+    [
+        ("app.py", 'password = "%s"\n', 0.99),
+        ("app.yml", "db:\n  password: %s\n", 0.99),
+        ("app.js", 'const clientSecret = "%s";\n', 0.98),
+        (None, "mysql -u root -p'%s' shop\n", 0.98),
+        (None, "A temporary password is generated for root@localhost: %s\n", 0.9),
+        (None, "connecting with password: %s now\n", 0.95),
+    ],
+)
+def test_a_password_of_any_symbols_is_found_whole(values, path, template, least):
+    rng = random.Random(0)
+    alphabet = [c for c in string.printable[:94] if c not in "\"'`\\"]
+    passwords = ["".join(rng.choices(alphabet, k=rng.choice([12, 16, 24]))) for _ in range(400)]
+    found = ["".join(values(template % password, path)) for password in passwords]
+    whole = [len(x) > len(password) - 4 for x, password in zip(found, passwords, strict=True)]
+    assert sum(whole) >= least * len(passwords)
+
+
+@pytest.mark.parametrize("rest", [",user=mira", ";exit", "),", "}]", "&&make", "|tee"])
+def test_syntax_after_a_random_password_is_no_part_of_it(values, rest):
+    password = fake("{alnum:16}")
+    assert values(f"using password={password}{rest} now\n", None) == [password]
