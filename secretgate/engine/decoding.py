@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from secretgate.engine.encoded_runs import BASE64_IN_CODE, ENCODED_TEXT
 from secretgate.engine.finding import Finding, merge_spans
-from secretgate.engine.search import Candidates, Search, Span
+from secretgate.engine.search import WRAPPED_RUN, Candidates, Search, Span
 from secretgate.rules.pattern import Pattern, quick
 from secretgate.rules.rule import Rule
 
@@ -139,6 +139,8 @@ def in_encoded_runs(search: Search, runs: list[Span]) -> Iterator[Finding]:
             else:
                 lines = _wrapped_lines(text, _BASE64_LINE, start + (hint.start() - start) % 4)
             done = lines[-1][1]
+            if len(lines) > 1:
+                search.structures.add(WRAPPED_RUN)
             yield from _in_lines(search, lines, is_hex=bool(hint["hex"]))
 
 

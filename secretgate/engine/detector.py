@@ -53,6 +53,7 @@ from secretgate.rules.rule import (
 _BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
 _FEW_PREFIXES = 16
 _LONGEST_MASK = 80
+_READ_FAR = ("private-key", "key-body", "web-key", "kubernetes", "sql-row", "state", "late-option")
 _DUMP_LINE = quick(DUMP_LINE)
 _ESCAPE_END = quick(
     r"(?:\\[nrtfvb0]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|%(?:25)?[0-9A-Fa-f]{2}|\[[0-9;]*[mK])\Z"
@@ -101,11 +102,13 @@ class Detector:
         found = self._run(search)
         return with_repeats(search, found) if found and self.masking else found
 
-    def scan_matches(self, text: str, path: str | None, matches: BulkMatches) -> list[Finding]:
-        """`scan`, for a caller who has run the bulk prefilter on the bytes of `text`."""
+    def scan_file(
+        self, text: str, path: str | None, matches: BulkMatches | None
+    ) -> tuple[list[Finding], set[str]]:
+        """The findings and the structures. `matches` are the bulk prefilter's, if it has run."""
         search = self._search(text, path)
-        found = self._confirm_bulk(search, matches)
-        return with_repeats(search, found) if found and self.masking else found
+        found = self._confirm_bulk(search, matches) if matches else self._run(search)
+        return with_repeats(search, found) if found and self.masking else found, search.structures
 
     def bulk_prefilter(self, in_code: bool) -> BulkPrefilter | None:
         """None where hyperscan cannot run. Once loaded, it serves short texts too."""
@@ -207,7 +210,11 @@ def _try_rule(search: Search, rule: Rule, spans: list[Span]) -> Iterable[Finding
     search.resume = 0
     candidates = _candidates(search, rule, spans)
     first = next(candidates, None)  # with none, the matcher's module is never loaded
-    return _matcher(rule)(search, rule, _chained(first, candidates)) if first else ()
+    if not first:
+        return ()
+    if rule.matcher in _READ_FAR:
+        search.structures.add(rule.matcher)
+    return _matcher(rule)(search, rule, _chained(first, candidates))
 
 
 def _chained(first: Candidate, rest: Candidates) -> Candidates:

@@ -21,7 +21,7 @@ SETTING, LITERAL, ARGUMENT, LOOSE = "setting", "literal", "argument", "loose"
 
 _SYNTAX_FEATURES = frozenset(["a_reference", "a_pattern", "like_code", "punctuated"])
 _REMEMBERED = 4096
-_rejected: dict[object, Evidence] = {}  # these recur from file to file; a secret is not kept
+_by_hash: dict[int, Features] = {}  # values recur from file to file, but none may be kept
 
 
 class Evidence:
@@ -64,16 +64,12 @@ _combinations: dict[Features, Evidence] = {}
 
 def weigh(value: str, context: Features) -> Evidence:
     """`context` holds the features of the value's name, then those of its place."""
-    if evidence := _rejected.get((value, context)):
-        return evidence
-    features = context + value_features(value)
-    if len(_rejected) > _REMEMBERED or len(_combinations) > _REMEMBERED:
-        _rejected.clear()
+    if len(_by_hash) > _REMEMBERED or len(_combinations) > _REMEMBERED:
+        _by_hash.clear()
         _combinations.clear()
-    evidence = _combinations.get(features) or _combinations.setdefault(features, Evidence(features))
-    if evidence.veto:
-        _rejected[value, context] = evidence
-    return evidence
+    of_value = _by_hash.get(hash(value)) or _by_hash.setdefault(hash(value), value_features(value))
+    features = context + of_value
+    return _combinations.get(features) or _combinations.setdefault(features, Evidence(features))
 
 
 def weigh_decoded(value: str) -> Evidence:

@@ -17,6 +17,7 @@ Candidates: TypeAlias = Iterator[Candidate]
 Note: TypeAlias = tuple[int, str, str]  # for `rules explain`: a position, a rule's id, a remark
 
 LAYERS = 2  # of encoding that are decoded
+WRAPPED_RUN = "wrapped"  # the one structure that is no rule's: base64 or hex on several lines
 PATTERN_REACH = 400  # how far past its keyword a pattern may look
 
 
@@ -46,6 +47,8 @@ class Search:
         self.tokens: dict[int, int] = {}  # the end of each vendor's token so far, by its start
         self.resume = 0  # a matcher sets this to skip the keywords in what it has read
         self.notes: list[Note] | None = None  # a list here collects explanations
+        # The matchers that met something which they read as a whole, however far it goes.
+        self.structures: set[str] = set()
         self._run = run
 
     def in_decoded(self, text: str, path: str | None, *, stripped: bool = False) -> list[Finding]:
@@ -53,6 +56,7 @@ class Search:
         inner = Search(text, path, self.config, self.disabled, self._run)
         inner.layers, inner.stripped = self.layers - (not stripped), stripped
         inner.at_home, inner.checksums = self.at_home, self.checksums
+        inner.structures = self.structures
         return self._run(inner)
 
     def in_masked(self, text: str) -> list[Finding]:

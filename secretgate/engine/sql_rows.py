@@ -29,7 +29,7 @@ _COPY_ROW = quick(r"(?!\\\.)([^\r\n]*\t[^\r\n]*)\r?\n")
 
 def in_sql(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
     text, position = search.text, 0
-    if "from stdin;" not in (lowered := text.lower()) and not _VALUES.search(lowered):
+    if not has_rows(text):
         return  # much sooner than the search for a statement
     tables: dict[str, list[Features]] = {}  # what each column's name says
     while statement := _STATEMENT.search(text, position):
@@ -51,6 +51,10 @@ def in_sql(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
                 is_plain = text[start:position].isprintable() and '"' not in text[start:position]
                 if number < len(columns) and columns[number] and is_plain:
                     yield from finding_at(search, rule, start, position, *columns[number])
+
+
+def has_rows(text: str) -> bool:
+    return "from stdin;" in (lowered := text.lower()) or bool(_VALUES.search(lowered))
 
 
 def _inserted(text: str, position: int) -> Iterator[tuple[int, int, int]]:

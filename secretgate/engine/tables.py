@@ -13,7 +13,7 @@ from secretgate.engine.evidence import (
 )
 from secretgate.engine.finding import Finding
 from secretgate.engine.name_features import name_features
-from secretgate.engine.search import Candidates, Search, Span
+from secretgate.engine.search import PATTERN_REACH, Candidates, Search, Span
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
@@ -41,6 +41,8 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         if table := _Table.under(text, start, done):
             for column, first, last in table.secret_cells():
                 yield from finding_at(search, rule, first, last, *column)
+            if table.end > done + PATTERN_REACH:
+                search.structures.add(rule.matcher)
             done = table.end
         search.resume = done
 

@@ -6,7 +6,6 @@ from secretgate.engine.bulk import BulkMatches, BulkPrefilter
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_code
 from secretgate.engine.finding import Finding
-from secretgate.engine.structures import Structures
 
 BULK_BYTES = 1 << 20  # below this, loading hyperscan costs more than it saves
 _WORTH_REMEMBERING, _MOST_REMEMBERED = 2048, 24 << 20  # bytes
@@ -17,8 +16,7 @@ class ByteDetector:
         self._engine = engine
         self._is_bulk = False
         self._seen = 0
-        self._structures = Structures(engine.config)
-        self._last: tuple[str, BulkMatches | None] = "", None
+        self.last_structures: set[str] = set()  # those in the text of the last scan
         self._copies = _Copies()
         # A deny word that is spelled in bytes that are no UTF-8 shows only in the decoded text.
         self._has_raw_words = not all(word.isprintable() for word in engine.deny_words)
@@ -32,30 +30,23 @@ class ByteDetector:
         self._seen += len(data)
         if not self._is_bulk and self._seen > BULK_BYTES:
             self.prepare_for_bulk()
+        engine, matches = self._engine, self._matches(data, path)
+        is_clean = matches and matches.found == [] and not engine.entropy
+        if is_clean and not engine.rules_for_file(path) and not engine.known.may_be_in(data):
+            self.last_structures = set()
+            return "", []
+        text = data.decode("utf-8", "surrogateescape")
+        findings, self.last_structures = engine.scan_file(text, path, matches)
+        return text, findings
+
+    def _matches(self, data: bytes, path: str | None) -> BulkMatches | None:
         in_code = is_code(path or "")
         prefilter = self._engine.bulk_prefilter(in_code) if self._is_bulk else None
         if not prefilter or (self._has_raw_words and not _is_utf8(data)):
-            text = data.decode("utf-8", "surrogateescape")
-            self._last = text, None
-            return text, self._engine.scan(text, path)
+            return None
         if len(data) < _WORTH_REMEMBERING:
-            matches = prefilter.matches(data, "surrogateescape")
-        else:
-            matches = self._copies.matches(prefilter, data, in_code)
-        needs_text = (
-            matches.found != [] or self._engine.entropy or self._engine.rules_for_file(path)
-        )
-        if not needs_text and not self._engine.known.may_be_in(data):
-            self._last = "", None
-            return "", []
-        text = data.decode("utf-8", "surrogateescape")
-        self._last = text, matches
-        return text, self._engine.scan_matches(text, path, matches)
-
-    def last_structures(self) -> set[str]:
-        """The kinds of structure that the text of the last scan may hold."""
-        text, matches = self._last
-        return self._structures.kinds_in(text, matches) if text else set()
+            return prefilter.matches(data, "surrogateescape")
+        return self._copies.matches(prefilter, data, in_code)
 
 
 class _Copies:

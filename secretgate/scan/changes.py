@@ -15,26 +15,53 @@ _CONTEXT = 512  # beyond what a rule reads around a value, unless it reads a who
 _GRAIN = 128
 _WORTH_SPLITTING = 2048
 _ANCHOR = 96
+_REMEMBERED = 16
+
+
+class Version:
+    """One content of a file, and what its scan showed. `base` is what it is compared with."""
+
+    __slots__ = ("base", "data", "has_findings", "path", "structures", "values")
+
+    def __init__(self, path: str, base: Version | None) -> None:
+        self.path = path
+        self.base = base
+        self.data = b""  # until it has been scanned, and for good if it is not read whole
+        self.has_findings = False
+        self.values: set[tuple[str, str]] = set()  # with their confidence; none beside a pragma
+        self.structures: set[str] = set()  # such as a table, whose header bears on far rows
+
+    def changed_text(self, data: bytes) -> bytes | None:
+        """What need be scanned of `data`; None for all. A moved file keeps its name."""
+        base, self.base = self.base, None  # a chain of them would hold every version
+        if not base or not base.data:
+            return None
+        is_moved = base.path != self.path
+        if is_moved and (base.has_findings or paths.name(base.path) != paths.name(self.path)):
+            return None
+        self.has_findings, self.values = base.has_findings, base.values
+        self.structures = base.structures
+        changed = changed_text(base.data, data)
+        if changed and any(may_bear_on(kind, changed, data) for kind in self.structures):
+            return None
+        return changed
 
 
 class Versions:
-    """Remembers the file that was scanned last, to which the next is likely to be akin."""
+    """The last few files that were scanned. Branches take turns, so one would be too few."""
 
     def __init__(self) -> None:
-        self.has_findings = False
-        self.structures: set[str] = set()  # such as a table, whose header bears on far rows
-        self._path = ""
-        self._data = b""
+        self._recent: dict[str, Version] = {}
+        self._last: Version | None = None
 
-    def changed_text(self, path: str, data: bytes) -> bytes | None:
-        """What need be scanned of the next file; None for all. A moved file keeps its name."""
-        old, old_path, self._data, self._path = self._data, self._path, data, path
-        if path != old_path and (self.has_findings or paths.name(path) != paths.name(old_path)):
-            return None
-        changed = changed_text(old, data)
-        if changed and self.structures and may_bear_on(self.structures, changed, data):
-            return None
-        return changed
+    def next(self, path: str, blob: str, parent: str) -> Version:
+        """`parent` is the blob that it replaced. Failing that, the last one may be akin."""
+        base = self._recent.get(parent)
+        self._last = Version(path, base if base and base.path == path else self._last)
+        self._recent[blob] = self._last
+        if len(self._recent) > _REMEMBERED:
+            del self._recent[next(iter(self._recent))]
+        return self._last
 
 
 def changed_text(old: bytes, new: bytes) -> bytes | None:

@@ -42,7 +42,7 @@ class Checkout(ScanSource):
             is_file = files.is_file(location) and not os.path.islink(location)
             if is_wanted and is_file and location not in seen and not self._tree.excludes(location):
                 added.add((self.relative(location), IGNORED))
-                yield self.relative(location), location, False
+                yield self.relative(location), location, False, ""
         self.results.skipped[:] = [row for row in self.results.skipped if row not in added]
 
     def is_small(self, items: list[Item]) -> bool:

@@ -21,26 +21,29 @@ class FileHistory:
         self.path = path
         self.origins: dict[str, Commit | None] = {}  # None if it came before the range
         self.copied_from: list[tuple[int, str]] = []  # the order of a commit, and a path
-        self.waiting: list[str] = []  # to be read
+        self.waiting: list[Item] = []  # to be read
         self._read_as = read_as
 
     def add(self, change: FileChange, commit: Commit) -> None:
         for blob in change.earlier:  # what these held already, this commit did not bring in
             if blob not in self.origins:
-                self._add_version(blob, commit, is_new=False)
+                self._add_version(blob, "", commit, is_new=False)
         if change.blob not in self.origins:
-            self._add_version(change.blob, commit, is_new=True)
+            parent = change.earlier[0] if change.earlier else ""
+            self._add_version(change.blob, parent, commit, is_new=True)
 
-    def _add_version(self, blob: str, commit: Commit, is_new: bool) -> None:
+    def _add_version(self, blob: str, parent: str, commit: Commit, is_new: bool) -> None:
         self.origins[blob] = commit if is_new else None
         if (reader := self._read_as.setdefault(blob, self.path)) != self.path:
             self.copied_from.append((commit.order, reader))
-        else:  # each is compared with the one before it, which must not be a later one
-            self.waiting.insert(len(self.waiting) if is_new else 0, blob)
+        else:  # each may be compared with the one before it, which must not be a later one
+            self.waiting.insert(
+                len(self.waiting) if is_new else 0, (self.path, blob, False, parent)
+            )
 
     def take_waiting(self) -> list[Item]:
-        blobs, self.waiting = self.waiting, []
-        return [(self.path, blob, False) for blob in blobs]
+        items, self.waiting = self.waiting, []
+        return items
 
 
 def first_appearances(

@@ -14,13 +14,13 @@ from secretgate.inventory.elsewhere import known_elsewhere
 from secretgate.policy.allows import Allows
 from secretgate.policy.baseline import Baseline, fingerprint
 from secretgate.policy.confidence import REPORT
-from secretgate.policy.pragmas import Pragmas
+from secretgate.policy.pragmas import Pragmas, pragma_lines
 from secretgate.policy.tags import Tags
 from secretgate.rules.config import Config, config_texts
 from secretgate.rules.rule import HIGH, LOW, RANK
 from secretgate.scan import scan_results as reasons
 from secretgate.scan.byte_detector import ByteDetector
-from secretgate.scan.changes import Versions
+from secretgate.scan.changes import Version
 from secretgate.scan.chunks import Chunk, chunks
 from secretgate.scan.containers import SEPARATOR
 from secretgate.scan.detect_secrets_plugins import DetectSecretsPlugins
@@ -81,14 +81,14 @@ class FileScanner:
         content: Content,
         results: ScanResults,
         named: bool,
-        versions: Versions | None = None,
+        version: Version | None = None,
     ) -> None:
         """Add one file to `results`. A file that was `named` is scanned even if it is binary.
 
-        What the file shares with the last of `versions` may go unreported.
+        What the file shares with the base of its `version` may go unreported.
         """
         if isinstance(content, bytes) and is_plain(content):
-            self._scan_whole(path, content, results, versions)
+            self._scan_whole(path, content, results, version)
             return
         pieces = in_pieces(content)
         head = next(pieces, b"")
@@ -98,7 +98,7 @@ class FileScanner:
         rest = as_utf8(chain([head], pieces))
         head = next(rest)
         if (second := next(rest, None)) is None:
-            self._scan_whole(path, head, results, versions)
+            self._scan_whole(path, head, results, version)
             return
         results.files += 1
         for chunk in chunks(head, chain([second], rest)):
@@ -108,22 +108,33 @@ class FileScanner:
                 self._record(path, chunk, text, findings, results)
 
     def _scan_whole(
-        self, path: str, data: bytes, results: ScanResults, versions: Versions | None
+        self, path: str, data: bytes, results: ScanResults, version: Version | None
     ) -> None:
         results.files += 1
         results.bytes += len(data)
-        changed = versions.changed_text(path, data) if versions else None
-        if changed is not None and not (changed and self._may_add(changed, path, results)):
+        if version and self._adds_nothing(version, data, results):
+            version.data = data
             return
         text, findings = self.find(data, path, results)
-        if versions:
-            versions.has_findings = bool(findings)
-            versions.structures = self.detector.last_structures()
         if findings:
             self._record(path, Chunk(data, 0, len(data), 1, 1), text, findings, results)
+        if version:
+            version.data, version.structures = data, self.detector.last_structures
+            version.has_findings = bool(findings)
+            version.values = (
+                _values(text, findings) if findings and not pragma_lines(text) else set()
+            )
 
-    def _may_add(self, changed: bytes, path: str, results: ScanResults) -> bool:
-        return bool(self.find(changed, path, results)[1] or self.detector.last_structures())
+    def _adds_nothing(self, version: Version, data: bytes, results: ScanResults) -> bool:
+        """Whether the changes show that `data` holds no value that its base did not."""
+        if not (changed := version.changed_text(data)):
+            return changed is not None
+        text, findings = self.find(changed, version.path, results)
+        if self.detector.last_structures:
+            return False
+        return not findings or (
+            _values(text, findings) <= version.values and not pragma_lines(text)
+        )
 
     def mask_report(self, results: ScanResults) -> None:
         """Mask what no single file's scan can: names, and values that were found elsewhere."""
@@ -206,6 +217,10 @@ class FileScanner:
             excerpts = Excerpts(text, findings + others, self._tags.tag)
             for leak, finding in shown:
                 leak.excerpt = excerpts.around(finding)
+
+
+def _values(text: str, findings: list[Finding]) -> set[tuple[str, str]]:
+    return {(finding.value(text), finding.confidence) for finding in findings}
 
 
 def _with_windows_1252(words: list[str]) -> list[str]:

@@ -81,7 +81,7 @@ class GitSource(ScanSource):
     def contents(self, batch: list[Item]) -> Iterator[Content]:
         if len(batch) > 8:
             self._reader.start().widen_pipe()
-        return self._reader.files([blob for _, blob, _ in batch])
+        return self._reader.files([blob for _, blob, _, _ in batch])
 
     def is_placeholder(self, content: bytes) -> bool:
         return git_objects.is_lfs_pointer(content)
@@ -99,7 +99,7 @@ class StagedFiles(GitSource):
         self._reader.start()  # it starts up while the diff runs
         for change in git_objects.staged_changes(self.git, self._pathspecs):
             if path := self._path_of(change):
-                yield path, change.blob, False
+                yield path, change.blob, False, ""
         self._check_targets()
 
 

@@ -97,7 +97,7 @@ def _scan_batch(
     results, versions = ScanResults(), Versions() if source.has_versions else None
     leaks = results.leaks
     for index, content in enumerate(source.contents(batch)):
-        path, location, named = batch[index]
+        path, location, named, parent = batch[index]
         mark(index)
         recorded = len(leaks)
         try:
@@ -111,11 +111,11 @@ def _scan_batch(
             if archives and (kind := container_format(head, path)):
                 _scan_container(source, scanner, batch[index], kind, in_pieces(content), results)
             else:
-                scanner.scan(path, content, results, named, versions)
+                version = versions.next(path, location, parent) if versions else None
+                scanner.scan(path, content, results, named, version)
         except Exception as error:
             reason = error.strerror if isinstance(error, OSError) else None
             results.failures.append((path, reason or describe(error)))
-            versions = versions and Versions()
         for leak in leaks[recorded:]:
             leak.file, leak.blob = path, location
     results.items = len(batch)
@@ -131,7 +131,7 @@ def _scan_container(
     results: ScanResults,
 ) -> None:
     """What cannot be read in it makes the scan incomplete only if the user named it."""
-    path, _, named = item
+    path, _, named, _ = item
     unpacker = Unpacker(source.member_filter(path, results))
     for inner, content in unpacker.files(path, kind, pieces, source.file_on_disk(item)):
         scanner.scan(inner, content, results, named=False)

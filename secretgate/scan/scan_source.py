@@ -12,8 +12,9 @@ from secretgate.system import paths
 from secretgate.system.locations import Locations
 from secretgate.system.text import Content
 
-# A project-relative path, where its source keeps the content, and whether the user named it.
-Item = tuple[str, str, bool]
+# A project-relative path, where its source keeps the content, whether the user named it, and in a
+# history the blob that it replaced.
+Item = tuple[str, str, bool, str]
 
 
 class ScanSource:

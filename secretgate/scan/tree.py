@@ -52,7 +52,7 @@ class Tree(ScanSource):
 
     def _items_of(self, target: str) -> Iterator[Item]:
         if target == STDIN:
-            yield self._stdin_name, STDIN, True
+            yield self._stdin_name, STDIN, True, ""
         elif files.is_folder(target):
             yield from self._walk(paths.absolute(target))
         else:
@@ -61,7 +61,7 @@ class Tree(ScanSource):
             if self._exclude_named and self.excludes(location):
                 return
             if files.is_file(location):
-                yield self.relative(location), location, not self._exclude_named
+                yield self.relative(location), location, not self._exclude_named, ""
             else:
                 self.results.failures.append((self.as_named(target), _why_no_file(location)))
 
@@ -116,7 +116,7 @@ class Tree(ScanSource):
             elif self.globs and self.excludes(location):
                 continue
             elif is_file:
-                items.append((prefix + name, location, False))
+                items.append((prefix + name, location, False, ""))
             elif name[-1] == "/":
                 folders.append(location)
             else:
@@ -124,14 +124,18 @@ class Tree(ScanSource):
         return items, folders
 
     def is_small(self, items: list[Item]) -> bool:
-        sizes = (os.stat(location).st_size for _, location, _ in items if files.is_file(location))
+        sizes = (
+            os.stat(location).st_size for _, location, _, _ in items if files.is_file(location)
+        )
         return sum(sizes) < BULK_BYTES
 
     def file_on_disk(self, item: Item) -> str | None:
         return None if item[1] == STDIN else item[1]
 
     def contents(self, batch: list[Item]) -> Iterator[Content]:
-        return (_read_stdin() if location == STDIN else _read(location) for _, location, _ in batch)
+        return (
+            _read_stdin() if location == STDIN else _read(location) for _, location, _, _ in batch
+        )
 
 
 def _why_no_file(location: str) -> str:

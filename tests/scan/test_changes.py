@@ -17,6 +17,12 @@ def prose(rng, count):
     return [f"note {rng.random()} here\n" if n % 9 else "\n" for n in range(count)]
 
 
+def history_leaks():
+    history = History(Locations(), ScanResults(), [], [], [], FileScanner(Locations()))
+    leaks = scan(history, FileScanner(Locations())).leaks
+    return [(x.path, x.line, x.fingerprint, x.commit.id, x.suppressed_by) for x in leaks]
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_every_new_stretch_is_kept_with_its_context(seed):
     rng = random.Random(seed)
@@ -50,14 +56,34 @@ def test_scanning_only_the_changes_loses_nothing(box, monkeypatch, bulk_bytes):
     value = fake("{alnum:24}")
     commit(box, {"a.csv": f"{table}ana,{value}\n", "a.yaml": f"{manifest}  other: {value}\n"})
 
-    def leaks():
-        results = scan(
-            History(Locations(), ScanResults(), [], [], [], FileScanner(Locations())),
-            FileScanner(Locations()),
-        )
-        return [(x.path, x.line, x.fingerprint, x.commit.id) for x in results.leaks]
-
-    quick = leaks()
+    quick = history_leaks()
     assert [leak[0] for leak in quick] == ["a.csv", *["a.md"] * 6, "a.yaml"]
     monkeypatch.setattr(History, "has_versions", False)
-    assert leaks() == quick
+    assert history_leaks() == quick
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_branches_that_take_turns_lose_nothing(box, monkeypatch, seed):
+    rng = random.Random(seed)
+    token = github_token(seed)
+    start = [*prose(rng, 200), f"{token}  # gitleaks:allow\n" * (seed == 0), *prose(rng, 200)]
+    start += [private_key(seed, 30), *prose(rng, 200), f"{github_token(9)}\n"]
+    box.git("init", "-q")
+    commit(box, {"a.md": "".join(start)})
+    branches = {name: list(start) for name in ("one", "two")}
+    for name in branches:
+        box.git("branch", name)
+    for n in range(16):
+        name, lines = rng.choice(list(branches.items()))
+        at = rng.choice([200, 401, len(lines), rng.randrange(len(lines))])
+        lines.insert(at, rng.choice([f"{github_token(20 + n % 5)}\n", f"clean {n}\n"]))
+        text = "".join(lines)
+        if n % 4 == 3:  # far from the key's header and from its end
+            middle = private_key(seed, 30).split("\n")[15]
+            text = text.replace(middle, middle[::-1]).replace("  # gitleaks:allow", "")
+        box.git("checkout", "-q", name)
+        commit(box, {"a.md": text})
+    quick = history_leaks()
+    assert len(quick) > 4
+    monkeypatch.setattr(History, "has_versions", False)
+    assert history_leaks() == quick
