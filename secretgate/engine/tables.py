@@ -79,6 +79,8 @@ class _Table:
         """The table whose headings are the line at `start:end`, if they name a secret."""
         number = _LINE_NUMBER.match(text, start, end)
         line = text[number.end() if number else start : end]
+        if "=" in line or "{" in line:
+            return None  # code, whose line may be very long
         separator = max(_SEPARATORS, key=line.count)
         table = cls(text, start, end, separator if separator in line else "")
         is_table = table.columns and all(map(_HEADING.fullmatch, table.names))

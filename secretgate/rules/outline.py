@@ -7,9 +7,11 @@ import re
 from secretgate.rules.rule import FORMATS, KEYWORD, PREFIX, USER_KEYWORD, Rule
 
 _GROUP_NAME = re.compile(r"\(\?P<\w+>")
-_LOOKAROUND = re.compile(r"\(\?<?[=!](?:\[[^\]]*\]|\\.|[^()\[\\])*\)")
+_ATOM = r"\[(?:\\.|[^\]\\])*\]|\\.|[^()\[\\]"
+_LOOKAROUND = re.compile(rf"\(\?<?[=!](?:{_ATOM}|\((?:{_ATOM})*\))*\)")
 _REPEAT = re.compile(r"(?<!\\)\{(\d+)(,?)(\d*)\}[?+]?")
-_UNSUPPORTED = re.compile(r"\(\?(?![:i])|[*+?}]\+|\\[1-9KGZ]")
+_POSSESSIVE = re.compile(rf"([*+?])\+|({_ATOM})")
+_UNSUPPORTED = re.compile(r"\(\?(?![:i])|\\[1-9KGZ]")
 _LAST_REPEAT = re.compile(r",\}(?=\)*$)")
 _FEW = re.compile(r"\{([01]),\d\}")
 _WORD = re.compile(r"(\\x..|\\.|\[(?:\\.|[^\]\\])*\])|([A-Za-z])[A-Za-z_]{2,}")
@@ -46,6 +48,7 @@ def loosened(pattern: str, longest_repeat: int = _LONGEST_REPEAT) -> str:
         return f"{{{min(least, longest_repeat)},}}"
 
     plain = _GROUP_NAME.sub("(?:", _LOOKAROUND.sub("", pattern)).replace("(?:)", "")
+    plain = _POSSESSIVE.sub(r"\1\2", plain)
     # At the very end, going on would only report the same match again.
     return _LAST_REPEAT.sub("}", _REPEAT.sub(open_ended, plain))
 

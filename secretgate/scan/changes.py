@@ -10,12 +10,13 @@ from collections.abc import Iterator
 
 from secretgate.engine.structures import may_bear_on
 from secretgate.system import paths
+from secretgate.system.text import PIECE_BYTES
 
 _CONTEXT = 512  # beyond what a rule reads around a value, unless it reads a whole structure
 _GRAIN = 128
 _WORTH_SPLITTING = 2048
 _ANCHOR = 96
-_REMEMBERED = 16
+_REMEMBERED, _REMEMBERED_LARGE = 16, 4
 
 
 class Version:
@@ -56,10 +57,11 @@ class Versions:
 
     def next(self, path: str, blob: str, parent: str) -> Version:
         """`parent` is the blob that it replaced. Failing that, the last one may be akin."""
+        is_large = self._last and len(self._last.data) > PIECE_BYTES
         base = self._recent.get(parent)
         self._last = Version(path, base if base and base.path == path else self._last)
         self._recent[blob] = self._last
-        if len(self._recent) > _REMEMBERED:
+        while len(self._recent) > (_REMEMBERED_LARGE if is_large else _REMEMBERED):
             del self._recent[next(iter(self._recent))]
         return self._last
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from secretgate.engine.detector import Detector
 from secretgate.engine.finding import DENIED, Finding
@@ -34,6 +34,7 @@ from secretgate.system.text import Content, in_pieces, is_plain
 
 STDIN = "-"
 DETECT_SECRETS_BASELINE = ".secrets.baseline"
+_PIECES_COMPARED = 8  # a lock file has thousands of versions, which differ in a few lines
 _HASH_FIELDS = ('"fingerprint": "', '"hashed_secret": "')
 
 
@@ -96,12 +97,13 @@ class FileScanner:
             results.skipped.append((path, reasons.BINARY))
             return
         rest = as_utf8(chain([head], pieces))
-        head = next(rest)
-        if (second := next(rest, None)) is None:
-            self._scan_whole(path, head, results, version)
+        most = _PIECES_COMPARED if version else 1
+        first = list(islice(rest, most + 1))
+        if len(first) <= most:
+            self._scan_whole(path, b"".join(first), results, version)
             return
         results.files += 1
-        for chunk in chunks(head, chain([second], rest)):
+        for chunk in chunks(first[0], chain(first[1:], rest)):
             results.bytes += chunk.stop - chunk.start
             text, findings = self.find(chunk.data, path, results)
             if findings:
