@@ -123,7 +123,8 @@ class AssignmentReader:
             features.append("after_space")
         if end - start <= len(self.name) and _repeats(self.text[start:end], self.name):
             features.append("repeats_name")
-        if end - start in _DIGEST_SIZES and promise != PASSWORD_NAME and not self.is_variable:
+        may_name_file = before.endswith("/") or (promise != PASSWORD_NAME and not self.is_variable)
+        if end - start in _DIGEST_SIZES and may_name_file:
             features += ["among_digests"] * is_among_digests(self.search, start, end)
         return tuple(features)
 

@@ -10,6 +10,8 @@ from secretgate.engine import (
     keyword_formats,
     kubernetes,
     named_values,
+    nearby,
+    nested_tables,
     positional,
     private_keys,
     sql_rows,
@@ -53,7 +55,17 @@ from secretgate.rules.rule import (
 _BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
 _FEW_PREFIXES = 16
 _LONGEST_MASK = 80
-_READ_FAR = ("private-key", "key-body", "web-key", "kubernetes", "sql-row", "state", "late-option")
+_READ_FAR = (
+    "private-key",
+    "key-body",
+    "web-key",
+    "kubernetes",
+    "nested-rows",
+    "sql-row",
+    "state",
+    "late-option",
+    "group",
+)
 _DUMP_LINE = quick(DUMP_LINE)
 _ESCAPE_END = quick(
     r"(?:\\[nrtfvb0]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|%(?:25)?[0-9A-Fa-f]{2}|\[[0-9;]*[mK])\Z"
@@ -232,10 +244,14 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
             return decoding.MATCHERS[rule.matcher]
         case "private-key" | "key-body" | "web-key":
             return private_keys.MATCHERS[rule.matcher]
+        case "nearby" | "group" | "compared":
+            return nearby.MATCHERS[rule.matcher]
         case "kubernetes":
             return kubernetes.in_manifests
         case "column":
             return tables.in_columns
+        case "nested-rows":
+            return nested_tables.in_nested_rows
         case "sql-row":
             return sql_rows.in_sql
         case "state":

@@ -72,6 +72,7 @@ def is_translation(path: str) -> bool:
         _extension(path) in ("po", "arb", "strings", "xlf", "resx")
         or any(_among(word, _TRANSLATIONS) for word in words)
         or _is_java_bundle(_name(path))
+        or _among(_name(path).partition(".")[0], _LANGUAGES)
     )
 
 

@@ -35,7 +35,7 @@ _PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "re
 def in_manifests(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
     for section, key, start, end in (*_yaml_entries(search.text), *_json_entries(search.text)):
         value = search.text[start:end]
-        if key.lower().replace("_", ".").replace("-", ".").rpartition(".")[2] in _PUBLIC_FIELDS:
+        if is_public_field(key):
             continue
         if section == "stringData" or not _BASE64.match(value):
             yield from finding_at(search, rule, start, end, PASSWORD_NAME, LOOSE)
@@ -48,6 +48,11 @@ def in_manifests(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]
         search.note(start, rule, f"once decoded, {evidence.explanation()}")
         if confidence and len(value) > 4:
             yield Finding(((start, end),), rule.id, confidence, specificity(PASSWORD_NAME))
+
+
+def is_public_field(key: str) -> bool:
+    """Whether an entry of a Secret holds something else, such as the user's name."""
+    return key.lower().replace("_", ".").replace("-", ".").rpartition(".")[2] in _PUBLIC_FIELDS
 
 
 def _yaml_entries(text: str) -> Iterator[tuple[str, str, int, int]]:

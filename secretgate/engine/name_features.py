@@ -10,6 +10,7 @@ _MOST_WORDS = 16  # more are random text that happens to end in a keyword
 _REMEMBERED = 4096
 _features: dict[str, Features] = {}
 _GLUED = ("password", "passwd", "secret", "token", "key", "sessid", "sessionid")
+_OF_SEVERAL_WORDS = ("passe", "sandi", "khau", "laluan")  # the ends of foreign names in ASCII
 _ABBREVIATIONS = ("pass", "pwd", "pw")
 
 
@@ -59,8 +60,8 @@ def _name_features(name: str) -> Features:
 
 def _in_english(name: str) -> str:
     """`name`, with another language's word for a password or a secret put into ours."""
-    lowered = name.lower().replace(" ", "")
-    if name.isascii() and "passe" not in lowered and "sandi" not in lowered:
+    lowered = name.replace("\u0130", "i").lower().replace(" ", "")  # Turkish has a dotted capital I
+    if name.isascii() and not any(map(lowered.__contains__, _OF_SEVERAL_WORDS)):
         return name
     for english in ("password", "secret", "token"):
         for word in getattr(WORDS, f"foreign_{english}"):

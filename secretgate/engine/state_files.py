@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine.evidence import LITERAL, PASSWORD_NAME, SETTING, finding_at
+from secretgate.engine.evidence import LITERAL, LOOSE, PASSWORD_NAME, SETTING, finding_at
 from secretgate.engine.finding import Finding
+from secretgate.engine.kubernetes import is_public_field
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
 _STRING = r'(?P<secret>(?:[^"\\\x00-\x1f]|\\[^\r\n])++)"'
-# A generated value, or else the start of the next resource.
-_GENERATED = quick(
-    rf'"(?:result|base64|hex)": ?"{_STRING}'
-    r'|"(?:mode|address)": ?"|"type": ?"(?!random_password|random_bytes)[a-z]+_'
+_RESOURCE = quick(r'(?:"type": ?|resource )"[a-z\d_]*$')
+# A resource's secret, or else the start of the next resource.
+_HELD = quick(
+    rf'\b(?:result|base64|hex|value)(?:": ?| {{1,20}}= )"{_STRING}'
+    r'|\bdata(?:": ?| {1,20}= )(?P<map>\{)'
+    r'|"(?:mode|address)": ?"|"type": ?"[a-z]+_|\n\}'
 )
+_ENTRY = quick(rf'\s*+"?(?P<key>[\w.-]++)(?:": ?|"? {{1,40}}= )"{_STRING},?')
 _OUTPUT_AFTER = quick(rf'\s*"type": ?"string",\s*"value": ?"{_STRING}')
 _OUTPUT_BEFORE = quick(rf'"value": ?"{_STRING},\s*"type": ?"string",\s*"$')
-_REACH = 2048
+_REACH, _LONGEST_TYPE = 2048, 80
 
 
 def in_state(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -30,10 +34,20 @@ def in_state(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fin
             )
             if output:
                 yield from finding_at(search, rule, *output.span("secret"), PASSWORD_NAME, LITERAL)
-        elif keyword >= done:
-            done = len(text)
-            for match in _GENERATED.finditer(text, hit.end()):
-                if not match["secret"]:
+        elif keyword >= done and _RESOURCE.search(text, max(0, keyword - _LONGEST_TYPE), keyword):
+            done = hit.end()
+            while match := _HELD.search(text, done):
+                done = match.end()
+                if match["secret"]:
+                    span = match.span("secret")
+                    yield from finding_at(search, rule, *span, PASSWORD_NAME, SETTING)
+                elif not match["map"]:
                     done = match.start()
                     break
-                yield from finding_at(search, rule, *match.span("secret"), PASSWORD_NAME, SETTING)
+                while match["map"] and (entry := _ENTRY.match(text, done)):
+                    done = entry.end()
+                    if not is_public_field(entry["key"]):
+                        span = entry.span("secret")
+                        yield from finding_at(search, rule, *span, PASSWORD_NAME, LOOSE)
+            else:
+                return

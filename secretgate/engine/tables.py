@@ -19,6 +19,7 @@ from secretgate.rules.rule import Rule
 
 _BARS = "|\u2502\u2503\u2551"
 _SEPARATORS = _BARS + "\t;,"  # the first of equally common ones wins
+_RARE_SEPARATORS = "\x1f~^:"  # of a line that has nothing else between its words
 _LINE_NUMBER = quick(r" *\d+(?:\t|\u2192)|L\d+: |[^\s:,;]+\.[ct]sv[:-](?:\d+[:-])?")
 _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
 _PADDED_HEADING = quick(r"\S+(?: \S+)*")
@@ -47,11 +48,11 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         search.resume = done
 
 
-def column_features(heading: str) -> Features:
+def column_features(heading: str, place: str = "cell") -> Features:
     """The features that a column's heading gives its cells, if it names a secret."""
     name = name_features(heading) if heading.count(" ") < 4 else ()
     is_secret = name and name[0] in (PASSWORD_NAME, SECRET_NAME, TOKEN_NAME)
-    return (*name, "cell") if is_secret and _UNSURE_NAMES.isdisjoint(name) else ()
+    return (*name, place) if is_secret and _UNSURE_NAMES.isdisjoint(name) else ()
 
 
 class _Table:
@@ -66,13 +67,19 @@ class _Table:
         self.is_underlined = bool(below.strip("| \t\r") and _RULER.fullmatch(below))
         if separator:
             self.headings = self._split(self.start, end)
+            if text.startswith("||", self.start):  # Jira and Confluence double a heading's bars
+                self.headings = self.headings[::2]
         else:
             # A document's title has one line under all its words.
             self.is_underlined &= len(below.split()) == len(text[self.start : end].split())
             heading = _WORD if self.is_underlined else _PADDED_HEADING
             self.headings = [match.span() for match in heading.finditer(text, self.start, end)]
         self.names = [text[slice(*_content(text, *cell))] for cell in self.headings]
-        self.columns = {n: f for n, f in enumerate(map(column_features, self.names)) if f}
+        place = (
+            "in_a_pair" if separator == ":" else "cell"
+        )  # `user:password` may only show a syntax
+        columns = [column_features(name, place) for name in self.names]
+        self.columns = {number: column for number, column in enumerate(columns) if column}
 
     @classmethod
     def under(cls, text: str, start: int, end: int) -> _Table | None:
@@ -82,7 +89,10 @@ class _Table:
         if "=" in line or "{" in line:
             return None  # code, whose line may be very long
         separator = max(_SEPARATORS, key=line.count)
-        table = cls(text, start, end, separator if separator in line else "")
+        if separator not in line:
+            rare = max(_RARE_SEPARATORS, key=line.count)
+            separator = rare if rare in line and " " not in line else ""
+        table = cls(text, start, end, separator)
         is_table = table.columns and all(map(_HEADING.fullmatch, table.names))
         return table if is_table and (table.is_underlined or table._is_first_line(start)) else None
 

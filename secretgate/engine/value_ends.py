@@ -9,7 +9,7 @@ CLOSING_TAG = r"</[A-Za-z][\w:.-]*+>"  # it ends any value that has no closing q
 _OPENING = quick(r"""\\*["'`]""")
 # A bare value, by what surrounds it. None crosses an escaped line end or a quote.
 IN_TEXT = quick(
-    r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}\u3000-\u9fff\uff00-\uffef]"""  # CJK sets no spaces
+    r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}\u3000-\ud7af\uff00-\uffef]"""  # CJK sets no spaces
     r"|(?<=\d)\|(?=[\w.-]{16})|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+"
 )
 IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")

@@ -45,8 +45,9 @@ _NOT_SECRETS = quick(
     |(?P<a_version_or_measure>
         [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
         |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
-    |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
-        |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?i:(?:idx|uniq)_[\da-f]++$))
+    |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
+        |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]
+        |(?i:(?:idx|uniq)_[\da-f]++$))
     |(?P<a_hash_or_ciphertext>
         (?:[\w.-]++:)?(?:\{S?SHA\}
           |\\?\$++(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\\?\$)
@@ -59,7 +60,7 @@ _NOT_SECRETS = quick(
         |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|[ACNOU][A-D][A-Z2-7]{54}$
         |\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA)
     |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
-        |[A-Za-z ]++\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z ]*$|crwdns\d)
+        |[A-Za-z -]*+\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z -]*$|crwdns\d)
     |(?P<too_short>(?:\\++(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)){1,3}+\W*$)
     |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
     """
@@ -74,6 +75,7 @@ _ID_SHAPE = quick(
 _TOKEN_TEXT = quick(r"[\w.-]+$")
 _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
+_DOTTED_WORDS = quick(r"(?:[A-Za-z][a-z]++\.){3,}+[A-Za-z][a-z]++$")
 _SYMBOL_INSIDE = quick(r".[^\w.:/-].")  # as no identifier has, however odd its letters
 _PUNCTUATION = quick(r"""[\\|<>()\[\]{}/:;,"`]""")
 _DOTTED_TYPE = (
@@ -95,7 +97,14 @@ _MACHINE_TEXT = quick(
     |.*?(?:\$\(|\)\.\w|%[A-Z_]{3,}%|\{[$\d][\w!]*\}|\.(?:png|svg|gif|jpg)\?|(?:\\(?:x[\da-f]{2}|\d{3}).*?){2})"""
 )
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
-_SUBJECTS = ("passe", "secret", "token", "key", "credentials")  # and each word for a password
+_SUBJECTS = (
+    "passe",
+    "sandi",
+    "secret",
+    "token",
+    "key",
+    "credentials",
+)  # and each word for a password
 _CJK = "\u2e80"  # no password field takes these scripts
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
@@ -162,7 +171,7 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         if len(value) >= _LONG_NUMBER_DIGITS:
             return "number", "slightly_random", "long_number"
         return ("number", "slightly_random") if len(value) > _SHORT else ("number",)
-    if lowered.rstrip("!?") in WORDS.ordinary:
+    if lowered.rstrip("!?") in WORDS.ordinary or (value.istitle() and lowered in WORDS.password):
         return ("a_setting_or_type",)
     pieces = [piece.lower() for piece in PIECES.findall(value)]
     has_digit = any(map(str.isdigit, pieces)) and _has_own_digit(lowered)
@@ -176,7 +185,8 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
     is_mixed = has_symbol or (has_digit and not (is_separated and one_case))
     is_complex = has_digit and has_symbol and not one_case
     is_title = value.istitle() and value.isalpha()
-    is_long = len(pieces) >= 4 and (is_phrase or (is_separated and not is_mixed))
+    is_diceware = _is_diceware(pieces)
+    is_long = (len(pieces) >= 4 or is_diceware) and (is_phrase or (is_separated and not is_mixed))
     is_words = bits < _SLIGHT_BITS
     has_credential = not WORDS.credential.isdisjoint(pieces)
     found = {
@@ -196,12 +206,19 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "stock_with_number": is_stock and not (is_complex and len(value) > 11),
         "placeholder_word": not WORDS.placeholder.isdisjoint(pieces),
         "starts_with_placeholder": not WORDS.placeholder.isdisjoint(pieces[:1]),
-        "like_code": not is_phrase and (_CODE.match(value) or _MACHINE_TEXT.match(value)),
+        "like_code": not (is_phrase or (is_diceware and _DOTTED_WORDS.match(value)))
+        and (_CODE.match(value) or _MACHINE_TEXT.match(value)),
         "sentence": is_phrase and _is_sentence(value, pieces, is_stock),
         "function_word": is_phrase and not WORDS.function_words.isdisjoint(pieces),
         "not_ascii": not value.isascii() and (is_phrase or not has_digit or max(value) > _CJK),
     }
     return tuple([feature for feature, is_there in found.items() if is_there])
+
+
+def _is_diceware(pieces: list[str]) -> bool:
+    """Three or more long words, and none that a program or a form would use."""
+    are_words = len(pieces) >= 3 and all(len(piece) > 3 and piece.isalpha() for piece in pieces)
+    return are_words and WORDS.of_programs.isdisjoint(pieces)
 
 
 def _is_punctuated(value: str, pieces: list[str]) -> bool:

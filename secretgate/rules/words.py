@@ -9,6 +9,7 @@ PIECES = quick(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _LONGEST_WORD = 14
 _UNIONS = {
     "credential": ("password", "secret", "token"),
+    "of_programs": ("about", "harmless", "ordinary", "stock", "strong", "placeholder", "token"),
     "made_up": ("stock", "placeholder"),
 }
 

@@ -1,0 +1,84 @@
+"""Random values that no assignment links to a secret's name, but that stand close to one.
+
+The link is weak, so the weights ask for a value that no person would have thought up.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine.evidence import TOKEN_NAME, Features, finding_at
+from secretgate.engine.finding import Finding
+from secretgate.engine.kubernetes import is_public_field
+from secretgate.engine.name_features import name_features
+from secretgate.engine.search import Candidates, Search
+from secretgate.rules.pattern import quick
+from secretgate.rules.rule import Rule
+from secretgate.rules.words import WORDS, words_of
+
+_LONGEST_NAME = 80
+_LEAST_SPECIFIC = -1  # any rule that reads the syntax names the value better
+_NOT_HELD = frozenset(["arn", "checksum", "hash", "public", "ref", "version"])
+_NAME_START = quick(r"(?:(?:API|[Aa]ccess|[Bb]earer) )?[\w.-]*+\Z")
+_OWN_NAME = quick(r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=(])[ ]?|--[\w-]++[ ])["']\Z""")
+_ENTRY = quick(
+    r"""(?P<gap>\s*+)["']?(?P<key>[\w.-]++)["']?[ ]{0,40}+(?:=>|[:=])[ ]{0,40}+"""
+    r"""["']?(?P<value>[^\s"'\\]++)["']?,?"""
+)
+
+
+def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """A string later on the name's line, what a getter returns, a default, or a line below."""
+    text = search.text
+    for keyword, hit in candidates:
+        name = _name_at(text, keyword, hit.end("tail"))
+        group = hit.lastgroup or ""
+        start, end = hit.span(group)
+        if name and not (group == "later" and _is_assigned(text, hit.end("tail"), start)):
+            place = "nearby" if group == "later" else "below"
+            for finding in finding_at(search, rule, start, end, *name, place):
+                search.resume = end
+                yield Finding(finding.parts, rule.id, finding.confidence, _LEAST_SPECIFIC)
+
+
+def in_groups(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """The entries of a map or a section whose name says that it holds secrets."""
+    text = search.text
+    for keyword, hit in candidates:
+        name = _name_at(text, keyword, hit.pos - 1)  # without the plural's s
+        position, indent = hit.end("opening"), None
+        while name and (entry := _ENTRY.match(text, position)):
+            _, line_break, own_indent = entry["gap"].rpartition("\n")
+            if line_break and indent not in (None, own_indent):
+                break
+            indent = own_indent if line_break else indent
+            search.resume = position = entry.end()
+            if not is_public_field(entry["key"]) and _NOT_HELD.isdisjoint(words_of(entry["key"])):
+                yield from finding_at(search, rule, *entry.span("value"), *name, "in_group")
+
+
+def before_comparisons(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """Java's "value".equals(password). The keyword starts with the closing quote."""
+    text = search.text
+    for end, hit in candidates:
+        start = text.rfind('"', max(0, end - _LONGEST_NAME), end) + 1
+        name = name_features(hit["name"])
+        if start and name and name[0] != TOKEN_NAME and " " not in text[start:end]:
+            yield from finding_at(search, rule, start, end, *name, "argument")
+
+
+def _name_at(text: str, keyword: int, end: int) -> Features:
+    low = max(0, keyword - _LONGEST_NAME)
+    start = _NAME_START.search(text, low, keyword)
+    return name_features(text[start.start() if start else keyword : end].lstrip("-"))
+
+
+def _is_assigned(text: str, low: int, start: int) -> bool:
+    """To the name that ends at `low`, which other rules judge, or to a name of its own."""
+    if not text[low:start].strip("\"' :=>"):
+        return True
+    own = _OWN_NAME.search(text, low, start)
+    return bool(own and WORDS.value_labels.isdisjoint(words_of(own[0])))
+
+
+MATCHERS = {"nearby": near_names, "group": in_groups, "compared": before_comparisons}
