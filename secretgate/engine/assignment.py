@@ -173,7 +173,8 @@ class AssignmentReader:
             return True
         if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):
             return self.space.strip() != "" and "key" in self.name.lower()
-        is_labelled = self.space != " " or not self.name.isalpha() or self.link["quote"]
+        is_word = self.name.isalpha() and (self.name[1:].islower() or not self.starts_line())
+        is_labelled = self.space != " " or not is_word or self.link["quote"]
         return bool(is_labelled) or self.before.endswith((" set ", " with ", " and ", " using "))
 
     def in_netrc(self) -> bool:

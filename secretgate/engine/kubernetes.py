@@ -28,6 +28,7 @@ _JSON_PART = lazy(
     r"""(?:\s*\\*"(?P<key>[\w.-]+)\\*": ?\\*"(?P<value>[^"\\\n]*)\\*",?)+"""
 )
 _BASE64 = quick(r"[A-Za-z0-9+/]+={0,2}$")
+_RESOURCE_NAME = quick(r"(?:[a-z]{2,20}+\d?[.-])++[a-z\d]{1,10}")  # it may end in a hash
 _PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "dbname"}
 _PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id", "pub"}
 
@@ -48,6 +49,10 @@ def in_manifests(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]
         search.note(start, rule, f"once decoded, {evidence.explanation()}")
         if confidence and len(value) > 4:
             yield Finding(((start, end),), rule.id, confidence, specificity(PASSWORD_NAME))
+
+
+def is_resource_name(text: str, start: int, end: int) -> bool:
+    return _RESOURCE_NAME.fullmatch(text, start, end) is not None
 
 
 def is_public_field(key: str) -> bool:

@@ -88,7 +88,9 @@ def _promise(word: str, previous: str) -> str | None:
             is_harmless = is_harmless or first.endswith("public")
             return None if is_harmless else _promise(ending, first)
     owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
-    is_owned = owner in WORDS.owners or (word.endswith("pwd") and owner.endswith(("root", "admin")))
+    is_owned = owner in WORDS.owners or owner.endswith(
+        ("root", "admin", "store", "srckey", "destkey")
+    )
     return PASSWORD_NAME if owner != word and is_owned else None
 
 

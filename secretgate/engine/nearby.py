@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from secretgate.engine.evidence import TOKEN_NAME, Features, finding_at
 from secretgate.engine.finding import Finding
-from secretgate.engine.kubernetes import is_public_field
+from secretgate.engine.kubernetes import is_public_field, is_resource_name
 from secretgate.engine.name_features import name_features
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import quick
@@ -18,7 +18,6 @@ from secretgate.rules.words import WORDS, words_of
 
 _LONGEST_NAME = 80
 _LEAST_SPECIFIC = -1  # any rule that reads the syntax names the value better
-_NOT_HELD = frozenset(["arn", "checksum", "hash", "public", "ref", "version"])
 _NAME_START = quick(r"(?:(?:API|[Aa]ccess|[Bb]earer) )?[\w.-]*+\Z")
 _OWN_NAME = quick(r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=(])[ ]?|--[\w-]++[ ])["']\Z""")
 _ENTRY = quick(
@@ -28,17 +27,22 @@ _ENTRY = quick(
 
 
 def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """A string later on the name's line, what a getter returns, a default, or a line below."""
+    """A string later on the name's line, a sentence's object, a default, or a line below."""
     text = search.text
     for keyword, hit in candidates:
         name = _name_at(text, keyword, hit.end("tail"))
         group = hit.lastgroup or ""
         start, end = hit.span(group)
-        if name and not (group == "later" and _is_assigned(text, hit.end("tail"), start)):
-            place = "nearby" if group == "later" else "below"
-            for finding in finding_at(search, rule, start, end, *name, place):
-                search.resume = end
-                yield Finding(finding.parts, rule.id, finding.confidence, _LEAST_SPECIFIC)
+        end -= group == "labelled" and text[end - 1] == "."
+        if not name or (group == "later" and _is_assigned(text, hit.end("tail"), start)):
+            continue
+        last_words = words_of(text[hit.end("tail") : start])[-3:]
+        if not WORDS.identifiers.isdisjoint(last_words) or is_resource_name(text, start, end):
+            continue
+        place = "nearby" if group == "later" else "below"
+        for finding in finding_at(search, rule, start, end, *name, place):
+            search.resume = end
+            yield Finding(finding.parts, rule.id, finding.confidence, _LEAST_SPECIFIC)
 
 
 def in_groups(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -53,7 +57,9 @@ def in_groups(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fi
                 break
             indent = own_indent if line_break else indent
             search.resume = position = entry.end()
-            if not is_public_field(entry["key"]) and _NOT_HELD.isdisjoint(words_of(entry["key"])):
+            if not is_public_field(entry["key"]) and WORDS.identifiers.isdisjoint(
+                words_of(entry["key"])
+            ):
                 yield from finding_at(search, rule, *entry.span("value"), *name, "in_group")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from secretgate.engine.evidence import finding_at
 from secretgate.engine.finding import Finding
 from secretgate.engine.search import Candidates, Search, Span
-from secretgate.engine.tables import column_features
+from secretgate.engine.tables import features_by_column
 from secretgate.rules.pattern import Pattern, quick
 from secretgate.rules.rule import Rule
 
@@ -54,7 +54,7 @@ def in_nested_rows(search: Search, rule: Rule, candidates: Candidates) -> Iterat
         low = max(done, keyword - _LONGEST_HEADINGS)
         start, done = max(text.rfind(opener, low, keyword) for opener in syntax.openers), keyword
         headings, end = _row_at(text, start, syntax) if start >= 0 else ([], 0)
-        columns = [column_features(text[first:last], syntax.place) for first, last in headings]
+        columns = features_by_column([text[first:last] for first, last in headings], syntax.place)
         while any(columns):
             search.resume = done = end
             cells, end = _row_at(text, end, syntax)

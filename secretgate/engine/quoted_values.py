@@ -10,6 +10,7 @@ from secretgate.engine.evidence import (
     LOOSE,
     SETTING,
 )
+from secretgate.engine.kubernetes import is_resource_name
 from secretgate.rules.pattern import quick
 from secretgate.rules.words import WORDS, words_of
 
@@ -37,6 +38,8 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     if assignment.space:
         if not assignment.is_spaced_value():
             return None
+        if assignment.name in ("secret", "secrets") and is_resource_name(assignment.text, *span):
+            return None  # as kubectl reports on one
         return *span, LITERAL if assignment.is_flag or assignment.name == "PASSWORD" else LOOSE
     if assignment.opens_list() and not _is_jsx_attribute(assignment, span[1]):
         is_item = _ITEM_END.match(assignment.text, span[1] + 1)

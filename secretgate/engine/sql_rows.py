@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from secretgate.engine.evidence import Features, finding_at
 from secretgate.engine.finding import Finding
 from secretgate.engine.search import Candidates, Search
-from secretgate.engine.tables import column_features
+from secretgate.engine.tables import features_by_column
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
@@ -35,15 +35,16 @@ def in_sql(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
     while statement := _STATEMENT.search(text, position):
         position = statement.end()
         if statement["definition"]:
-            columns = tables[statement["table"].lower()] = []
+            names = []
             while item := _ITEM.match(text, position):
-                columns.append(column_features(item["name"] or ""))
+                names.append(item["name"] or "")
                 position = item.end()
                 if item["last"]:
                     break
+            tables[statement["table"].lower()] = features_by_column(names)
             continue
         names = statement["columns"].split(",") if statement["columns"] else []
-        columns = [column_features(name.strip()) for name in names]
+        columns = features_by_column([name.strip() for name in names])
         columns = columns or tables.get(statement["target"].lower(), [])
         if any(columns):
             cells = _inserted if statement["values"] else _copied

@@ -15,7 +15,7 @@ _STRING = r'(?P<secret>(?:[^"\\\x00-\x1f]|\\[^\r\n])++)"'
 _RESOURCE = quick(r'(?:"type": ?|resource )"[a-z\d_]*$')
 # A resource's secret, or else the start of the next resource.
 _HELD = quick(
-    rf'\b(?:result|base64|hex|value)(?:": ?| {{1,20}}= )"{_STRING}'
+    rf'(?:"(?:result|base64|hex|value)": ?|\n(?:  value|    result) {{1,20}}= )"{_STRING}'
     r'|\bdata(?:": ?| {1,20}= )(?P<map>\{)'
     r'|"(?:mode|address)": ?"|"type": ?"[a-z]+_|\n\}'
 )

@@ -16,6 +16,7 @@ from secretgate.engine.name_features import name_features
 from secretgate.engine.search import PATTERN_REACH, Candidates, Search, Span
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
+from secretgate.rules.words import WORDS
 
 _BARS = "|\u2502\u2503\u2551"
 _SEPARATORS = _BARS + "\t;,"  # the first of equally common ones wins
@@ -48,11 +49,17 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         search.resume = done
 
 
-def column_features(heading: str, place: str = "cell") -> Features:
-    """The features that a column's heading gives its cells, if it names a secret."""
-    name = name_features(heading) if heading.count(" ") < 4 else ()
-    is_secret = name and name[0] in (PASSWORD_NAME, SECRET_NAME, TOKEN_NAME)
-    return (*name, place) if is_secret and _UNSURE_NAMES.isdisjoint(name) else ()
+def features_by_column(headings: list[str], place: str = "cell") -> list[Features]:
+    """The features that each heading gives its cells. There are none unless it names a secret."""
+    is_reference = not WORDS.reference_headings.isdisjoint(map(str.lower, headings))
+    places = (place, "in_reference_table") if is_reference else (place,)
+    names = [name_features(heading) if heading.count(" ") < 4 else () for heading in headings]
+    return [name + places if _is_secret_column(name) else () for name in names]
+
+
+def _is_secret_column(name: Features) -> bool:
+    is_secret = bool(name) and name[0] in (PASSWORD_NAME, SECRET_NAME, TOKEN_NAME)
+    return is_secret and _UNSURE_NAMES.isdisjoint(name)
 
 
 class _Table:
@@ -78,7 +85,7 @@ class _Table:
         place = (
             "in_a_pair" if separator == ":" else "cell"
         )  # `user:password` may only show a syntax
-        columns = [column_features(name, place) for name in self.names]
+        columns = features_by_column(self.names, place)
         self.columns = {number: column for number, column in enumerate(columns) if column}
 
     @classmethod

@@ -15,14 +15,15 @@ _SYNTAX = quick(
     r"""(?x)
     (?P<a_reference>
         (?:[\\`]?\$(?:[A-Z_][A-Z\d_]*|[a-z_]*\d?(?:[A-Z][a-z]+)*)(?:[-.:/\[$\\{;,].*)?
-          |%[\w.():-]+%|@[\w.]+@|![A-Z_]+!|__\w+__|[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*
+          |%[\w.():-]+%|@[\w.]+@|![A-Z_]+!|__\w+__|[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\*[a-z]+[_-][a-z\d_-]+
           |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*)$
         |\\?[$\#%]?[{(`](?:[{%\s]|[\w.:/-]*$)|<%|.*[$\#%][{(]$|&(?:\#|lt;)|@[A-Za-z.]{4,}\(
         |.*?(?:[$\#]\{[A-Za-z_][^{}]+\}|\$\([A-Za-z_]{3,}[ )]|\{\{[ .\w]{3}|<%=|\{%[ ]
           |%\(\w+\)[sdr]|\\\(\w|<[A-Za-z_ -]{3,}>|\$[A-Z]+_[A-Z]{2}
           |\{(?:[a-z_.\[\]]{3,}|[A-Z_]{3,}|[a-z]+[A-Z][a-z]\w+|[a-z]\w{2,}:\d+|\d?)\})
         |(?:.*\W)?%[-\d.]*[sdvqr](?:\W.*)?$)
-    |(?P<a_pattern>\^.*[$*+\]]|.*?(?:\[\^|\[[aA0]-[zZ9fF]|\\[dws][+*{]|\(\?[:=!i]|\.\*(?:\W|$)))
+    |(?P<a_pattern>\^.*[$*+\]]|\.?//[\w*]+\[
+        |.*?(?:\[\^|\[[aA0]-[zZ9fF]|\\[dwsDWS][+*{]|\(\?[:=!i]|\.\*(?:\W|$)))
     """
 )
 _NOT_SECRETS = quick(
@@ -44,7 +45,8 @@ _NOT_SECRETS = quick(
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
     |(?P<a_version_or_measure>
         [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
-        |\d+(?:ms|[smhd]|px|r?em|[KMG]i)$|0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
+        |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
+        |0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
     |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]
         |(?i:(?:idx|uniq)_[\da-f]++$))
@@ -77,7 +79,7 @@ _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
 _DOTTED_WORDS = quick(r"(?:[A-Za-z][a-z]++\.){3,}+[A-Za-z][a-z]++$")
 _SYMBOL_INSIDE = quick(r".[^\w.:/-].")  # as no identifier has, however odd its letters
-_PUNCTUATION = quick(r"""[\\|<>()\[\]{}/:;,"`]""")
+_PUNCTUATION = quick(r"""[\\|<>()\[\]{}/:;,"`].|\|$""")
 _DOTTED_TYPE = (
     r"(?:[a-z]{2,12}\.)+[A-Z][A-Za-z]{2,}$"
     r"|[A-Za-z_-]{2,}\d?(?:\.[A-Za-z_-]{2,}\d?)+[.:][A-Za-z_-]{2,}$"
@@ -95,6 +97,11 @@ _MACHINE_TEXT = quick(
     r"""(?x)([#@%!])\1++[A-Za-z]|\w+(?::[\w.-]+){2,}+(?![^\w])|\d+:\d+$|:[A-Z_]+$|[A-Z_]+=\w|[?&]\w+=
     |\w+\)$|\w+\(\d+\),|/[A-Za-z]+/\w|[A-Z_]+(?:,[A-Z_]+)++$|[\w.-]+,[a-z]{3,}=\w
     |.*?(?:\$\(|\)\.\w|%[A-Z_]{3,}%|\{[$\d][\w!]*\}|\.(?:png|svg|gif|jpg)\?|(?:\\(?:x[\da-f]{2}|\d{3}).*?){2})"""
+)
+# Not a number of bits, nor a version's single digit, as identifiers have.
+_WORDS_AND_NUMBER = quick(
+    r"(?=.{8})(?:[A-Za-z][a-z]{2,}+[!#$&*+@]?){1,3}+(?!(?:16|32|64|128|256|384|512)(?!\d))\d{2,4}+"
+    r"[!#$&*+@]?(?:[A-Za-z][a-z]*+){0,2}+[!#$%&*+?@]{0,2}$"
 )
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 _SUBJECTS = (
@@ -171,7 +178,8 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         if len(value) >= _LONG_NUMBER_DIGITS:
             return "number", "slightly_random", "long_number"
         return ("number", "slightly_random") if len(value) > _SHORT else ("number",)
-    if lowered.rstrip("!?") in WORDS.ordinary or (value.istitle() and lowered in WORDS.password):
+    is_label = value.istitle() and lowered in WORDS.password
+    if is_label or lowered.rstrip("!?") in WORDS.ordinary or lowered in WORDS.technical:
         return ("a_setting_or_type",)
     pieces = [piece.lower() for piece in PIECES.findall(value)]
     has_digit = any(map(str.isdigit, pieces)) and _has_own_digit(lowered)
@@ -193,6 +201,7 @@ def _chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "phrase" if is_phrase else "mixed" if is_mixed else "plain": True,
         "slightly_random": value.isascii() and not (is_words or is_stock or is_title),
         "complex": is_complex and not is_stock and len(pieces) < 4 + 4 * (not is_phrase),
+        "like_password": not (one_case or is_stock) and _WORDS_AND_NUMBER.match(value),
         "counting_suffix": _COUNTING_SUFFIX.match(value),
         "long_phrase": is_long and is_phrase,
         "separated_words": is_separated
