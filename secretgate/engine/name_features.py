@@ -9,7 +9,10 @@ VAGUE_NAME, ID_NAME = "vague_name", "id_name"
 _MOST_WORDS = 16  # more are random text that happens to end in a keyword
 _REMEMBERED = 4096
 _features: dict[str, Features] = {}
-_GLUED = ("password", "passwd", "secret", "token", "key", "sessid", "sessionid")
+_GLUED = (
+    *("password", "passwd", "secret", "token", "key", "sessid", "sessionid"),
+    *("passwort", "kennwort", "wachtwoord", "salasana", "passord"),
+)
 _OF_SEVERAL_WORDS = ("passe", "sandi", "khau", "laluan")  # the ends of foreign names in ASCII
 _ABBREVIATIONS = ("pass", "pwd", "pw")
 

@@ -20,6 +20,7 @@ _LONGEST_NAME = 80
 _LEAST_SPECIFIC = -1  # any rule that reads the syntax names the value better
 _NAME_START = quick(r"(?:(?:API|[Aa]ccess|[Bb]earer) )?[\w.-]*+\Z")
 _OWN_NAME = quick(r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=(])[ ]?|--[\w-]++[ ])["']\Z""")
+_NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _ENTRY = quick(
     r"""(?P<gap>\s*+)["']?(?P<key>[\w.-]++)["']?[ ]{0,40}+(?:=>|[:=])[ ]{0,40}+"""
     r"""["']?(?P<value>[^\s"'\\]++)["']?,?"""
@@ -40,9 +41,12 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         if not WORDS.identifiers.isdisjoint(last_words) or is_resource_name(text, start, end):
             continue
         place = "nearby" if group == "later" else "below"
-        for finding in finding_at(search, rule, start, end, *name, place):
+        while found := finding_at(search, rule, start, end, *name, place):
             search.resume = end
-            yield Finding(finding.parts, rule.id, finding.confidence, _LEAST_SPECIFIC)
+            yield Finding(found[0].parts, rule.id, found[0].confidence, _LEAST_SPECIFIC)
+            if group != "alone" or not (further := _NEXT_ALONE.match(text, end)):
+                break
+            start, end = further.span(1)
 
 
 def in_groups(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -70,7 +74,8 @@ def before_comparisons(search: Search, rule: Rule, candidates: Candidates) -> It
         start = text.rfind('"', max(0, end - _LONGEST_NAME), end) + 1
         name = name_features(hit["name"])
         if start and name and name[0] != TOKEN_NAME and " " not in text[start:end]:
-            yield from finding_at(search, rule, start, end, *name, "argument")
+            value = text[start:end].rstrip("\\")  # the quotes may be escaped
+            yield from finding_at(search, rule, start, start + len(value), *name, "argument")
 
 
 def _name_at(text: str, keyword: int, end: int) -> Features:

@@ -192,7 +192,7 @@ def in_url_paths(search: Search, rule: Rule, candidates: Candidates) -> Iterator
     for _, hit in candidates:
         start, end = hit.span("secret")
         if _URL_START.search(search.text, max(0, start - _REACH), start):
-            promise = TOKEN_NAME if "service" in hit.groupdict() else VAGUE_NAME
+            promise = SECRET_NAME if "service" in hit.groupdict() else VAGUE_NAME
             yield from finding_at(search, rule, start, end, promise, LOOSE)
 
 

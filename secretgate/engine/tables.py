@@ -18,13 +18,15 @@ from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 from secretgate.rules.words import WORDS
 
-_BARS = "|\u2502\u2503\u2551"
+_BOX_BARS = "\u2502\u2503\u2551\u2506\u250c\u252c\u2510"  # ClickHouse puts headings in the top edge
+_BARS = "|" + _BOX_BARS
 _SEPARATORS = _BARS + "\t;,"  # the first of equally common ones wins
 _RARE_SEPARATORS = "\x1f~^:"  # of a line that has nothing else between its words
 _LINE_NUMBER = quick(r" *\d+(?:\t|\u2192)|L\d+: |[^\s:,;]+\.[ct]sv[:-](?:\d+[:-])?")
 _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
 _PADDED_HEADING = quick(r"\S+(?: \S+)*")
 _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
+_BOX_BAR = quick(f"[{_BOX_BARS}]")
 _WORD = quick(r"\S+")
 _QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|"")*+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
 _SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b")
@@ -156,8 +158,11 @@ class _Table:
     def _split(self, start: int, end: int) -> list[Span]:
         """The cells of the row at `start`. A quoted cell may go on past the line's `end`."""
         text, cells = self.text, []
+        if self.separator in _BOX_BARS:  # one table may draw several kinds
+            bars = [bar.start() for bar in _BOX_BAR.finditer(text, start, end)]
+            return list(zip([start, *[bar + 1 for bar in bars]], [*bars, end], strict=True))
         while True:
-            quoted = self.separator not in _BARS and _QUOTED_CELL.match(text, start)
+            quoted = self.separator != "|" and _QUOTED_CELL.match(text, start)
             if quoted and quoted.end() > end:
                 end = _line_end(text, quoted.end())
             stop = text.find(self.separator, quoted.end() if quoted else start, end)
@@ -185,7 +190,7 @@ class _Table:
 def _content(text: str, start: int, end: int) -> Span:
     """A cell without its padding and quotes."""
     cell = text[start:end].partition("\n")[0].partition("</")[0]
-    content = cell.strip()
+    content = cell.strip().strip("\u2500")
     if len(content) > 1 and content[0] == content[-1] and content[0] in "\"'`":
         content = content[1:-1]
     elif '"' in content or "\\n" in content or "\r" in content:

@@ -30,16 +30,18 @@ _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.
+        |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?$
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|@@[A-Z]++:|function\(
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
-        |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace|npm):)
+        |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace|npm
+          |github):)
     |(?P<a_mask>
         .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Z]++\*\*$)
     |(?P<a_path_or_address>
         [a-z][a-z\d+.-]*://|unix:|jdbc:|\*+/|(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$
         |(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]
-        |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)
+        |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)|/[\w.-]++/[\w./-]+\.[a-z]{2,5}$
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
@@ -62,7 +64,8 @@ _NOT_SECRETS = quick(
         |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|[ACNOU][A-D][A-Z2-7]{54}$
         |\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA)
     |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
-        |[A-Za-z -]*+\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z -]*$|crwdns\d)
+        |[A-Za-z -]*+\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z -]*$|crwdns\d
+        |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$)
     |(?P<too_short>(?:\\++(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)){1,3}+\W*$)
     |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
     """
@@ -100,7 +103,7 @@ _MACHINE_TEXT = quick(
 )
 # Not a number of bits, nor a version's single digit, as identifiers have.
 _WORDS_AND_NUMBER = quick(
-    r"(?=.{8})(?:[A-Za-z][a-z]{2,}+[!#$&*+@]?){1,3}+(?!(?:16|32|64|128|256|384|512)(?!\d))\d{2,4}+"
+    r"(?=.{8})(?:[A-Za-z][a-z]++[!#$&*+@]?){1,3}+(?!(?:16|32|64|128|256|384|512)(?!\d))\d{2,4}+"
     r"[!#$&*+@]?(?:[A-Za-z][a-z]*+){0,2}+[!#$%&*+?@]{0,2}$"
 )
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
