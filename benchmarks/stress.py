@@ -65,9 +65,11 @@ HOSTILE = {
     "addresses": _repeated("a://b:c@d.e/f:g@h.io/v1/curl -u a:"),
     "long addresses": _repeated("a://b:" + "c" * 300),
     "word diffs": _repeated("[-pass-]{+word+}[-{+"),
-    "state": _repeated('"random_password", "sensitive": true,"value": "'),
+    "state": _repeated('"type": "random_password", "name": "sensitive": true,"value": "'),
     "elements": _repeated("<password>a b "),
     "foreign names": _repeated("密码\uff1a пароль = contraseña: "),
+    "nested rows": _repeated('["a", "password"], <tr><th>token</th>'),
+    "random values near names": _repeated('secrets: {a: Xq7k} token(b, "Xq7kZ9") '),
     "key headers": _repeated("-----BEGIN PRIVATE KEY-----\n"),
     "base64": _repeated("cGFzc3dvcmQ9dG9rZW46"),
 }
