@@ -16,6 +16,7 @@ from secretgate.engine.finding import Finding
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import lazy, quick
 from secretgate.rules.rule import Rule
+from secretgate.rules.words import words_of
 
 _NUMBERED = r"(?: *L?\d+(?:[\t\u2192:-]| ?\|))?[+]?"
 _YAML_LINE = quick(
@@ -57,7 +58,7 @@ def is_resource_name(text: str, start: int, end: int) -> bool:
 
 def is_public_field(key: str) -> bool:
     """Whether an entry of a Secret holds something else, such as the user's name."""
-    return key.lower().replace("_", ".").replace("-", ".").rpartition(".")[2] in _PUBLIC_FIELDS
+    return not _PUBLIC_FIELDS.isdisjoint(words_of(key)[-1:])
 
 
 def _yaml_entries(text: str) -> Iterator[tuple[str, str, int, int]]:

@@ -11,7 +11,8 @@ from secretgate.engine.tables import features_by_column
 from secretgate.rules.pattern import Pattern, quick
 from secretgate.rules.rule import Rule
 
-_LONGEST_HEADINGS = 2048
+_LONGEST_HEADINGS, _LONGEST_GAP = 2048, 80
+_ROW_ABOVE = quick(r"(?i)</tr>\s*+\Z")  # a later row of a manual's table describes a setting
 
 
 class _Syntax:
@@ -53,7 +54,9 @@ def in_nested_rows(search: Search, rule: Rule, candidates: Candidates) -> Iterat
         syntax = _HTML if hit[0].lstrip().startswith("<") else _LISTS
         low = max(done, keyword - _LONGEST_HEADINGS)
         start, done = max(text.rfind(opener, low, keyword) for opener in syntax.openers), keyword
-        headings, end = _row_at(text, start, syntax) if start >= 0 else ([], 0)
+        if start < 0 or _ROW_ABOVE.search(text, max(0, start - _LONGEST_GAP), start):
+            continue
+        headings, end = _row_at(text, start, syntax)
         columns = features_by_column([text[first:last] for first, last in headings], syntax.place)
         while any(columns):
             search.resume = done = end
