@@ -55,16 +55,10 @@ from secretgate.rules.rule import (
 _BULK_TEXT = 150_000  # from here on, hyperscan saves more than it costs to load
 _FEW_PREFIXES = 16
 _LONGEST_MASK = 80
+# The matchers that may read far from their keyword. Tables and lists say so themselves.
 _READ_FAR = (
-    "private-key",
-    "key-body",
-    "web-key",
-    "kubernetes",
-    "nested-rows",
-    "sql-row",
-    "state",
-    "late-option",
-    "group",
+    *("private-key", "key-body", "web-key", "kubernetes", "state"),
+    *("nested-rows", "sql-row", "group", "late-option"),
 )
 _DUMP_LINE = quick(DUMP_LINE)
 _ESCAPE_END = quick(

@@ -14,6 +14,7 @@ _GLUED = (
     *("passwort", "kennwort", "wachtwoord", "salasana", "passord"),
 )
 _OF_SEVERAL_WORDS = ("passe", "sandi", "khau", "laluan")  # the ends of foreign names in ASCII
+_OWNER_ENDS = ("root", "admin", "store", "srckey", "destkey")  # mysqlrootpwd, srcstorepass
 _ABBREVIATIONS = ("pass", "pwd", "pw")
 
 
@@ -91,9 +92,7 @@ def _promise(word: str, previous: str) -> str | None:
             is_harmless = is_harmless or first.endswith("public")
             return None if is_harmless else _promise(ending, first)
     owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
-    is_owned = owner in WORDS.owners or owner.endswith(
-        ("root", "admin", "store", "srckey", "destkey")
-    )
+    is_owned = owner in WORDS.owners or owner.endswith(_OWNER_ENDS)
     return PASSWORD_NAME if owner != word and is_owned else None
 
 

@@ -35,7 +35,7 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         group = hit.lastgroup or ""
         start, end = hit.span(group)
         end -= group == "labelled" and text[end - 1] == "."
-        if not name or (group == "later" and _is_assigned(text, hit.end("tail"), start)):
+        if not name or (group == "later" and _has_own_name(text, hit.end("tail"), start)):
             continue
         last_words = words_of(text[hit.end("tail") : start])[-3:]
         if not WORDS.identifiers.isdisjoint(last_words) or is_resource_name(text, start, end):
@@ -47,6 +47,7 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
             if group != "alone" or not (further := _NEXT_ALONE.match(text, end)):
                 break
             start, end = further.span(1)
+            search.structures.add(rule.matcher)
 
 
 def in_groups(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -84,10 +85,8 @@ def _name_at(text: str, keyword: int, end: int) -> Features:
     return name_features(text[start.start() if start else keyword : end].lstrip("-"))
 
 
-def _is_assigned(text: str, low: int, start: int) -> bool:
-    """To the name that ends at `low`, which other rules judge, or to a name of its own."""
-    if not text[low:start].strip("\"' :=>"):
-        return True
+def _has_own_name(text: str, low: int, start: int) -> bool:
+    """As the string has in `check(password, realm="…")`."""
     own = _OWN_NAME.search(text, low, start)
     return bool(own and WORDS.value_labels.isdisjoint(words_of(own[0])))
 

@@ -84,9 +84,8 @@ class _Table:
             heading = _WORD if self.is_underlined else _PADDED_HEADING
             self.headings = [match.span() for match in heading.finditer(text, self.start, end)]
         self.names = [text[slice(*_content(text, *cell))] for cell in self.headings]
-        place = (
-            "in_a_pair" if separator == ":" else "cell"
-        )  # `user:password` may only show a syntax
+        # A line such as `user:password` may only show a syntax.
+        place = "in_a_pair" if separator == ":" else "cell"
         columns = features_by_column(self.names, place)
         self.columns = {number: column for number, column in enumerate(columns) if column}
 

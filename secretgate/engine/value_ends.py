@@ -60,9 +60,8 @@ def generated_end(text: str, start: int, end: int) -> int | None:
     if not word or not any(map(str.isalnum, rest)) or _FURTHER_FIELD.search(rest):
         return None
     needed = _BITS_AFTER_STUB if end - start < _STUB else _BITS_AFTER_VALUE
-    return (
-        word.end() if has_random_symbols(word[0]) and surprise_with_symbols(rest) > needed else None
-    )
+    is_whole = has_random_symbols(word[0]) and surprise_with_symbols(rest) > needed
+    return word.end() if is_whole else None
 
 
 def argument_span(text: str, start: int) -> tuple[int, int] | None:
