@@ -13,6 +13,7 @@ from secretgate.rules.pattern import quick
 
 # Each pattern stands under its first character, to which a search can skip.
 _SPELLED_NULS = {"\\": quick(r"\\(x00|u0000).\\\1.\\\1"), "^": quick(r"\^(@).\^@.\^@")}
+_NUL_SPELLINGS, _SHORT_TEXT = ("\\x00", "\\u0000", "^@"), 10_000
 _GRAM = 4  # bytes that are looked up as one integer
 _BLOCK = 512  # grams that are looked up in one call
 # Hyperscan compiles this many literals in the time that 150 KB of text take to look up. For more
@@ -57,6 +58,8 @@ class SeedTable:
 
 def _with_plain_nuls(text: str) -> str:
     """UTF-16 as Python, JSON or `cat -v` shows it has a spelled NUL after each character."""
+    if len(text) < _SHORT_TEXT and not any(map(text.__contains__, _NUL_SPELLINGS)):
+        return text  # sooner than loading the patterns
     for sign, pattern in _SPELLED_NULS.items():
         while sign in text and (match := pattern.search(text)):
             spelled = sign + match[1]

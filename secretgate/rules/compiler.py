@@ -114,8 +114,13 @@ def _builtin_forms(table: Table) -> Iterator[Table]:
 
 def _spellings(words: list[str]) -> list[str]:
     """Searching for these spares a pass over folded text. Markers have only one spelling."""
-    spellings = [(w, w.upper(), w.title()) if w.islower() else (w,) for w in words]
+    spellings = [(w, w.upper(), w.title()) if _has_other_cases(w) else (w,) for w in words]
     return list(dict.fromkeys(chain.from_iterable(spellings)))
+
+
+def _has_other_cases(word: str) -> bool:
+    """Not a part of an address, nor the end of a Terraform type. Each spelling slows every call."""
+    return word.islower() and not word.endswith(("/", '"'))
 
 
 def _user_form(rule: Table) -> Table:

@@ -23,7 +23,7 @@ def store_keywords(rules_by_word: dict[str, tuple[int, ...]]) -> StoredKeywords 
     automaton, table = ahocorasick.Automaton(ahocorasick.STORE_INTS), bytearray()
     for head, words in by_head.items():
         automaton.add_word(head, len(table))
-        table += marshal.dumps(words, 2)
+        table += marshal.dumps(tuple(words))
     automaton.make_automaton()
     return (automaton.__reduce__()[1], bytes(table)) if by_head else None
 
