@@ -18,7 +18,7 @@ from secretgate.rules.words import WORDS, words_of
 
 _LONGEST_NAME = 80
 _LEAST_SPECIFIC = -1  # any rule that reads the syntax names the value better
-_NAME_START = quick(r"(?:(?:API|[Aa]ccess|[Bb]earer) )?[\w.-]*+\Z")
+_NAME_START = quick(r"(?:(?:API|Access|Bearer) )?[\w.-]*+\Z")
 _OWN_NAME = quick(r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=(])[ ]?|--[\w-]++[ ])["']\Z""")
 _NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _ENTRY = quick(
