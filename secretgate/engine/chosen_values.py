@@ -6,7 +6,7 @@ from secretgate.rules.entropy import is_filler
 from secretgate.rules.pattern import quick
 from secretgate.rules.words import PIECES, WORDS, is_made_of_stock_words
 
-_LONGEST_PIN = 8
+_LONGEST_PIN, _LONGEST_WORD = 8, 12
 _LONG_NUMBER_DIGITS = 14  # more than a telephone number or a time in milliseconds has
 _SLIGHT_BITS = 3
 SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
@@ -79,7 +79,10 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         and not (has_digit or has_symbol)
         and (has_credential or not is_long),
         "capitalised_word": is_title,
-        "capitals": bits < 0 and value.isalpha() and value.isupper(),
+        "capitals": bits < 0
+        and len(value) <= _LONGEST_WORD
+        and value.isalpha()
+        and value.isupper(),
         "punctuated": is_words and not (is_phrase or is_complex) and _is_punctuated(value, pieces),
         "camel_case": value.isalpha() and value[0].islower() and not one_case,
         "credential_word": has_credential or (is_stock and _names_itself(lowered)),

@@ -69,7 +69,7 @@ _NOT_SECRETS = quick(
         |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|[ACNOU][A-D][A-Z2-7]{54}$
         |\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA)
     |(?P<a_translation>(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
-        |[A-Za-z -]*+\\u(?!00[0-7])[\da-fA-F]{4}[A-Za-z -]*$|crwdns\d
+        |[A-Za-z -]*+\\++u(?!00[0-7])[\da-fA-F]{4}[A-Za-z -]*$|crwdns\d
         |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$)
     |(?P<too_short>(?:\\++(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)){1,3}+\W*$)
     |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
