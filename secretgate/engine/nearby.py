@@ -1,6 +1,6 @@
 """Random values that no assignment links to a secret's name, but that stand close to one.
 
-The link is weak, so the weights ask for a value that no person would have thought up.
+The link is weak, so the weights ask for a value that looks like a secret by itself.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ _OWN_NAME = quick(r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=(])[ ]?|--[
 _NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _ENTRY = quick(
     r"""(?P<gap>\s*+)["']?(?P<key>[\w.-]++)["']?[ ]{0,40}+(?:=>|[:=])[ ]{0,40}+"""
-    r"""["']?(?P<value>[^\s"'\\]++)["']?,?"""
+    r"""["']?(?P<value>(?<=["'])[^\s"'\\]++|[^\s"'\\,}]++)["']?,?"""
 )
 
 
@@ -62,9 +62,8 @@ def in_groups(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fi
                 break
             indent = own_indent if line_break else indent
             search.resume = position = entry.end()
-            if not is_public_field(entry["key"]) and WORDS.identifiers.isdisjoint(
-                words_of(entry["key"])
-            ):
+            key = entry["key"]
+            if not is_public_field(key) and WORDS.identifiers.isdisjoint(words_of(key)):
                 yield from finding_at(search, rule, *entry.span("value"), *name, "in_group")
 
 

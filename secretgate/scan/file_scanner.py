@@ -123,9 +123,8 @@ class FileScanner:
         if version:
             version.data, version.structures = data, self.detector.last_structures
             version.has_findings = bool(findings)
-            version.values = (
-                _values(text, findings) if findings and not pragma_lines(text) else set()
-            )
+            is_plainly_reported = findings and not pragma_lines(text)
+            version.values = _values(text, findings) if is_plainly_reported else set()
 
     def _adds_nothing(self, version: Version, data: bytes, results: ScanResults) -> bool:
         """Whether the changes show that `data` holds no value that its base did not."""
@@ -134,9 +133,8 @@ class FileScanner:
         text, findings = self.find(changed, version.path, results)
         if self.detector.last_structures:
             return False
-        return not findings or (
-            _values(text, findings) <= version.values and not pragma_lines(text)
-        )
+        are_known = _values(text, findings) <= version.values
+        return not findings or (are_known and not pragma_lines(text))
 
     def mask_report(self, results: ScanResults) -> None:
         """Mask what no single file's scan can: names, and values that were found elsewhere."""

@@ -70,3 +70,8 @@ def test_a_password_of_any_symbols_is_found_whole(values, path, template, least)
 def test_syntax_after_a_random_password_is_no_part_of_it(values, rest):
     password = fake("{alnum:16}")
     assert values(f"using password={password}{rest} now\n", None) == [password]
+
+
+def test_an_entry_of_a_map_on_one_line_ends_before_its_comma(values):
+    first, second = fake("Qz7k{alnum:28}", 1), fake("Qz7k{alnum:28}", 2)
+    assert values(f"api_keys: {{maps: {first}, mail: {second}}}\n", "a.yml") == [first, second]

@@ -87,3 +87,12 @@ def test_branches_that_take_turns_lose_nothing(box, monkeypatch, seed):
     assert len(quick) > 4
     monkeypatch.setattr(History, "has_versions", False)
     assert history_leaks() == quick
+
+
+def test_a_value_added_to_a_file_of_several_pieces_is_found_on_its_line(box):
+    lines = prose(random.Random(0), 60_000)
+    box.git("init", "-q")
+    commit(box, {"lock.json": "".join(lines)})
+    lines.insert(50_000, f"{github_token(1)}\n")
+    commit(box, {"lock.json": "".join(lines)})
+    assert [leak[:2] for leak in history_leaks()] == [("lock.json", 50_001)]
