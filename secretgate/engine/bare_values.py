@@ -9,9 +9,10 @@ from secretgate.engine.evidence import (
     LOOSE,
     PASSWORD_NAME,
     SETTING,
+    weigh,
 )
 from secretgate.engine.name_features import name_features
-from secretgate.engine.value_features import SAMPLE, value_features
+from secretgate.engine.value_features import SAMPLE
 from secretgate.rules.entropy import surprise
 from secretgate.rules.pattern import Pattern, quick
 
@@ -157,7 +158,8 @@ def _in_string_or_comment(assignment: AssignmentReader) -> bool:
 
 def _is_no_identifier(value: str) -> bool:
     """So it stands in a string of several lines."""
-    return "long_and_random" in value_features(value[:SAMPLE]) and not _EXPRESSION.match(value)
+    is_random = "long_and_random" in weigh(value[:SAMPLE], ()).features
+    return is_random and not _EXPRESSION.match(value)
 
 
 def _ends_line(assignment: AssignmentReader) -> bool:

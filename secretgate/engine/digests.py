@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from secretgate.engine.file_kinds import lists_digests
 from secretgate.engine.search import Search
 from secretgate.rules.pattern import quick
 
@@ -13,17 +14,12 @@ _HEADING = quick(
 )
 
 
-def _lists_digests(path: str) -> bool:
-    name = path.rpartition("/")[2].lower()
-    return name.endswith((".lock", ".sum", ".resolved")) or "checksum" in name or "sums" in name
-
-
 def is_among_digests(search: Search, start: int, end: int) -> bool:
     """Whether the value is hexadecimal, and in a lock file, under a heading or one of many."""
     text = search.text
     if not _HEX.fullmatch(text, start, end):
         return False
-    if _lists_digests(search.path or ""):
+    if lists_digests(search.path or ""):
         return True
     low = max(0, start - _REACH)
     if _HEADING.search(text, low, start):

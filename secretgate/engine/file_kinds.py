@@ -82,6 +82,11 @@ def _is_java_bundle(name: str) -> bool:
     return stem != name and any(_among(word, _LANGUAGES) for word in stem.split("_")[1:][-2:])
 
 
+def lists_digests(path: str) -> bool:
+    name = _name(path)
+    return name.endswith((".lock", ".sum", ".resolved")) or "checksum" in name or "sums" in name
+
+
 def is_prose(path: str) -> bool:
     return _among(_extension(path), _PROSE)
 

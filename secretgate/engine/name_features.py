@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from secretgate.engine.evidence import PASSWORD_NAME, SECRET_NAME, TOKEN_NAME, Features
+from secretgate.engine.prefilter import fold
 from secretgate.rules.words import WORDS, words_of
 
 VAGUE_NAME, ID_NAME = "vague_name", "id_name"
@@ -64,7 +65,7 @@ def _name_features(name: str) -> Features:
 
 def _in_english(name: str) -> str:
     """`name`, with another language's word for a password or a secret put into ours."""
-    lowered = name.replace("\u0130", "i").lower().replace(" ", "")  # Turkish has a dotted capital I
+    lowered = fold(name).replace(" ", "")
     if name.isascii() and not any(map(lowered.__contains__, _OF_SEVERAL_WORDS)):
         return name
     for english in ("password", "secret", "token"):

@@ -35,19 +35,22 @@ def in_state(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fin
             if output:
                 yield from finding_at(search, rule, *output.span("secret"), PASSWORD_NAME, LITERAL)
         elif keyword >= done and _RESOURCE.search(text, max(0, keyword - _LONGEST_TYPE), keyword):
-            done = hit.end()
-            while match := _HELD.search(text, done):
-                done = match.end()
-                if match["secret"]:
-                    span = match.span("secret")
-                    yield from finding_at(search, rule, *span, PASSWORD_NAME, SETTING)
-                elif not match["map"]:
-                    done = match.start()
-                    break
-                while match["map"] and (entry := _ENTRY.match(text, done)):
-                    done = entry.end()
-                    if not is_public_field(entry["key"]):
-                        span = entry.span("secret")
-                        yield from finding_at(search, rule, *span, PASSWORD_NAME, LOOSE)
-            else:
-                return
+            values, done = _values_of_resource(text, hit.end())
+            for start, end, place in values:
+                yield from finding_at(search, rule, start, end, PASSWORD_NAME, place)
+
+
+def _values_of_resource(text: str, position: int) -> tuple[list[tuple[int, int, str]], int]:
+    """The span and place of each value that may be its secret, and where the resource ends."""
+    values = []
+    while match := _HELD.search(text, position):
+        position = match.end()
+        if match["secret"]:
+            values.append((*match.span("secret"), SETTING))
+        elif not match["map"]:
+            return values, match.start()
+        while match["map"] and (entry := _ENTRY.match(text, position)):
+            position = entry.end()
+            if not is_public_field(entry["key"]):
+                values.append((*entry.span("secret"), LOOSE))
+    return values, len(text)
