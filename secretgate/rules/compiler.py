@@ -119,8 +119,9 @@ def _spellings(words: list[str]) -> list[str]:
 
 
 def _has_other_cases(word: str) -> bool:
-    """Not a part of an address, nor the end of a Terraform type. Each spelling slows every call."""
-    return word.islower() and not word.endswith(("/", '"'))
+    """Not a service's host, nor the end of a Terraform type. Each spelling slows every call."""
+    is_host = "." in word and word.endswith("/")
+    return word.islower() and not is_host and not word.endswith('"')
 
 
 def _user_form(rule: Table) -> Table:
