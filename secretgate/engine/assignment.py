@@ -43,9 +43,11 @@ _USER_SETTING = quick(
 _PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
 _NEXT_ENTRY = quick(r"""\n[ +]*- name:|\},\s*\{""")
 _IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite)\b")
+_WORD_FOLLOWS = quick(r" [A-Za-z][a-z]")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _TRAILING_LETTERS = quick(r"[^\x00-\x7f]*+$")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
+_BINDINGS = (" :", "\t:", "v-bind:", "v-model:", " [", " [(")
 _DIGEST_SIZES = (32, 40, 64, 128)
 DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
 _AMBIGUOUS = ("pass", "pw", "pwd")
@@ -77,7 +79,7 @@ class AssignmentReader:
             name = name[1:]
         self.name = name.lstrip("-")
         self.is_flag = len(name) - len(self.name) >= (1 if sign == " " else 2)
-        self.is_variable = self.name.isupper() and len(self.name) > 4
+        self.is_variable = self.name.isupper() and len(self.name) > 4 and name[:2] != "__"
 
     def whole_name(self) -> str:
         """With the first word of a label such as `API Key`. Empty if it names no value."""
@@ -86,6 +88,8 @@ class AssignmentReader:
             return ""  # a type, a permission or an enum's case
         if before.endswith(("checksum/", ":!", "[type=")):
             return ""  # Helm's annotation, a list of ciphers, or a CSS selector
+        if before.endswith(_BINDINGS) and self.assign == "=" and self.link["quote"] == '"':
+            return ""  # a template's attribute, whose value is code
         if name in ("nodekey", "discokey", "mkey") and self.assign == ":":
             return ""  # how Tailscale writes its public keys
         if before.endswith(":") and "arn:" in before.rpartition(" ")[2]:
@@ -121,6 +125,8 @@ class AssignmentReader:
         is_prose = self.space and not (self.is_flag or self.is_variable or self.link["quote"])
         if is_prose or is_next_word:
             features.append("after_space")
+        if self.text[start:end].isupper() and _WORD_FOLLOWS.match(self.text, end):
+            features += ["words_follow"] * (self.assign != "=" and not self.is_flag)
         if end - start <= len(self.name) and _repeats(self.text[start:end], self.name):
             features.append("repeats_name")
         may_name_file = before.endswith("/") or (promise != PASSWORD_NAME and not self.is_variable)

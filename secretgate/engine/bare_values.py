@@ -130,6 +130,8 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
         return None
     while end > start and text[end - 1] in ".:":
         end -= 1
+    if text.endswith("**", start, end) and assignment.before.count("**") % 2:
+        end -= 2  # Markdown's bold
     if link["close"] and not text[start:end].strip("0123456789.eE+-"):
         return None  # a mask in place of a number would break JSON
     if tight and _is_whole_property(assignment, end):

@@ -71,6 +71,7 @@ def is_translation(path: str) -> bool:
     return (
         _extension(path) in ("po", "arb", "strings", "xlf", "resx")
         or any(_among(word, _TRANSLATIONS) for word in words)
+        or ("/values-" in path and _name(path) == "strings.xml")  # Android
         or _is_java_bundle(_name(path))
         or _among(_name(path).partition(".")[0], _LANGUAGES)
     )

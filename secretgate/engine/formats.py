@@ -10,6 +10,7 @@ from secretgate.engine.finding import DENIED, VENDOR, Finding, line_parts
 from secretgate.engine.search import Search, Span
 from secretgate.engine.token_tails import rest_of_token
 from secretgate.rules.checks import CHECKS, CHECKSUMS
+from secretgate.rules.entropy import is_identifier
 from secretgate.rules.pattern import Match, quick
 from secretgate.rules.rule import DENY_WORD, HIGH, MEDIUM, PREFIX, USER_KEYWORD, USER_PREFIX, Rule
 from secretgate.system import SecretgateError
@@ -103,6 +104,9 @@ def _checked(search: Search, rule: Rule, matches: list[Match[str]]) -> Iterator[
             may_be_chance = prefix < _RARE_PREFIX and text[start - 1] in "=-+/_\nn"
             if may_be_chance and rule.matcher == PREFIX and _is_inside_base64(text, start):
                 search.note(start, rule, "it is part of a digest, or of a block of base64")
+                continue
+            if rule.matcher == PREFIX and is_identifier(value[prefix:]):
+                search.note(start, rule, "only words follow the prefix")
                 continue
             done = start + len(value)
             yield Finding(line_parts(value, start), rule.id, confidence, VENDOR + prefix)

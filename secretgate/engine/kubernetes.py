@@ -79,6 +79,7 @@ def _yaml_entries(text: str) -> Iterator[tuple[str, str, int, int]]:
             entries, fields, secret_depth, section_depth = [], set(), -1, -1
         fields.add((indent, key))
         if key in ("data", "stringData") and not line["value"]:
+            entries = entries if indent == section_depth else []  # those were another object's
             section, section_depth = key, indent
         elif key == "kind" and line["value"] == "Secret" and secret_depth < 0:
             secret_depth = indent

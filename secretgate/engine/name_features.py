@@ -52,6 +52,7 @@ def _name_features(name: str) -> Features:
     found = {
         "abbreviated_name": word in _ABBREVIATIONS and not is_owned,
         "name_goes_on": other_words and words[-2:] != ["auth", "code"],
+        "message_name": not WORDS.message.isdisjoint(before),
         "key_name": is_key and not is_variable,
         "bare_key_name": is_key and not before,
         "kubernetes_name": is_kubernetes_secret or name.endswith(("secretKey", "SecretKey")),
@@ -102,6 +103,8 @@ def _names_something_else(name: str, promise: str, before: list[str], after: lis
     if "1Password" in name or "_PSK_WITH_" in name:  # a product, or a cipher suite
         return True
     if not WORDS.about.isdisjoint(after) and not name.lower().replace("_", "").endswith("authcode"):
+        return True
+    if "existingSecret" in name:  # a Helm chart's name for a Secret, or for an entry of one
         return True
     starts_field = len(words_of(name.rpartition(".")[2])) == len(after) + 1
     if not starts_field and not WORDS.never.isdisjoint(before[-1:]):

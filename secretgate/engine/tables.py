@@ -114,8 +114,12 @@ class _Table:
         is_prose = any(" " in name and name.islower() for name in names)
         if not self.separator and (is_prose or len(self.columns) == len(names)):
             return False
-        if self.separator in (",", ";") and (text[self.start] in " \t" or "(" in names[0]):
+        if self.separator in (",", ";") and text[self.start] in " \t":
             return False
+        if self.separator and text.count("(", *self.headings[0]) > text.count(")", *self.headings[0]):
+            return False  # a call's arguments, or a grammar's choices
+        if text.startswith("a|", self.start):
+            return False  # one cell in AsciiDoc
         if (
             text.startswith(("-", "*", "# ", "#\t"), self.start)
             or text.find("\t\t", self.start, self.end) >= 0

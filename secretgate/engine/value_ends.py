@@ -10,7 +10,7 @@ _OPENING = quick(r"""\\*["'`]""")
 # A bare value, by what surrounds it. None crosses an escaped line end or a quote.
 IN_TEXT = quick(
     r"""(?:[^\x00-\x20"'`\\<>,;&|()\[\]{}\u3000-\ud7af\uff00-\uffef]"""  # CJK sets no spaces
-    r"|(?<=\d)\|(?=[\w.-]{16})|\\/|&(?![\w.;-]+=|&|\s)|(?<=[$#%])[({])*+"
+    r"|(?<=\d)\|(?=[\w.-]{16})|\\/|&(?![\w.;-]+=|&|\s|quot;|apos;)|(?<=[$#%])[({])*+"
 )
 IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
 IN_LIST = quick(rf"""(?:[^\x00-\x20"'`\\;<]|\\/|(?!{CLOSING_TAG})<)*+""")

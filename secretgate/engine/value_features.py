@@ -26,7 +26,7 @@ _SYNTAX = quick(
         |.*?(?:[$\#]\{[A-Za-z_][^{}]+\}|\$\([A-Za-z_]{3,}[ )]|\{\{[ .\w]{3}|<%=|\{%[ ]
           |%\(\w+\)[sdr]|\\\(\w|<[A-Za-z_ -]{3,}>|\$[A-Z]+_[A-Z]{2}
           |\{(?:[a-z_.\[\]]{3,}|[A-Z_]{3,}|[a-z]+[A-Z][a-z]\w+|[a-z]\w{2,}:\d+|\d?)\})
-        |(?:.*\W)?%[-\d.]*[sdvqr](?:\W.*)?$)
+        |(?:.*\W)?%(?:\[\d+\]|\d\$)?[-\d.]*[sdvqr](?:\W.*)?$)
     |(?P<a_pattern>\^.*[$*+\]]|\.?//[\w*]+\[
         |.*?(?:\[\^|\[[aA0]-[zZ9fF]|\\[dwsDWS][+*{]|\(\?[:=!i]|\.\*(?:\W|$)))
     """
@@ -35,11 +35,13 @@ _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.
-        |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?$
+        |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?(?:[/|\#@]g?)?$
+        |!(?:Sub|Ref|If|Join|Select|GetAtt|ImportValue|FindInMap|Base64)$
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|@@[A-Z]++:|function\(
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
         |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace|npm
           |github):)
+    |(?P<a_pattern>\.\*[/|\#@]\w{3})
     |(?P<a_mask>
         .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Z]++\*\*$)
@@ -56,11 +58,12 @@ _NOT_SECRETS = quick(
         |0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
     |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]
-        |(?i:(?:idx|uniq)_[\da-f]++$))
+        |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27}$|(?:aes|camellia|aria)[-_]?\d{3}[-_][a-z]{3}$)
+        |X(?:-[A-Z][A-Za-z]++){2,}+$)
     |(?P<a_hash_or_ciphertext>
         (?:[\w.-]++:)?(?:\{S?SHA\}
           |\\?\$++(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\\?\$)
-        |\$\w{1,12}\$[\w=,./]+\$[\w./]{20}|\{[\w@-]{3,}\}|ENC[\[(]|<enc|MASK-|\d\.[\w+/]{22}==\|
+        |\$[\w-]{1,16}\$[\w=,./$]+\$[\w./]{20}|\{[\w@-]{3,}\}|ENC[\[(]|EJ\[1:|[\w.-]++@sha256:|<enc|MASK-|\d\.[\w+/]{22}==\|
         |(?i:(?:hmac-)?sha\d+e?|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
         |\*[\dA-F]{40}$|md5[\da-f]{32}$|encrypted:|Ag[A-Za-z\d+/]{290})
     |(?P<public_by_design>
@@ -72,7 +75,8 @@ _NOT_SECRETS = quick(
         |[A-Za-z -]*+\\++u(?!00[0-7])[\da-fA-F]{4}[A-Za-z -]*$|crwdns\d
         |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$)
     |(?P<too_short>(?:\\++(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)){1,3}+\W*$)
-    |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$)
+    |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$
+        |eyJ(?:hbGci|0eXAi)[\w-]{12,30}+(?:\.[a-z_-]{0,16}+\d?){0,2}$)
     """
 )
 _ID_SHAPE = quick(
@@ -83,6 +87,10 @@ _ID_SHAPE = quick(
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
 )
 _TOKEN_TEXT = quick(r"[\w.-]+$")
+# dhcp_srvr1_ip and serviceNowApiCertPkc12, whose abbreviations would pass for random.
+_WORDS_AND_ABBREVIATIONS = quick(
+    r"[a-z]{2,9}+\d?(?:_[a-z]{2,9}+\d?){2,}+$|[A-Z]?[a-z]{3,}+(?:[A-Z][a-z]{2,}+){3}\w{0,12}$"
+)
 _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL_INSIDE = quick(r".[^\w.:/-].")  # as no identifier has, however odd its letters
 
@@ -133,6 +141,8 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
         level = "long_and_random" if len(value) >= _LONG else "very_random"
     if level == "random" and (is_stock_value(value) or IDENTIFIER.match(value)):
         return ()
+    if _WORDS_AND_ABBREVIATIONS.match(value):
+        return level, "short_pieces"
     if shape == "short_pieces" and bits >= len(value) >= 12 and _TOKEN_TEXT.match(value):
         return (level,)
     if shape == "pgp_key_id":

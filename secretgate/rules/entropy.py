@@ -13,7 +13,7 @@ from typing import Any
 
 from secretgate.rules.evidence_files import evidence_file
 from secretgate.rules.pattern import quick
-from secretgate.rules.words import spells_placeholder
+from secretgate.rules.words import PIECES, spells_placeholder
 
 _SAMPLE = 400  # characters: enough to judge by, and a bound on the work
 _ALPHABET = " 0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"  # a space: any other
@@ -34,6 +34,8 @@ _SHORTEST_WITH_SYMBOLS, _SHORTEST_IN_ONE_CASE, _SYMBOLS_SAMPLE = 10, 16, 48
 _ENOUGH_BITS = 24  # for every use
 _LONG_RUNS = quick(r"[A-Za-z\d]{4,}")
 _RANGE_OR_CALL = quick(r"0-9|[aA]-[zZfF]|\(\)|=>")  # patterns and minified code come closest
+_WITHOUT_DIGITS = quick(r"[A-Za-z_.-]++\d{0,2}$")
+_MEAN_WORD = 4
 _CAPITALS_RUN_ON = quick(r"[A-Z]{2}[a-z]")
 
 
@@ -94,6 +96,15 @@ def surprise_with_symbols(value: str) -> float:
 
 def _character_rows(data: dict[str, Any]) -> list[str]:
     return list(data["costs"].split())
+
+
+def is_identifier(value: str) -> bool:
+    """Whether it is all words, as `notifications_api` and `CacheKeyValue2` are."""
+    if not _WITHOUT_DIGITS.match(value):
+        return False
+    sample = value[:_SAMPLE]
+    has_long_pieces = len(sample) >= _MEAN_WORD * len(PIECES.findall(sample))
+    return has_long_pieces and surprise(sample) < len(sample) // 8
 
 
 def has_random_stretch(value: str) -> bool:

@@ -10,6 +10,7 @@ _LONGEST_WORD = 14
 _UNIONS = {
     "credential": ("password", "secret", "token"),
     "of_programs": ("about", "harmless", "ordinary", "stock", "strong", "placeholder", "token"),
+    "of_code": ("about", "harmless", "ordinary", "qualifiers", "code"),
     "made_up": ("stock", "placeholder"),
 }
 
