@@ -86,8 +86,8 @@ class AssignmentReader:
         name, before = self.name, self.before
         if before.endswith("::") and (self.link["close"] or "=>" in self.assign):
             return ""  # a type, a permission or an enum's case
-        if before.endswith(("checksum/", ":!", "[type=")):
-            return ""  # Helm's annotation, a list of ciphers, or a CSS selector
+        if before.endswith(("checksum/", ":!", "[type=", "etc/")):
+            return ""  # Helm's annotation, a list of ciphers, a CSS selector, or a file
         if before.endswith(_BINDINGS) and self.assign == "=" and self.link["quote"] == '"':
             return ""  # a template's attribute, whose value is code
         if name in ("nodekey", "discokey", "mkey") and self.assign == ":":

@@ -31,6 +31,8 @@ _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
 def bare_value(assignment: AssignmentReader) -> Value | None:
     """The span and place of a value without quotes."""
     text, link, start = assignment.text, assignment.link, assignment.value
+    if not text[start].isascii() and (quoted := value_ends.TYPESET.match(text, start)):
+        return *quoted.span(1), LOOSE if assignment.space else LITERAL
     if link["element"] is not None or assignment.pair.rstrip().endswith(">"):
         if not (assignment.pair or _OPEN_TAG.search(assignment.before)):
             return None

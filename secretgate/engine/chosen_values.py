@@ -89,7 +89,8 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "stock_with_number": is_stock and not (is_complex and len(value) > 11),
         "placeholder_word": not WORDS.placeholder.isdisjoint(pieces),
         "starts_with_placeholder": not WORDS.placeholder.isdisjoint(pieces[:1]),
-        "points_elsewhere": len(pieces) > 2 and not WORDS.elsewhere.isdisjoint(pieces[:2]),
+        "points_elsewhere": not WORDS.elsewhere.isdisjoint(pieces[:2])
+        and not WORDS.sources.isdisjoint(pieces[1:]),
         "program_words": len(pieces) > 1 and not has_symbol and WORDS.of_code.issuperset(pieces),
         "like_code": not (is_phrase or (is_diceware and _DOTTED_WORDS.match(value)))
         and (_CODE.match(value) or _MACHINE_TEXT.match(value)),

@@ -58,7 +58,7 @@ _LONGEST_MASK = 80
 # The matchers that may read far from their keyword. Tables and lists say so themselves.
 _READ_FAR = (
     *("private-key", "key-body", "web-key", "kubernetes", "state"),
-    *("nested-rows", "sql-row", "group", "late-option"),
+    *("nested-rows", "sql-row", "group", "late-option", "byte-list"),
 )
 _DUMP_LINE = quick(DUMP_LINE)
 _ESCAPE_END = quick(
@@ -238,7 +238,7 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
             return decoding.MATCHERS[rule.matcher]
         case "private-key" | "key-body" | "web-key":
             return private_keys.MATCHERS[rule.matcher]
-        case "nearby" | "group" | "compared":
+        case "nearby" | "group" | "value-first" | "byte-list":
             return nearby.MATCHERS[rule.matcher]
         case "kubernetes":
             return kubernetes.in_manifests

@@ -69,7 +69,7 @@ def _yaml_entries(text: str) -> Iterator[tuple[str, str, int, int]]:
     section = ""
     for line in _YAML_LINE.finditer(text):
         key, indent = line["key"], len(line["indent"] or "") + len(line["item"] or "")
-        if section and indent > section_depth:
+        if section and indent > section_depth and key != "apiVersion":
             entries.append((section, key, *line.span("value")))
             continue
         section = ""

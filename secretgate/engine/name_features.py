@@ -31,7 +31,7 @@ def name_features(name: str) -> Features:
 
 
 def _name_features(name: str) -> Features:
-    words = words_of(_in_english(name))
+    words = words_of(_in_english(name).replace("auth0", "").replace("AUTH0", ""))  # a vendor
     if words[-2:] == ["secret", "id"] and "vault" in words:
         return (TOKEN_NAME,)
     for index in reversed(range(len(words) if len(words) <= _MOST_WORDS else 0)):

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine.evidence import TOKEN_NAME, Features, finding_at
-from secretgate.engine.finding import Finding
+from secretgate.engine.evidence import LITERAL, TOKEN_NAME, Features, finding_at, weigh
+from secretgate.engine.finding import Finding, line_parts
 from secretgate.engine.kubernetes import is_public_field, is_resource_name
 from secretgate.engine.name_features import name_features
 from secretgate.engine.search import Candidates, Search
@@ -19,8 +19,12 @@ from secretgate.rules.words import WORDS, words_of
 _LONGEST_NAME = 80
 _LEAST_SPECIFIC = -1  # any rule that reads the syntax names the value better
 _NAME_START = quick(r"(?:(?:API|Access|Bearer) )?[\w.-]*+\Z")
-_OWN_NAME = quick(r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=(])[ ]?|--[\w-]++[ ])["']\Z""")
+_OWN_NAME = quick(
+    r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=]|(?P<call>\())[ ]?|--[\w-]++[ ])["']\Z"""
+)
 _NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
+_VALUE_FIELD = quick(r"""[Vv]alue"?[:=] ?"\Z""")
+_BYTES = quick(r"(?:(?:,\s{0,40}+)?0x[\dA-Fa-f]{2}(?!\w)){16,64}+")
 _ENTRY = quick(
     r"""(?P<gap>\s*+)["']?(?P<key>[\w.-]++)["']?[ ]{0,40}+(?:=>|[:=])[ ]{0,40}+"""
     r"""["']?(?P<value>(?<=["'])[^\s"'\\]++|[^\s"'\\,}]++)["']?,?"""
@@ -67,15 +71,30 @@ def in_groups(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fi
                 yield from finding_at(search, rule, *entry.span("value"), *name, "in_group")
 
 
-def before_comparisons(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """Java's "value".equals(password). The keyword starts with the closing quote."""
+def before_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """As in "value".equals(password). The keyword starts with the string's closing quote."""
     text = search.text
     for end, hit in candidates:
-        start = text.rfind('"', max(0, end - _LONGEST_NAME), end) + 1
+        start = text.rfind(text[end], max(0, end - _LONGEST_NAME), end) + 1
         name = name_features(hit["name"])
+        if hit[0].endswith('"') and not _VALUE_FIELD.search(text, max(0, start - 16), start):
+            continue
         if start and name and name[0] != TOKEN_NAME and " " not in text[start:end]:
             value = text[start:end].rstrip("\\")  # the quotes may be escaped
             yield from finding_at(search, rule, start, start + len(value), *name, "argument")
+
+
+def in_byte_lists(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """A key as firmware and Go write one: 0x3a, 0xf1, ..."""
+    text = search.text
+    for keyword, hit in candidates:
+        name = _name_at(text, keyword, hit.end("tail"))
+        listed = _BYTES.match(text, hit.start("value"))
+        if listed and name and name[0] != TOKEN_NAME:
+            search.resume = listed.end()
+            digits = "".join(filter(str.isalnum, listed[0].replace("0x", ""))).lower()
+            if confidence := weigh(digits, (*name, LITERAL)).confidence:
+                yield Finding(line_parts(listed[0], listed.start()), rule.id, confidence)
 
 
 def _name_at(text: str, keyword: int, end: int) -> Features:
@@ -85,9 +104,17 @@ def _name_at(text: str, keyword: int, end: int) -> Features:
 
 
 def _has_own_name(text: str, low: int, start: int) -> bool:
-    """As the string has in `check(password, realm="…")`."""
-    own = _OWN_NAME.search(text, low, start)
-    return bool(own and WORDS.value_labels.isdisjoint(words_of(own[0])))
+    """As the string has in `check(password, realm="…")`. Most calls only convert or pass it."""
+    if not (own := _OWN_NAME.search(text, low, start)):
+        return False
+    words = words_of(own[0])
+    is_named = not own["call"] or not WORDS.about.isdisjoint(words[1:])  # setRegion, but not type
+    return is_named and WORDS.value_labels.isdisjoint(words)
 
 
-MATCHERS = {"nearby": near_names, "group": in_groups, "compared": before_comparisons}
+MATCHERS = {
+    "nearby": near_names,
+    "group": in_groups,
+    "value-first": before_names,
+    "byte-list": in_byte_lists,
+}

@@ -42,7 +42,9 @@ _PGPASS = quick(
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
 )
 _ARGUMENTS = quick(r"""(?:[^\n;(){}\[\]"']++|"[^\n"]*+"|'[^\n']*+'|\([^\n()]*+\)|["'])*+""")
-_LATER_STRING = quick(r""", ?(?:Some\()?(["'])(?![,:\]}])([^\s"'\\]{8,}+)\1(?! ?(?::|=>))""")
+_LATER_STRING = quick(
+    r"""(?:, ?|(?<=\()(?=[^\s,]++\Z))(?:Some\()?(["'])(?![,:\]}])([^\s"'\\]{8,}+)\1(?! ?(?::|=>))"""
+)
 _SQL_USER = quick(r"(?i)(?:create user|alter user|grant) [^\n;]*\Z")
 _CURL_OR_END = quick(r"curl |\n(?<!\\\n)(?<!\\\r\n)| \|\|? | && ")
 _URL_START = quick(r"""(?:https|wss):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")
@@ -149,7 +151,7 @@ def in_key_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iter
 
 
 def among_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """Any string but the first, which names a host, a user or an algorithm."""
+    """Any string but the first of several, which names a host, a user or an algorithm."""
     for _, hit in candidates:
         call = _ARGUMENTS.match(search.text, hit.start("value"), hit.end() + _REACH)
         search.resume = end = call.end() if call else 0

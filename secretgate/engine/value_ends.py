@@ -21,6 +21,8 @@ ELEMENT_END = quick(r"\]\]>|\s{0,200}+</")
 IN_SETTING = quick(
     rf"(?:[^\x00-\x20\\<\u3000-\u303f\uff00-\uffef]|\\[^\x00-\x20nr]|(?!{CLOSING_TAG})<)*+"
 )
+# In the quotes that a word processor sets.
+TYPESET = quick(r"[\u2018\u201c\u201e\u00ab\u300c]([!-~]++)[\u2019\u201c\u201d\u00bb\u300d]")
 _QUOTED = quick(
     rf"""(?x)
     "(?P<double>(?:[^"\\\x00-\x1f]++|\\[^\r\n])*+)"

@@ -14,7 +14,7 @@ from secretgate.rules.words import WORDS, spells_placeholder
 
 SAMPLE = 300  # characters of a value that are looked at
 _SHORTEST, _SHORT, _LONG = 4, 8, 20
-_RANDOM_BITS, _VERY_RANDOM_BITS = 11, 20
+_WORDS_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = -3, 11, 20
 # A generated password can look like one of these by chance.
 _SYNTAX = quick(
     r"""(?x)
@@ -34,7 +34,7 @@ _SYNTAX = quick(
 _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
-        \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++)$|\.Values\.
+        \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z]{2,}+)$|\.Values\.
         |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?(?:[/|\#@]g?)?$
         |!(?:Sub|Ref|If|Join|Select|GetAtt|ImportValue|FindInMap|Base64)$
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|@@[A-Z]++:|function\(
@@ -44,24 +44,24 @@ _NOT_SECRETS = quick(
     |(?P<a_pattern>\.\*[/|\#@]\w{3})
     |(?P<a_mask>
         .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
-        |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Z]++\*\*$)
+        |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Za-z]++\*\*$)
     |(?P<a_path_or_address>
         [a-z][a-z\d+.-]*://|unix:|jdbc:|\*+/|(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$
-        |(?:~|\.\.?|@)[/\\]|[A-Za-z]:[\\/]
+        |(?:~|\.\.?|@)[/\\]|[a-z]++/$|[A-Za-z]:[\\/]
         |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)|/[\w.-]++/[\w./-]+\.[a-z]{2,5}$
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
     |(?P<a_version_or_measure>
-        [v^~<>=]*\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
+        [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
         |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
-        |0x[\da-fA-F]{1,8}[uUL]*$|\#[\da-fA-F]{6};?$)
+        |0x[\da-fA-F]{1,8}[uUL]*$|\#(?:[\da-fA-F]{3}){1,2};?$)
     |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]
-        |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27}$|(?:aes|camellia|aria)[-_]?\d{3}[-_][a-z]{3}$)
+        |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27}$|(?:aes|camellia|aria|des)(?:[-_]?(?:\d{3}|ede3?))?[-_]?(?:cbc|cfb\d?|ctr|ecb|gcm|ofb)$)
         |X(?:-[A-Z][A-Za-z]++){2,}+$)
     |(?P<a_hash_or_ciphertext>
-        (?:[\w.-]++:)?(?:\{S?SHA\}
+        (?:[\w.-]++:)?(?:\{S?SHA\}|\((?:MD5|SHA\d*)\)
           |\\?\$++(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\\?\$)
         |\$[\w-]{1,16}\$[\w=,./$]+\$[\w./]{20}|\{[\w@-]{3,}\}|ENC[\[(]|EJ\[1:|[\w.-]++@sha256:|<enc|MASK-|\d\.[\w+/]{22}==\|
         |(?i:(?:hmac-)?sha\d+e?|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|SCRAM-SHA|\$ANSIBLE_VAULT|AQICAH
@@ -87,10 +87,9 @@ _ID_SHAPE = quick(
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
 )
 _TOKEN_TEXT = quick(r"[\w.-]+$")
-# dhcp_srvr1_ip and serviceNowApiCertPkc12, whose abbreviations would pass for random.
-_WORDS_AND_ABBREVIATIONS = quick(
-    r"[a-z]{2,9}+\d?(?:_[a-z]{2,9}+\d?){2,}+$|[A-Z]?[a-z]{3,}+(?:[A-Z][a-z]{2,}+){3}\w{0,12}$"
-)
+_SNAKE_CASE = quick(r"[a-z]{2,9}+\d?(?:_[a-z]{2,9}+\d?){2,}+$")
+_CAMEL_CASE = quick(r"(?P<words>(?:[A-Z]{0,8}+[a-z]{2,}+){3,}+)\w{0,8}$")
+_WORD = quick(r"[A-Z]?[a-z]{2,}+")
 _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL_INSIDE = quick(r".[^\w.:/-].")  # as no identifier has, however odd its letters
 
@@ -112,7 +111,8 @@ def value_features(value: str) -> tuple[str, ...]:
     if (bits < len(value) and is_filler(value)) or _is_counting(value, shape):
         return ("filler",)
     features = _random_features(value, bits, shape) or chosen_features(value, bits)
-    if "like_code" in features and _SYMBOL_INSIDE.search(value) and has_random_symbols(value):
+    may_be_chance = "like_code" in features or "placeholder_word" in features
+    if may_be_chance and _SYMBOL_INSIDE.search(value) and has_random_symbols(value):
         return "mixed", "slightly_random", "complex"
     return ("short", *features) if len(value) < _SHORT else features
 
@@ -125,6 +125,14 @@ def _is_counting(value: str, shape: str | None) -> bool:
     data = bytes.fromhex(value.removeprefix("0x"))
     steps = {data[at + 1] - data[at] for at in range(len(data) - 1)}
     return len(steps) * 4 < len(data) - 4
+
+
+def _is_name(value: str) -> bool:
+    """As `dhcp_srvr1_ip` and `SignJWTWithSPKey` are, whose abbreviations would pass for random."""
+    if camel := _CAMEL_CASE.match(value):
+        words = " ".join(_WORD.findall(camel["words"]))
+        return len(words) * 2 > len(value) and surprise(words) < _WORDS_BITS
+    return _SNAKE_CASE.match(value) is not None
 
 
 def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...]:
@@ -141,7 +149,7 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
         level = "long_and_random" if len(value) >= _LONG else "very_random"
     if level == "random" and (is_stock_value(value) or IDENTIFIER.match(value)):
         return ()
-    if _WORDS_AND_ABBREVIATIONS.match(value):
+    if _is_name(value):
         return level, "short_pieces"
     if shape == "short_pieces" and bits >= len(value) >= 12 and _TOKEN_TEXT.match(value):
         return (level,)
