@@ -88,7 +88,7 @@ class AssignmentReader:
             return ""  # a type, a permission or an enum's case
         if before.endswith(("checksum/", ":!", "[type=", "etc/")):
             return ""  # Helm's annotation, a list of ciphers, a CSS selector, or a file
-        if before.endswith(_BINDINGS) and self.assign == "=" and self.link["quote"] == '"':
+        if before.endswith(_BINDINGS) and self.assign == "=" and self.link["quote"]:
             return ""  # a template's attribute, whose value is code
         if name in ("nodekey", "discokey", "mkey") and self.assign == ":":
             return ""  # how Tailscale writes its public keys

@@ -43,6 +43,8 @@ def bare_value(assignment: AssignmentReader) -> Value | None:
         is_alone = _LINE_END.match(text, end, end + 100) and text[end - 1] not in ":,;"
         is_named = assignment.is_flag or (assignment.space[0] == ":" and assignment.starts_line())
         return (start, end, LOOSE) if is_alone and is_named else None
+    if assignment.assign == "==":
+        return None  # the padding of base64 that happens to end in a keyword
     if assignment.is_variable and assignment.assign == "= " and _goes_on_with_words(assignment):
         return None  # the shell takes the variable for empty
     has_line = (

@@ -6,7 +6,7 @@ from secretgate.rules.entropy import is_filler
 from secretgate.rules.pattern import quick
 from secretgate.rules.words import PIECES, WORDS, is_made_of_stock_words
 
-_LONGEST_PIN, _LONGEST_WORD = 8, 12
+_LONGEST_PIN, _LONGEST_WORD = 8, 16
 _LONG_NUMBER_DIGITS = 14  # more than a telephone number or a time in milliseconds has
 _SLIGHT_BITS = 3
 SYMBOL = quick(r"[!@#$%^&*+~]|[=?].")
@@ -35,6 +35,7 @@ _WORDS_AND_NUMBER = quick(
     r"(?=.{8})(?:[A-Za-z][a-z]++[!#$&*+@]?){1,3}+(?!(?:16|32|64|128|256|384|512)(?!\d))\d{2,4}+"
     r"[!#$&*+@]?(?:[A-Za-z][a-z]*+){0,2}+[!#$%&*+?@]{0,2}$"
 )
+_STATUS = quick(r"(?i)[a-z]{4,}[^e]ed$")
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 # Beside each word for a password.
 _SUBJECTS = ("passe", "sandi", "secret", "token", "key", "credentials")
@@ -79,6 +80,7 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         and not (has_digit or has_symbol)
         and (has_credential or not is_long),
         "capitalised_word": is_title,
+        "status_word": is_words and _STATUS.match(value),
         "capitals": bits < 0
         and len(value) <= _LONGEST_WORD
         and value.isalpha()

@@ -45,7 +45,7 @@ def _name_features(name: str) -> Features:
     is_variable = name.isupper() and len(name) > 4
     if promise == TOKEN_NAME and is_variable and before and word == "token":
         promise = SECRET_NAME
-    is_key = promise == TOKEN_NAME and word in ("key", "keys") and not after
+    is_key = promise == TOKEN_NAME and word.endswith(("key", "keys")) and not after
     is_owned = "_" in name or not WORDS.owners.isdisjoint(before[-1:])
     is_kubernetes_secret = name.endswith("Secret") and WORDS.strong.isdisjoint(before[-1:])
     other_words = set(after) - WORDS.qualifiers - WORDS.owners
@@ -54,7 +54,7 @@ def _name_features(name: str) -> Features:
         "name_goes_on": other_words and words[-2:] != ["auth", "code"],
         "message_name": not WORDS.message.isdisjoint(before),
         "key_name": is_key and not is_variable,
-        "bare_key_name": is_key and not before,
+        "bare_key_name": is_key and not before and word.startswith("key"),
         "kubernetes_name": is_kubernetes_secret or name.endswith(("secretKey", "SecretKey")),
         "pgp_key_name": word == "signingkey",
         "request_id_name": words == ["client", "token"],

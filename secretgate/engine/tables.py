@@ -114,7 +114,7 @@ class _Table:
         is_prose = any(" " in name and name.islower() for name in names)
         if not self.separator and (is_prose or len(self.columns) == len(names)):
             return False
-        if self.separator in (",", ";") and text[self.start] in " \t":
+        if self.separator in (",", ";") and text[self.start] in " \t`":
             return False
         if self.separator and text.count("(", *self.headings[0]) > text.count(
             ")", *self.headings[0]

@@ -38,7 +38,7 @@ _WORD = quick(rf"""(?:(?!{CLOSING_TAG})[!#-&(-\[\]-_a-~]){{10,64}}+(?=[\s"\\<]|\
 _FURTHER_FIELD = quick(r"[,;&|(][A-Za-z_]{3,}[=:]")
 # What follows a value of some length is likelier to be syntax, so it must look more random.
 _STUB, _BITS_AFTER_STUB, _BITS_AFTER_VALUE = 10, -2, 3
-_JOINED = quick(r"\+[a-z][\w.]*+(?:\([\w.]*\)|\)$)")  # "name="+encode(value)
+_JOINED = quick(r"\+[a-z][\w.]*+(?:\([\w.]*\)|\);?$)")  # "name="+encode(value)
 
 
 def quoted_span(text: str, opening: int) -> tuple[int, int] | None:

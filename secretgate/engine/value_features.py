@@ -13,6 +13,7 @@ from secretgate.rules.pattern import quick
 from secretgate.rules.words import WORDS, spells_placeholder
 
 SAMPLE = 300  # characters of a value that are looked at
+_FEW_SYMBOLS = 30  # base64 of that length has about 5
 _SHORTEST, _SHORT, _LONG = 4, 8, 20
 _WORDS_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = -3, 11, 20
 # A generated password can look like one of these by chance.
@@ -37,7 +38,7 @@ _NOT_SECRETS = quick(
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z]{2,}+)$|\.Values\.
         |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?(?:[/|\#@]g?)?$
         |!(?:Sub|Ref|If|Join|Select|GetAtt|ImportValue|FindInMap|Base64)$
-        |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|@@[A-Z]++:|function\(
+        |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:|function\(
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
         |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace|npm
           |github):)
@@ -76,7 +77,7 @@ _NOT_SECRETS = quick(
         |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$)
     |(?P<too_short>(?:\\++(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)){1,3}+\W*$)
     |(?P<left_to_the_jwt_rule>eyJ[\w-]+\.eyJ[\w=-]+(?:\.[\w-]*)?$
-        |eyJ(?:hbGci|0eXAi)[\w-]{12,30}+(?:\.[a-z_-]{0,16}+\d?){0,2}$)
+        |eyJ(?:hbGci|0eXAi|raWQi)[\w-]{12,60}+(?:\.[<a-z_>-]{0,16}+\d?){0,2}$)
     """
 )
 _ID_SHAPE = quick(
@@ -149,6 +150,8 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
         level = "long_and_random" if len(value) >= _LONG else "very_random"
     if level == "random" and (is_stock_value(value) or IDENTIFIER.match(value)):
         return ()
+    if len(value) == SAMPLE and len(SYMBOL.findall(value)) > _FEW_SYMBOLS:
+        return level, "packed_data"
     if _is_name(value):
         return level, "short_pieces"
     if shape == "short_pieces" and bits >= len(value) >= 12 and _TOKEN_TEXT.match(value):
