@@ -90,6 +90,8 @@ class AssignmentReader:
             return ""  # Helm's annotation, a list of ciphers, a CSS selector, or a file
         if before.endswith(_BINDINGS) and self.assign == "=" and self.link["quote"]:
             return ""  # a template's attribute, whose value is code
+        if before.endswith("://") and self.assign == ":":
+            return ""  # a URL's user or host
         if name in ("nodekey", "discokey", "mkey") and self.assign == ":":
             return ""  # how Tailscale writes its public keys
         if before.endswith(":") and "arn:" in before.rpartition(" ")[2]:
@@ -122,7 +124,8 @@ class AssignmentReader:
         if self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign:
             features.append("record_key")
         is_next_word = start > self.value and self.text[start - 1] == " "
-        is_prose = self.space and not (self.is_flag or self.is_variable or self.link["quote"])
+        is_variable = self.is_variable and self.link["close"] != "`"
+        is_prose = self.space and not (self.is_flag or is_variable or self.link["quote"])
         if is_prose or is_next_word:
             features.append("after_space")
         if self.text[start:end].isupper() and _WORD_FOLLOWS.match(self.text, end):

@@ -53,7 +53,7 @@ def _name_features(name: str) -> Features:
         "abbreviated_name": word in _ABBREVIATIONS and not is_owned,
         "name_goes_on": other_words and words[-2:] != ["auth", "code"],
         "message_name": not WORDS.message.isdisjoint(before),
-        "key_name": is_key and not is_variable,
+        "key_name": is_key and (not is_variable or word == "keys"),
         "bare_key_name": is_key and not before and word.startswith("key"),
         "kubernetes_name": is_kubernetes_secret or name.endswith(("secretKey", "SecretKey")),
         "pgp_key_name": word == "signingkey",

@@ -46,7 +46,8 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         if not first:
             search.note(keyword, rule, "what follows the name is code or prose, not a value")
         elif link["comma"] is None and (_MAY_GO_ON.match(text, first[1]) or "\n" in link[0]):
-            values += [(*span, LOOSE) for span in further_values(assignment, *first[:2])]
+            further = [(*span, LOOSE) for span in further_values(assignment, *first[:2])]
+            values += [] if text.startswith(("ssh-", "ecdsa-"), first[0]) else further  # public
         if assignment.read > keyword + _LONG_VALUE:
             search.resume = assignment.read  # reading it again for each name in it is quadratic
         if file_features is None:

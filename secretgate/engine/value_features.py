@@ -21,7 +21,7 @@ _SYNTAX = quick(
     r"""(?x)
     (?P<a_reference>
         (?:[\\`]?\$(?:[A-Z_][A-Z\d_]*|[a-z_]*\d?(?:[A-Z][a-z]+)*)(?:[-.:/\[$\\{;,].*)?
-          |%[\w.():-]+%|@[\w.]+@|![A-Z_]+!|__\w+__|[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\*[a-z]+[_-][a-z\d_-]+
+          |%[\w.():-]+%|@[\w.]+@|![A-Z_]+!|\#[A-Z_]+\#|__\w+__|[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\*[a-z]+[_-][a-z\d_-]+
           |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*)$
         |\\?[$\#%]?[{(`](?:[{%\s]|[\w.:/-]*$)|<%|.*[$\#%][{(]$|&(?:\#|lt;)|@[A-Za-z.]{4,}\(
         |.*?(?:[$\#]\{[A-Za-z_][^{}]+\}|\$\([A-Za-z_]{3,}[ )]|\{\{[ .\w]{3}|<%=|\{%[ ]
@@ -39,6 +39,7 @@ _NOT_SECRETS = quick(
         |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?(?:[/|\#@]g?)?$
         |!(?:Sub|Ref|If|Join|Select|GetAtt|ImportValue|FindInMap|Base64)$
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:|function\(
+        |[a-z][\w.]{3,}+\([bfr]?["']|[a-z]++[ ][^|]++\|[ ][a-z]
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
         |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential|workspace|npm
           |github):)
@@ -48,6 +49,7 @@ _NOT_SECRETS = quick(
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Za-z]++\*\*$)
     |(?P<a_path_or_address>
         [a-z][a-z\d+.-]*://|unix:|jdbc:|\*+/|(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$
+        |[a-z][a-z_.+-]{2,}+@(?:[a-z][a-z-]++\.)++[a-z]{2,6}$
         |(?:~|\.\.?|@)[/\\]|[a-z]++/$|[A-Za-z]:[\\/]
         |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)|/[\w.-]++/[\w./-]+\.[a-z]{2,5}$
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
@@ -60,7 +62,7 @@ _NOT_SECRETS = quick(
     |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]
         |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27}$|(?:aes|camellia|aria|des)(?:[-_]?(?:\d{3}|ede3?))?[-_]?(?:cbc|cfb\d?|ctr|ecb|gcm|ofb)$)
-        |X(?:-[A-Z][A-Za-z]++){2,}+$)
+        |(?:Ctrl|Cmd|Alt)\+[A-Z]|(?:true|false)[/,;|][a-z]|X(?:-[A-Z][A-Za-z]++){2,}+$)
     |(?P<a_hash_or_ciphertext>
         (?:[\w.-]++:)?(?:\{S?SHA\}|\((?:MD5|SHA\d*)\)
           |\\?\$++(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\\?\$)
