@@ -43,7 +43,7 @@ def bare_value(assignment: AssignmentReader) -> Value | None:
         is_alone = _LINE_END.match(text, end, end + 100) and text[end - 1] not in ":,;"
         is_named = assignment.is_flag or (assignment.space[0] == ":" and assignment.starts_line())
         return (start, end, LOOSE) if is_alone and is_named else None
-    if assignment.assign == "==":
+    if assignment.assign == "==" and text[start] == ",":
         return None  # the padding of base64 that happens to end in a keyword
     if assignment.is_variable and assignment.assign == "= " and _goes_on_with_words(assignment):
         return None  # the shell takes the variable for empty
@@ -111,7 +111,8 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
     text, link = assignment.text, assignment.link
     tight = assignment.assign == "="
     if tight and assignment.before.endswith(("?", "&", "&amp;")):
-        return start, _end(assignment, value_ends.IN_QUERY, start), LITERAL
+        end = _end(assignment, value_ends.IN_QUERY, start)
+        return start, value_ends.generated_end(text, start, end) or end, LITERAL
     if tight and assignment.before.rstrip().endswith(";") and "=" in assignment.before:
         end = _end(assignment, value_ends.IN_BRACES, start + 1) if text[start] == "{" else start
         if end > start and _is_random(text[start:end]):

@@ -22,6 +22,7 @@ from secretgate.engine.finding import Finding
 from secretgate.engine.name_features import VAGUE_NAME
 from secretgate.engine.search import Candidates, Search
 from secretgate.engine.value_ends import CLOSING_TAG, argument_span
+from secretgate.rules.entropy import has_random_symbols
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import LOW, Rule
 from secretgate.rules.words import WORDS, is_made_of_stock_words
@@ -29,8 +30,8 @@ from secretgate.rules.words import WORDS, is_made_of_stock_words
 _REACH = 400
 _USER_INFO = quick(
     r"""(?x)(?:
-        (?P<user>[^\s/:"'<>\\]*):(?!\d{1,5}[/?\#,;)]|(?<=\.[a-z]{3}:|\.test:)\d{2,5}@|\$\{?\w+\}?/)
-        (?P<password>[^\s"<>\\/]+|[^\s"'<>\\@]+)
+        (?P<user>[^\s/:"'<>\\]*):(?!\d{2,5}[/?\#,;)]|(?<=\.[a-z]{3}:|\.test:)\d{2,5}@|\$\{?\w+\}?/)
+        (?P<password>[^\s"<>\\/]+|[^\s"'<>\\@]+|(?P<with_brackets>[^\s"'\\]{10,64}))
         |(?P<token>[\w.~-]{20,}):?
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
 )
@@ -60,7 +61,7 @@ def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Find
         # A password may be a long token, but holds no further URL.
         end = text.find(":/", hit.pos + _REACH)
         match = _USER_INFO.match(text, hit.pos, len(text) if end < 0 else end)
-        if not match:
+        if not match or (match["with_brackets"] and not has_random_symbols(match["password"])):
             continue
         if match["token"]:
             if "sentry" not in match["host"] and "ingest" not in match["host"]:  # a public DSN

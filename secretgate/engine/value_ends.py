@@ -34,8 +34,8 @@ _QUOTED = quick(
 )
 # What follows a string's closing quote, and so shows that a quote did not open one.
 _AFTER_STRING = quick(r"[\s,;:)\]}]|[.+%][\s$(]|.*[\s(,][+.]?$|\.\w+\(|\+[\w.()]+\+$")
-_WORD = quick(rf"""(?:(?!{CLOSING_TAG})[!#-&(-\[\]-_a-~]){{10,64}}+(?=[\s"\\<]|\Z)""")
-_FURTHER_FIELD = quick(r"[,;&|(][A-Za-z_]{3,}[=:]")
+_WORD = quick(rf"""(?:(?!{CLOSING_TAG})[!#-&(-\[\]-_a-~]){{10,64}}+(?=[\s"'\\<]|\Z)""")
+_FURTHER_FIELD = quick(r"[,;&|(][A-Za-z_]{3,}[=:]|^&[a-z]++=")
 # What follows a value of some length is likelier to be syntax, so it must look more random.
 _STUB, _BITS_AFTER_STUB, _BITS_AFTER_VALUE = 10, -2, 3
 _JOINED = quick(r"\+[a-z][\w.]*+(?:\([\w.]*\)|\);?$)")  # "name="+encode(value)
@@ -71,4 +71,5 @@ def argument_span(text: str, start: int) -> tuple[int, int] | None:
     if _OPENING.match(text, start, start + 8):
         return quoted_span(text, start)
     match = IN_TEXT.match(text, start)
-    return match.span() if match else None
+    end = match.end() if match else start
+    return start, generated_end(text, start, end) or end
