@@ -22,6 +22,8 @@ _NAME_START = quick(r"(?:(?:API|Access|Bearer) )?[\w.-]*+\Z")
 _OWN_NAME = quick(
     r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=]|(?P<call>\())[ ]?|--[\w-]++[ ])["']\Z"""
 )
+_ASSIGNS = quick(r"""(?:[^=!<>]=[ ]?|VALUE[ ])N?["']\Z""")  # after a type, say
+_LONGEST_SIGN = 8
 _NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _VALUE_FIELD = quick(r"""[Vv]alue"?[:=] ?"\Z""")
 _BYTES = quick(r"(?:(?:,\s{0,40}+)?0x[\dA-Fa-f]{2}(?!\w)){16,64}+")
@@ -44,7 +46,8 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         last_words = words_of(text[hit.end("tail") : start])[-3:]
         if not WORDS.identifiers.isdisjoint(last_words) or is_resource_name(text, start, end):
             continue
-        place = "nearby" if group == "later" else "below"
+        is_loose = group == "later" and not _ASSIGNS.search(text, start - _LONGEST_SIGN, start)
+        place = "nearby" if is_loose else "below"
         while found := finding_at(search, rule, start, end, *name, place):
             search.resume = end
             yield Finding(found[0].parts, rule.id, found[0].confidence, _LEAST_SPECIFIC)
