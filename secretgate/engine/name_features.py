@@ -57,6 +57,7 @@ def _name_features(name: str) -> Features:
         "bare_key_name": is_key and not before and word.startswith("key"),
         "kubernetes_name": is_kubernetes_secret or name.endswith(("secretKey", "SecretKey")),
         "pgp_key_name": word == "signingkey",
+        "signature_name": word == "signature" and WORDS.signed_by_secret.isdisjoint(before),
         "request_id_name": words == ["client", "token"],
         "passphrase_name": word == "passphrase",
         "variable_name": is_variable,

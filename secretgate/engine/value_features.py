@@ -62,6 +62,8 @@ _NOT_SECRETS = quick(
     |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$|ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]
         |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27}$|(?:aes|camellia|aria|des)(?:[-_]?(?:\d{3}|ede3?))?[-_]?(?:cbc|cfb\d?|ctr|ecb|gcm|ofb)$)
+        |(?:[A-Z][a-z]++)*V\d(?:(?:alpha|beta)\d)?(?:[A-Z]++[a-z]++\d?){3,}+[A-Z]*$
+        |(?:[A-Z]{1,5}+[a-z]{2,}+\d?){8,}+[A-Z]*$
         |(?:Ctrl|Cmd|Alt)\+[A-Z]|(?:true|false)[/,;|][a-z]|X(?:-[A-Z][A-Za-z]++){2,}+$)
     |(?P<a_hash_or_ciphertext>
         (?:[\w.-]++:)?(?:\{S?SHA\}|\((?:MD5|SHA\d*)\)
