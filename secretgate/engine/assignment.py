@@ -43,7 +43,7 @@ _USER_SETTING = quick(
 _PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
 _NEXT_ENTRY = quick(r"""\n[ +]*- name:|\},\s*\{""")
 _IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite)\b")
-_WORD_FOLLOWS = quick(r" [A-Za-z][a-z]")
+_WORD_FOLLOWS = quick(r" (?:[A-Za-z][a-z]|[^\x00-\x7f]{2})")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _TRAILING_LETTERS = quick(r"[^\x00-\x7f]*+$")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")

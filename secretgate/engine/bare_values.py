@@ -24,6 +24,7 @@ _PHRASE = quick(r"[A-Za-z\d][\w!&*+-]*(?: [\w!&*+-]+){2,11}$")
 _OPEN_TAG = quick(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
 _ENDS_STRING = quick(r"\"(?:[,;:)\]}]|$)")
 _IS_LIST = quick(r";[A-Za-z]{3,}=")
+_YAML_TAG = quick(r"!(?:[A-Z][a-z]++)++(?:[\s\\]|\Z)")  # !Sub, !GetAtt
 _TWO_WORDS = quick(r"[A-Za-z=_]++ [a-z]")
 _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
 
@@ -43,6 +44,8 @@ def bare_value(assignment: AssignmentReader) -> Value | None:
         is_alone = _LINE_END.match(text, end, end + 100) and text[end - 1] not in ":,;"
         is_named = assignment.is_flag or (assignment.space[0] == ":" and assignment.starts_line())
         return (start, end, LOOSE) if is_alone and is_named else None
+    if assignment.assign.startswith(":") and _YAML_TAG.match(text, start):
+        return None
     if assignment.assign == "==" and text[start] == ",":
         return None  # the padding of base64 that happens to end in a keyword
     if assignment.is_variable and assignment.assign == "= " and _goes_on_with_words(assignment):

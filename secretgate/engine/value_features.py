@@ -37,7 +37,6 @@ _NOT_SECRETS = quick(
     (?P<a_reference>
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z]{2,}+)$|\.Values\.
         |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?(?:[/|\#@]g?)?$
-        |!(?:Sub|Ref|If|Join|Select|GetAtt|ImportValue|FindInMap|Base64)$
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/|os\.environ\W|@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:|function\(
         |[a-z][\w.]{3,}+\([bfr]?["']|[a-z]++[ ][^|]++\|[ ][a-z]
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]
@@ -56,7 +55,7 @@ _NOT_SECRETS = quick(
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$)
     |(?P<a_version_or_measure>
-        [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*)?$|\d{4}-\d\d-\d\d
+        [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$|\d{4}-\d\d-\d\d
         |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
         |0x[\da-fA-F]{1,8}[uUL]*$|\#(?:[\da-fA-F]{3}){1,2};?$)
     |(?P<a_setting_or_type>(?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)|(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
