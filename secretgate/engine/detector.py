@@ -171,7 +171,7 @@ class Detector:
         for rule in map(config.rule_at, self.rules_for_file(search.path)):
             if rule.id not in self.disabled:
                 found += _matcher(rule)(search, rule, iter(()))
-        tried = [(config.rule_at(number), spans) for number, spans in keywords.items()]
+        tried = [(config.rule_at(number), spans) for number, spans in sorted(keywords.items())]
         tried = [(rule, spans) for rule, spans in tried if rule.id not in self.disabled]
         tokens: list[Finding] = []
         for rule, spans in tried:

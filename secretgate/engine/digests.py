@@ -25,5 +25,5 @@ def is_among_digests(search: Search, start: int, end: int) -> bool:
     if _HEADING.search(text, low, start):
         return True
     # Ids and keys of 32 digits often stand together.
-    sizes = [len(digest) for digest in _HEX.findall(text, low, end + _REACH)]
-    return end - start > 32 and sizes.count(end - start) >= 4
+    others = _HEX.findall(text, low, end + _REACH) if end - start > 32 else []
+    return [*map(len, others)].count(end - start) >= 4

@@ -33,10 +33,13 @@ _LONE_WORD = quick(
 def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     text, file_features = search.text, None
     for keyword, link in candidates:
+        search.resume = link.end("tail")
+        linked = search.resume, link.start(link.lastindex or 0)
+        if linked in search.named:
+            continue
         if search.notes is None and (_is_lone_token(search, link) or _is_vetoed_word(text, link)):
             continue
         assignment = AssignmentReader(search, keyword, link)
-        search.resume = link.end("tail")
         name = name_features(assignment.whole_name())
         if not name:
             search.note(keyword, rule, "the name is not that of a secret")
@@ -57,6 +60,7 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
             for finding in finding_at(search, rule, start, end, *context):
                 if "{" not in link[0] and "\n" not in link[0]:  # such a link may hold other names
                     search.resume = max(search.resume, end)
+                search.named.add(linked)
                 yield finding
 
 

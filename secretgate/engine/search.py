@@ -45,6 +45,8 @@ class Search:
         self.weighed: dict[object, Any] = {}  # the evidence on each value met so far
         self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
         self.tokens: dict[int, int] = {}  # the end of each vendor's token so far, by its start
+        # The name's end and the value's start, of each pair found. `api_key` calls up two rules.
+        self.named: set[Span] = set()
         self.resume = 0  # a matcher sets this to skip the keywords in what it has read
         self.notes: list[Note] | None = None  # a list here collects explanations
         # The matchers that met something which they read as a whole, however far it goes.

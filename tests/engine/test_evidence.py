@@ -90,3 +90,8 @@ def test_syntax_after_a_random_password_is_no_part_of_it(values, rest):
 def test_an_entry_of_a_map_on_one_line_ends_before_its_comma(values):
     first, second = fake("Qz7k{alnum:28}", 1), fake("Qz7k{alnum:28}", 2)
     assert values(f"api_keys: {{maps: {first}, mail: {second}}}\n", "a.yml") == [first, second]
+
+
+def test_a_name_with_several_keywords_counts_under_the_plainest(engine):
+    text = fake('http_auth_secret_password = "{alnum:20}"\n')
+    assert [finding.rule for finding in engine.scan(text)] == ["password"]
