@@ -21,6 +21,7 @@ from secretgate.engine.detector import Detector
 from secretgate.engine.finding import PIECE
 from secretgate.engine.overlaps import settle
 from secretgate.engine.search import Note
+from secretgate.policy.confidence import CERTAIN, WRITE
 from secretgate.policy.project import Project
 from secretgate.rules import compiler, schema
 from secretgate.rules.config import MAX_CONFIG_BYTES, Config, config_texts
@@ -46,6 +47,11 @@ _EFFECTS = {
     HIGH: "masked, reported and blocked",
     MEDIUM: "masked, reported and blocked",
     LOW: "masked and reported, but not blocked",
+}
+# By the least confidence at which a write to the file is blocked.
+_EXEMPTIONS = {
+    HIGH: "This is a test, example or doc, so the hooks act only on high confidence here.\n",
+    CERTAIN: "Git will not commit this file, so only high confidence blocks a write to it.\n",
 }
 _SEEDS = range(3)
 
@@ -187,8 +193,9 @@ def _explain(locations: Locations, target: str, hint: str | None) -> int:
         print(
             "Not flagged: no rule's prefix is there, and no keyword with a likely value after it."
         )
-    if flagged and hint and project.is_illustrative(paths.absolute(hint, locations.root)):
-        print("This is a test, example or doc, so the hooks act only on high confidence here.")
+    if flagged and hint:
+        least = project.least_confidence(WRITE, paths.absolute(hint, locations.root))
+        print(_EXEMPTIONS.get(least, ""), end="")
     return FOUND if flagged else CLEAN
 
 

@@ -113,7 +113,7 @@ class Project:
         masking = use.permission == SHOW
         found = self.find(text, path, masking=masking, deny_words=deny_words and not masking)
         is_unsure = any(finding.confidence != HIGH for finding in found)
-        if is_unsure and (least := self._least_confidence(use, path)) != LOW:
+        if is_unsure and (least := self.least_confidence(use, path)) != LOW:
             found = [finding for finding in found if self._is_at_least(least, finding)]
         if not masking:
             found = [finding for finding in found if not self._in_own_path(text, finding)]
@@ -139,7 +139,7 @@ class Project:
             and not (finding.kind == PIECE and all(map(is_allowed_whole, finding.origins)))
         ]
 
-    def _least_confidence(self, use: Use, path: str | None) -> str:
+    def least_confidence(self, use: Use, path: str | None) -> str:
         if path and self.is_illustrative(path):
             return use.example
         if not path or not is_dotenv(path):

@@ -57,3 +57,15 @@ def test_explain_reads_stdin(box):
     result = box.run("rules", "explain", "-", "--path", ".env", stdin=fake("DB_PASS={alnum:16}"))
     assert "-:1:9: flagged by password (medium): scores 24 of the 10 needed" in result.stdout
     assert "(password name +7, setting +4, in dotenv +1, very random +12)" in result.stdout
+
+
+def test_explain_says_where_a_write_is_judged_less_strictly(box):
+    box.git("init", "-q")
+    box.write(".gitignore", ".env\n")
+    last_lines = {}
+    for name in (".env", "tests/settings.ini", "settings.ini"):
+        box.write(name, fake("DB_PASSWORD={alnum:20}\n"))
+        last_lines[name] = box.run("rules", "explain", name).stdout.splitlines()[-1]
+    assert last_lines[".env"].startswith("Git will not commit this file")
+    assert last_lines["tests/settings.ini"].startswith("This is a test")
+    assert last_lines["settings.ini"].startswith("settings.ini:1:13: flagged")
