@@ -121,7 +121,8 @@ class AssignmentReader:
             features.append("beside_user")
         if (self.link["wrapper"] or "").endswith(_CONVERSIONS):
             features.append("maybe_encoding")
-        if self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign:
+        is_filter = self.name.endswith("_key") and self.assign == " != "  # in a query
+        if is_filter or (self.name.lstrip("_") in ("key", "Key") and "=" not in self.assign):
             features.append("record_key")
         is_next_word = start > self.value and self.text[start - 1] == " "
         is_variable = self.is_variable and self.link["close"] != "`"

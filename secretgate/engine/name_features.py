@@ -112,6 +112,7 @@ def _names_something_else(name: str, promise: str, before: list[str], after: lis
         return True
     if promise != PASSWORD_NAME and ("public" in before or "publishable" in before):
         return True
-    if promise in (PASSWORD_NAME, SECRET_NAME):
+    is_parameter = starts_field and before[-1:] in (["query"], ["request"])  # req.query.key
+    if promise in (PASSWORD_NAME, SECRET_NAME) or is_parameter:
         return False
     return "srf" in name.lower() or not WORDS.harmless.isdisjoint(before[-2:])

@@ -51,7 +51,7 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     is_setting = not link["close"] and assignment.starts_line() and assignment.among_settings()
     if is_setting:
         return *span, SETTING
-    return *span, "compared" if "==" in link[0] or "!=" in link[0] else LITERAL
+    return *span, "compared" if "==" in link[0] else LITERAL
 
 
 def _is_jsx_attribute(assignment: AssignmentReader, end: int) -> bool:

@@ -116,9 +116,8 @@ class _Table:
             return False
         if self.separator in (",", ";") and text[self.start] in " \t`":
             return False
-        if self.separator and text.count("(", *self.headings[0]) > text.count(
-            ")", *self.headings[0]
-        ):
+        first = text[slice(*self.headings[0])]
+        if self.separator and first.count("(") > first.count(")"):
             return False  # a call's arguments, or a grammar's choices
         if text.startswith("a|", self.start):
             return False  # one cell in AsciiDoc
