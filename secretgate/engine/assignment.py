@@ -90,6 +90,8 @@ class AssignmentReader:
             return ""  # Helm's annotation, a list of ciphers, a CSS selector, or a file
         if before.endswith(_BINDINGS) and self.assign == "=" and self.link["quote"]:
             return ""  # a template's attribute, whose value is code
+        if before.endswith(" #") and self.link["close"]:
+            return ""  # an element's id, in a map of event handlers
         if before.endswith("://") and self.assign == ":":
             return ""  # a URL's user or host
         if name in ("nodekey", "discokey", "mkey") and self.assign == ":":

@@ -138,8 +138,10 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
         return None
     while end > start and text[end - 1] in ".:":
         end -= 1
-    if text.endswith("**", start, end) and assignment.before.count("**") % 2:
-        end -= 2  # Markdown's bold
+    is_bold = text.startswith("**", start) and text[start + 2 : start + 3].isalpha()  # Markdown
+    start += 2 * is_bold
+    if text.endswith("**", start, end) and (is_bold or assignment.before.count("**") % 2):
+        end -= 2
     if link["close"] and not text[start:end].strip("0123456789.eE+-"):
         return None  # a mask in place of a number would break JSON
     if tight and _is_whole_property(assignment, end):

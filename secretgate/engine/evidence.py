@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from secretgate.engine.finding import Finding
+from secretgate.engine.finding import Finding, line_parts
 from secretgate.engine.search import Search
 from secretgate.engine.value_features import SAMPLE, value_features
 from secretgate.rules.evidence_files import evidence_file
@@ -91,7 +91,8 @@ def finding_at(search: Search, rule: Rule, start: int, end: int, *context: str) 
         search.note(start, rule, evidence.explanation())
     if not evidence.confidence:
         return []
-    return [Finding(((start, end),), rule.id, evidence.confidence, specificity(context[0]))]
+    parts = line_parts(search.text[start:end], start)  # a mask never takes in a line break
+    return [Finding(parts, rule.id, evidence.confidence, specificity(context[0]))]
 
 
 def specificity(name_feature: str) -> int:

@@ -68,8 +68,8 @@ def _stands_alone(text: str, finding: Finding) -> bool:
     if finding.specificity < VENDOR:  # its name or place found it, so its extent is a guess
         is_word = text[start:end].isalnum() and text[end + 1 : end + 2] in "\r\n"
         return is_word and before == after and _ASSIGNS.search(text, low, start) is not None
-    if before == " ":
-        return after in " \n"
+    if before == " ":  # before a sign, it was read as the name of what follows
+        return after in " \n" and not text.startswith((" =", " :"), end)
     if before == "\n":  # below a long line, it may have been read as more of some wrapped base64
         return after in " \n" and (not low or "\n" in text[low : start - 1])
     return before == after and _ASSIGNS.search(text, low, start) is not None

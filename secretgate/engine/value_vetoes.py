@@ -34,6 +34,7 @@ _NOT_SECRETS = quick(
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|\.Values\.|os\.environ\W
         |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z]{2,}+)$  # $db2_login
         |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?(?:[/|\#@]g?)?$  # also in sed
+        |(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)(?:_[A-Z]++\d?)*+&?$  # a variable's name
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/  # Argo's $name:entry, a JSON pointer
         |@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:  # Key Vault, Razor
         |function\(|[a-z][\w.]{3,}+\([bfr]?["']|[a-z]++[ ][^|]++\|[ ][a-z]  # a call, a pipeline
@@ -58,6 +59,7 @@ _NOT_SECRETS = quick(
     )
     |(?P<a_version_or_measure>
         [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$  # also a range
+        |\d++\.v[\da-f_]++$  # of a Jenkins plugin
         |\d{4}-\d\d-\d\d|[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
         |0x[\da-fA-F]{1,8}[uUL]*$|\#(?:[\da-fA-F]{3}){1,2};?$  # a number, a colour
     )
@@ -69,7 +71,7 @@ _NOT_SECRETS = quick(
         |ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]  # Angular, CSS
         |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27})$  # an index or a constraint
         |(?:[A-Z][a-z]++)*V\d(?:(?:alpha|beta)\d)?(?:[A-Z]++[a-z]++\d?){3,}+[A-Z]*$  # an API's type
-        |(?:Ctrl|Cmd|Alt)\+[A-Z]|(?:true|false)[/,;|][a-z]
+        |(?:Ctrl|Cmd|Alt)\+[A-Z]|(?:true|false)[/,;|][a-z]|\w++:x:\d++:\d++:  # /etc/passwd
         |X(?:-[A-Z][A-Za-z]++){2,}+$  # a header's name
     )
     |(?P<a_hash_or_ciphertext>

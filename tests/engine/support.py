@@ -10,6 +10,7 @@ from secretgate.engine.detector import Detector
 from secretgate.rules.samples import expand
 from secretgate.scan.byte_detector import ByteDetector
 
+CASE_FILES = sorted(Path(__file__).parent.glob("*.jsonl"))
 FRAGMENT = 12  # this many characters of a secret in a row count as a leak
 
 

@@ -1,14 +1,12 @@
 """The model-labelled cases, with and without a file name, and the generic rules' own examples."""
 
 import tomllib
-from pathlib import Path
 
 import pytest
 
-from tests.engine.support import load, passes
+from tests.engine.support import CASE_FILES, load, passes
 from tests.support import REPOSITORY, fake
 
-CASE_FILES = sorted(Path(__file__).parent.glob("*.jsonl"))
 GENERIC = tomllib.loads((REPOSITORY / "patterns/generic.toml").read_text("utf-8"))["rules"]
 
 

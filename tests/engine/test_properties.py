@@ -4,7 +4,6 @@ import base64
 import json
 import random
 from itertools import pairwise
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -16,7 +15,7 @@ from secretgate.engine.encoded_runs import long_runs
 from secretgate.rules.compiler import builtin_rules
 from secretgate.rules.config import Config
 from secretgate.system.locations import Locations
-from tests.engine.support import in_bulk, load
+from tests.engine.support import CASE_FILES, in_bulk, load
 from tests.support import fake
 
 SEEDS = range(3)
@@ -34,11 +33,7 @@ ENCODINGS = [
 
 def texts(seed, rounds=ROUNDS):
     rng = random.Random(seed)
-    pool = [
-        case.text
-        for file in sorted(Path(__file__).parent.glob("*.jsonl"))
-        for case in load(file, seed)
-    ]
+    pool = [case.text for file in CASE_FILES for case in load(file, seed)]
     for _ in range(rounds):
         pieces = []
         for text in rng.sample(pool, rng.randint(1, 3)):
@@ -136,7 +131,9 @@ def unfiltered(engine, text, path):
 def test_each_prefilter_gives_the_findings_of_none(engine, monkeypatch):
     bulk, by_size = in_bulk(engine), Detector(engine.config)
     examples = [fake(t) for rule in builtin_rules(Locations()) for t in rule["positives"]]
-    for text, path in [*texts(0), *((f"é x = '{example}'\n", "a.py") for example in examples)]:
+    cases = [(case.text, case.path) for file in CASE_FILES for case in load(file, 0)]
+    in_code = [(f"é x = '{example}'\n", "a.py") for example in examples]
+    for text, path in [*texts(0), *cases, *in_code]:
         expected = unfiltered(engine, text, path)
         assert engine.scan(text, path) == expected, text
         assert bulk.scan(text.encode("utf-8", "surrogateescape"), path)[1] == expected, text
