@@ -20,7 +20,7 @@ _SHORTEST_WRAP = 40
 _TERMINAL = quick(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)")
 _ESCAPE = quick(
     r"%[0-7][\dA-Fa-f]|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
-    r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos);"
+    r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos|nbsp);|[\u00a0\u202f\u3000]"
 )
 # What to remove from a line of `git diff --word-diff` to be left with one side.
 _OLD_SIDE = quick(r"\{\+(?:[^+{]|\+(?!\})|\{(?!\+))*+\+\}|\[-|-\]")
@@ -93,13 +93,14 @@ class _Characters(dict[str, str]):
 
 _CHARACTERS = _Characters(
     {"&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">", "&apos;": "'", "\\/": "/", "\\\\": "\\"}
+    | dict.fromkeys(("&nbsp;", "\u00a0", "\u202f", "\u3000"), " ")  # as French and CJK set spaces
 )
 
 
 def _unescaped(search: Search, escapes: Pattern[str], low: int, high: int) -> Iterator[Finding]:
     original, stripping = search.text[low:high], escapes is not _ESCAPE
     decoded = escapes.sub("" if stripping else lambda escape: _CHARACTERS[escape[0]], original)
-    if len(decoded) == len(original):
+    if decoded == original:
         return
     found = search.in_decoded(decoded, search.path, stripped=escapes is _TERMINAL)
     if not found:

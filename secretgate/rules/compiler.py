@@ -99,7 +99,7 @@ def _builtin_forms(table: Table) -> Iterator[Table]:
 
     for rule in table["rules"] + table.get("decoders", []):
         if "matcher" in rule:
-            forms = [(words.split(), source) for words, source in rule.get("forms", {}).items()]
+            forms = [(words.split(" "), source) for words, source in rule.get("forms", {}).items()]
             for words, source in forms or [(rule["keywords"], rule["pattern"])]:
                 patterns = {"pattern": expand(source), "in_code": expand(rule.get("in_code", ""))}
                 yield rule | patterns | {"words": _spellings(words)}
