@@ -94,7 +94,7 @@ def _awkward_inputs(bench: Workbench) -> list[Row]:
     rows = []
     for name, build in AWKWARD.items():
         commands, bare = _interfaces(bench, build(MB)), bench.bare("claude")
-        interleave([bare, *commands.values()], 3)
+        interleave([bare, *commands.values()], 11)
         note = ", ".join(f"{how} {c.median / bare.median:.1f}" for how, c in commands.items())
         ratio = commands["hook: output"].median / bare.median
         rows.append(Row("1 MB of output", name, ratio, "x bare", note=note))

@@ -45,7 +45,7 @@ _NEXT_ENTRY = quick(r"""\n[ +]*- name:|\},\s*\{""")
 _IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite)\b")
 _WORD_FOLLOWS = quick(r" (?:[A-Za-z][a-z]|[^\x00-\x7f]{2})")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
-_TRAILING_LETTERS = quick(r"[^\x00-\x7f]*+$")
+_UP_TO_LAST_ASCII = quick(r".*[\x00-\x7f]")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
 _BINDINGS = (" :", "\t:", "v-bind:", "v-model:", " [", " [(")
 _DIGEST_SIZES = (32, 40, 64, 128)
@@ -73,7 +73,8 @@ class AssignmentReader:
         self.start = keyword - len(line) + len(before)
         if not text[keyword : link.pos].isascii():
             # The name may start with more words of that script.
-            self.before = before = before[: _TRAILING_LETTERS.search(before).start()]  # type: ignore[union-attr]
+            up_to_name = _UP_TO_LAST_ASCII.match(before)
+            self.before = before = up_to_name[0] if up_to_name else ""
         name, sign = text[self.start : link.end("tail")], before[-1:]
         if sign == "\\" and name[:1] in "nrt":
             name = name[1:]
