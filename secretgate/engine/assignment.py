@@ -47,7 +47,7 @@ _WORD_FOLLOWS = quick(r" (?:[A-Za-z][a-z]|[^\x00-\x7f]{2})")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _UP_TO_LAST_ASCII = quick(r".*[\x00-\x7f]")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
-_BINDINGS = (" :", "\t:", "v-bind:", "v-model:", " [", " [(")
+_VUE_BINDINGS = (" :", "\t:", "v-bind:", "v-model:")
 _DIGEST_SIZES = (32, 40, 64, 128)
 DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
 _AMBIGUOUS = ("pass", "pw", "pwd")
@@ -87,10 +87,10 @@ class AssignmentReader:
         name, before = self.name, self.before
         if before.endswith("::") and (self.link["close"] or "=>" in self.assign):
             return ""  # a type, a permission or an enum's case
-        if before.endswith(("checksum/", ":!", "[type=", "etc/")):
-            return ""  # Helm's annotation, a list of ciphers, a CSS selector, or a file
-        if before.endswith(_BINDINGS) and self.assign == "=" and self.link["quote"]:
-            return ""  # a template's attribute, whose value is code
+        if before.endswith(("checksum/", ":!", "[type=")):
+            return ""  # Helm's annotation, a list of ciphers, or a CSS selector
+        if before.endswith("etc/") and name == "passwd":
+            return ""
         if before.endswith(" #") and self.link["close"]:
             return ""  # an element's id, in a map of event handlers
         if before.endswith("://") and self.assign == ":":
@@ -120,6 +120,10 @@ class AssignmentReader:
             or (self.text.startswith(";", end) and _IN_COOKIE.match(self.text, end))
         ):
             features.append("in_request")
+        if before.endswith(_VUE_BINDINGS) or (
+            before.endswith((" [", " [(")) and "]=" in self.link[0]
+        ):
+            features += ["in_binding"] * (self.assign == "=" and not self.link["wrapper"])
         if self._is_beside_user():
             features.append("beside_user")
         if (self.link["wrapper"] or "").endswith(_CONVERSIONS):

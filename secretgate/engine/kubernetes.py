@@ -66,13 +66,15 @@ def _yaml_entries(text: str) -> Iterator[tuple[str, str, int, int]]:
     entries: list[tuple[str, str, int, int]] = []
     fields: set[tuple[int, str]] = set()  # the object's (indent, key) so far
     secret_depth = section_depth = -1
-    section = ""
+    section, embeds_file = "", False
     for line in _YAML_LINE.finditer(text):
         key, indent = line["key"], len(line["indent"] or "") + len(line["item"] or "")
-        if section and indent > section_depth and key != "apiVersion":
+        # In a manual, the next manifest may follow at any depth.
+        if section and indent > section_depth and (key != "apiVersion" or embeds_file):
+            embeds_file = embeds_file or line["value"].startswith("|")
             entries.append((section, key, *line.span("value")))
             continue
-        section = ""
+        section, embeds_file = "", False
         starts_object = key in ("apiVersion", "kind") and (line["item"] or (indent, key) in fields)
         if line["divider"] or (starts_object and indent <= max(secret_depth, section_depth)):
             yield from entries if secret_depth == section_depth else ()

@@ -12,6 +12,7 @@ from secretgate.engine.finding import Finding, line_parts
 from secretgate.engine.kubernetes import is_public_field, is_resource_name
 from secretgate.engine.name_features import name_features
 from secretgate.engine.search import Candidates, Search
+from secretgate.engine.value_features import SAMPLE
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 from secretgate.rules.words import WORDS, words_of
@@ -26,7 +27,7 @@ _ASSIGNS = quick(r"""(?:[^=!<>]=[ ]?|VALUE[ ])N?["']\Z""")  # after a type, say
 _LONGEST_SIGN = 8
 _NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _VALUE_FIELD = quick(r"""[Vv]alue"?[:=] ?"\Z""")
-_BYTES = quick(r"(?:(?:,\s{0,40}+)?0x[\dA-Fa-f]{2}(?!\w)){16,64}+")
+_BYTES = quick(r"(?:(?:,\s{0,40}+)?0x[\dA-Fa-f]{2}(?!\w)){16,}+")
 _ENTRY = quick(
     r"""(?P<gap>\s*+)["']?(?P<key>[\w.-]++)["']?[ ]{0,40}+(?:=>|[:=])[ ]{0,40}+"""
     r"""["']?(?P<value>(?<=["'])[^\s"'\\]++|[^\s"'\\,}]++)["']?,?"""
@@ -96,7 +97,7 @@ def in_byte_lists(search: Search, rule: Rule, candidates: Candidates) -> Iterato
         if listed and name and name[0] != TOKEN_NAME:
             search.resume = listed.end()
             digits = "".join(filter(str.isalnum, listed[0].replace("0x", ""))).lower()
-            if confidence := weigh(digits, (*name, LITERAL)).confidence:
+            if confidence := weigh(digits[:SAMPLE], (*name, LITERAL)).confidence:
                 yield Finding(line_parts(listed[0], listed.start()), rule.id, confidence)
 
 
