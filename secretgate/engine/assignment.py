@@ -90,7 +90,7 @@ class AssignmentReader:
         if before.endswith(("checksum/", ":!", "[type=")):
             return ""  # Helm's annotation, a list of ciphers, or a CSS selector
         if before.endswith("etc/") and name == "passwd":
-            return ""
+            return ""  # the list of accounts
         if before.endswith(" #") and self.link["close"]:
             return ""  # an element's id, in a map of event handlers
         if before.endswith("://") and self.assign == ":":
@@ -120,10 +120,8 @@ class AssignmentReader:
             or (self.text.startswith(";", end) and _IN_COOKIE.match(self.text, end))
         ):
             features.append("in_request")
-        if before.endswith(_VUE_BINDINGS) or (
-            before.endswith((" [", " [(")) and "]=" in self.link[0]
-        ):
-            features += ["in_binding"] * (self.assign == "=" and not self.link["wrapper"])
+        if self._is_binding():
+            features.append("in_binding")
         if self._is_beside_user():
             features.append("beside_user")
         if (self.link["wrapper"] or "").endswith(_CONVERSIONS):
@@ -136,8 +134,9 @@ class AssignmentReader:
         is_prose = self.space and not (self.is_flag or is_variable or self.link["quote"])
         if is_prose or is_next_word:
             features.append("after_space")
-        if self.text[start:end].isupper() and _WORD_FOLLOWS.match(self.text, end):
-            features += ["words_follow"] * (self.assign != "=" and not self.is_flag)
+        may_be_label = self.assign != "=" and not self.is_flag
+        if may_be_label and self.text[start:end].isupper() and _WORD_FOLLOWS.match(self.text, end):
+            features.append("words_follow")
         if end - start <= len(self.name) and _repeats(self.text[start:end], self.name):
             features.append("repeats_name")
         may_name_file = before.endswith("/") or (promise != PASSWORD_NAME and not self.is_variable)
@@ -165,6 +164,13 @@ class AssignmentReader:
 
     def opens_list(self) -> bool:
         return (self.link["wrapper"] or "").rstrip().endswith(("[", "{"))
+
+    def _is_binding(self) -> bool:
+        """Whether it is a template's attribute whose value is code, with no string inside."""
+        if self.assign != "=" or self.link["wrapper"]:
+            return False
+        is_angular = self.before.endswith((" [", " [(")) and "]=" in self.link[0]
+        return is_angular or self.before.endswith(_VUE_BINDINGS)
 
     def _is_beside_user(self) -> bool:
         if not self.link["quote"]:

@@ -24,6 +24,7 @@ def is_among_digests(search: Search, start: int, end: int) -> bool:
     low = max(0, start - _REACH)
     if _HEADING.search(text, low, start):
         return True
-    # Ids and keys of 32 digits often stand together.
-    others = _HEX.findall(text, low, end + _REACH) if end - start > 32 else []
-    return [*map(len, others)].count(end - start) >= 4
+    if end - start == 32:
+        return False  # ids and keys of that size often stand together
+    sizes = [len(digest) for digest in _HEX.findall(text, low, end + _REACH)]
+    return sizes.count(end - start) >= 4

@@ -27,6 +27,7 @@ _ASSIGNS = quick(r"""(?:[^=!<>]=[ ]?|VALUE[ ])N?["']\Z""")  # after a type, say
 _LONGEST_SIGN = 8
 _NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _VALUE_FIELD = quick(r"""[Vv]alue"?[:=] ?"\Z""")
+_LONGEST_FIELD = 16
 _BYTES = quick(r"(?:(?:,\s{0,40}+)?0x[\dA-Fa-f]{2}(?!\w)){16,}+")
 _ENTRY = quick(
     r"""(?P<gap>\s*+)["']?(?P<key>[\w.-]++)["']?[ ]{0,40}+(?:=>|[:=])[ ]{0,40}+"""
@@ -80,9 +81,10 @@ def before_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator
     text = search.text
     for end, hit in candidates:
         start = text.rfind(text[end], max(0, end - _LONGEST_NAME), end) + 1
-        name = name_features(hit["name"])
-        if hit[0].endswith('"') and not _VALUE_FIELD.search(text, max(0, start - 16), start):
+        is_record = hit[0].endswith('"')
+        if is_record and not _VALUE_FIELD.search(text, start - _LONGEST_FIELD, start):
             continue
+        name = name_features(hit["name"])
         if start and name and name[0] != TOKEN_NAME and " " not in text[start:end]:
             value = text[start:end].rstrip("\\")  # the quotes may be escaped
             yield from finding_at(search, rule, start, start + len(value), *name, "argument")
