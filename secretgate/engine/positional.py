@@ -30,7 +30,7 @@ from secretgate.rules.words import WORDS, is_made_of_stock_words
 _REACH = 400
 _USER_INFO = quick(
     r"""(?x)(?:
-        (?P<user>[^\s/:"'<>\\]*):(?!\d{2,5}[/?\#,;)]|(?<=\.[a-z]{3}:|\.test:)\d{2,5}@|\$\{?\w+\}?/)
+        (?P<user>[^\s/:"'<>\\]*):(?!\d{2,5}[/?\#,;)]|\$\{?\w+\}?/)
         (?P<password>[^\s"<>\\/]+|[^\s"'<>\\@]+|(?P<with_brackets>[^\s"'\\]{10,64}))
         |(?P<token>[\w.~-]{20,}):?
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
