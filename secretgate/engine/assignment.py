@@ -63,7 +63,6 @@ class AssignmentReader:
         self.pair = link["pair"] or link["bare_pair"] or ""
         self.space = link["space"] or link["bare_space"] or ""
         self.value = link.start(link.lastindex or 0)  # quote, bare, inner or spaced
-        self.read = 0  # how far bare or further values have been read
         line = text[keyword - _LOOK_BACK if keyword > _LOOK_BACK else 0 : keyword]
         line = line.rpartition("\n")[2]
         if "\r" in line or "\0" in line:
@@ -134,7 +133,7 @@ class AssignmentReader:
         is_prose = self.space and not (self.is_flag or is_variable or self.link["quote"])
         if is_prose or is_next_word:
             features.append("after_space")
-        may_be_label = self.assign != "=" and not self.is_flag
+        may_be_label = self.assign != "=" and not self.is_flag and end - start < _LOOK_BACK
         if may_be_label and self.text[start:end].isupper() and _WORD_FOLLOWS.match(self.text, end):
             features.append("words_follow")
         if end - start <= len(self.name) and _repeats(self.text[start:end], self.name):

@@ -53,7 +53,7 @@ def bare_value(assignment: AssignmentReader) -> Value | None:
     has_line = (
         not assignment.in_code
         and not link["close"]
-        and (assignment.pair or assignment.starts_line())
+        and (not _is_inside_setting(assignment) if assignment.pair else assignment.starts_line())
     )
     if has_line and (setting := _setting(assignment, start)):
         return setting
@@ -134,22 +134,26 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
     end = _end(assignment, value_ends.IN_TEXT, start)
     if not assignment.in_code and (whole := value_ends.generated_end(text, start, end)):
         return start, whole, LOOSE
-    if _is_expression(assignment, text[start:end]) or text.startswith(("(", "["), end):
+    if _is_expression(assignment, _sample(text, start, end)) or text.startswith(("(", "["), end):
         return None
-    while end > start and text[end - 1] in ".:":
-        end -= 1
+    last = text[max(start, end - SAMPLE) : end]
+    end -= len(last) - len(last.rstrip(".:"))
     is_bold = text.startswith("**", start) and text[start + 2 : start + 3].isalpha()  # Markdown
     start += 2 * is_bold
     if text.endswith("**", start, end) and (is_bold or assignment.before.count("**") % 2):
         end -= 2
-    if link["close"] and not text[start:end].strip("0123456789.eE+-"):
+    if link["close"] and not _sample(text, start, end).strip("0123456789.eE+-"):
         return None  # a mask in place of a number would break JSON
     if tight and _is_whole_property(assignment, end):
         return start, end, LITERAL
     is_argument = assignment.is_flag or assignment.is_variable
     sure = (tight and is_argument) or assignment.assign == ":-" or assignment.in_netrc()
     if assignment.in_code:
-        is_text = sure or _in_string_or_comment(assignment) or _is_no_identifier(text[start:end])
+        is_text = (
+            sure
+            or _in_string_or_comment(assignment)
+            or _is_no_identifier(_sample(text, start, end))
+        )
         return (start, end, LOOSE) if is_text else None
     is_last = assignment.is_flag and assignment.space == " " and _LAST_ARGUMENT.match(text, end)
     return start, end, LITERAL if sure or is_last else LOOSE
@@ -170,7 +174,7 @@ def _in_string_or_comment(assignment: AssignmentReader) -> bool:
 
 def _is_no_identifier(value: str) -> bool:
     """So it stands in a string of several lines."""
-    is_random = "long_and_random" in weigh(value[:SAMPLE], ()).features
+    is_random = "long_and_random" in weigh(value, ()).features
     return is_random and not _EXPRESSION.match(value)
 
 
@@ -186,13 +190,26 @@ def _is_expression(assignment: AssignmentReader, value: str) -> bool:
     return bool(is_code) and not _is_random(value)
 
 
+def _sample(text: str, start: int, end: int) -> str:
+    return text[start : min(end, start + SAMPLE)]
+
+
 def _is_random(value: str) -> bool:
     return surprise(value) > 10
 
 
 def _end(assignment: AssignmentReader, pattern: Pattern[str], start: int) -> int:
+    stretches = assignment.search.stretches
+    if start in stretches.get(pattern, ()):
+        return stretches[pattern].stop
     match = pattern.match(assignment.text, start)
     end = match.end() if match else start
-    if end > assignment.read:
-        assignment.read = end
+    if end - start > SAMPLE:
+        stretches[pattern] = range(start + 1, end)
     return end
+
+
+def _is_inside_setting(assignment: AssignmentReader) -> bool:
+    """Whether an earlier name has taken the rest of this line."""
+    stretches, readers = assignment.search.stretches, (value_ends.IN_SETTING, _REST_OF_LINE)
+    return any(assignment.value in stretches.get(reader, ()) for reader in readers)

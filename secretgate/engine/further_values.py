@@ -20,9 +20,10 @@ _LONGEST_GAP = 120
 
 def further_values(assignment: AssignmentReader, start: int, end: int) -> Iterator[Span]:
     """The values that follow the one at `start:end`."""
-    span: Span | None = start, end
+    stretches = assignment.search.stretches
+    span: Span | None = None if start in stretches.get(further_values, ()) else (start, end)
     while span and (span := _next_string(assignment, span[1]) or _next_line(assignment, *span)):
-        assignment.read = span[1]
+        stretches[further_values] = range(end, span[1])
         yield span
     if (
         assignment.is_variable and assignment.assign == "=" and not assignment.before

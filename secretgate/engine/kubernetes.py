@@ -30,6 +30,7 @@ _JSON_PART = lazy(
 )
 _BASE64 = quick(r"[A-Za-z0-9+/]+={0,2}$")
 _RESOURCE_NAME = quick(r"(?:[a-z]{2,20}+\d?[.-])++[a-z\d]{1,10}")  # it may end in a hash
+_PUBLIC_PEM = quick(r"(?s)(?!.*PRIVATE KEY)-----BEGIN (?:CERTIFICATE|[A-Z ]*PUBLIC KEY|X509 CRL)")
 _PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "dbname"}
 _PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id", "pub"}
 
@@ -46,7 +47,7 @@ def in_manifests(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]
         evidence = weigh_decoded(decoded)
         confidence = evidence.confidence
         if not (decoded.isascii() and decoded.isprintable()):
-            confidence = None if decoded.startswith("-----BEGIN CERT") else rule.confidence
+            confidence = None if _PUBLIC_PEM.match(decoded) else rule.confidence
         search.note(start, rule, f"once decoded, {evidence.explanation()}")
         if confidence and len(value) > 4:
             yield Finding(((start, end),), rule.id, confidence, specificity(PASSWORD_NAME))

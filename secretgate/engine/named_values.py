@@ -20,7 +20,6 @@ from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import Match, quick
 from secretgate.rules.rule import Rule
 
-_LONG_VALUE = 120
 _GOES_ON = r"""["'][\s,+.=>-]{0,120}+["'](?![\w.-]{1,80}+":)| [^\s"'=]{1,120}+\r?(?:\n|\Z)"""
 _MAY_GO_ON = quick(_GOES_ON)
 _LONE_WORD = quick(
@@ -51,8 +50,6 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         elif link["comma"] is None and (_MAY_GO_ON.match(text, first[1]) or "\n" in link[0]):
             further = [(*span, LOOSE) for span in further_values(assignment, *first[:2])]
             values += [] if text.startswith(("ssh-", "ecdsa-"), first[0]) else further  # public
-        if assignment.read > keyword + _LONG_VALUE:
-            search.resume = assignment.read  # reading it again for each name in it is quadratic
         if file_features is None:
             file_features = _file_features(search.path or "")
         for start, end, place in values:

@@ -46,7 +46,8 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
         return (*span, LOOSE) if is_item and link["tail"][:1] in ("s", "S") else None
     if assignment.before.rstrip("\\\"'").endswith("? " if not link["close"] else ("? ", "?")):
         return None  # one arm of a condition, then the other
-    if assignment.assign == " or " and assignment.text.startswith(" ", link.end("close")):
+    is_name_quoted = assignment.text.startswith(" ", link.end("close"))
+    if assignment.assign == " or " and (is_name_quoted or link["quote"] == "`"):
         return None  # two names in a sentence
     is_setting = not link["close"] and assignment.starts_line() and assignment.among_settings()
     if is_setting:

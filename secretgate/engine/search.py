@@ -48,6 +48,9 @@ class Search:
         # The name's end and the value's start, of each pair found. `api_key` calls up two rules.
         self.named: set[Span] = set()
         self.resume = 0  # a matcher sets this to skip the keywords in what it has read
+        # The last long stretch that each reader of values has read. The names inside one still
+        # count, but to read the rest of it again for each would take quadratic time.
+        self.stretches: dict[object, range] = {}
         self.notes: list[Note] | None = None  # a list here collects explanations
         # The matchers that met something which they read as a whole, however far it goes.
         self.structures: set[str] = set()

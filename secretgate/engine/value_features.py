@@ -18,7 +18,7 @@ _SHORTEST, _SHORT, _LONG = 4, 8, 20
 _WORDS_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = -3, 11, 20
 _ID_SHAPE = quick(
     r"(?P<pgp_key_id>[\dA-F]{40}|[\dA-F]{16})$|(?P<hexadecimal>(?:0x)?(?:[\da-f]+|[\dA-F]+))$"
-    r"|(?P<uuid>(?:[a-z][A-Za-z\d]{0,15}+[:_-]){0,3}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
+    r"|(?P<uuid>(?:[a-z][A-Za-z\d]{0,15}+[:_-]){0,3}[a-z]{0,12}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
     # An identifier has no long piece, however odd its letters.
     r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|[a-z_]{3,}=[^=]"
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"

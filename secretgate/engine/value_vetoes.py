@@ -24,7 +24,7 @@ _SYNTAX = quick(
     )
     |(?P<a_pattern>
         \^.*[$*+\]]|\.?//[\w*]+\[  # an anchor, XPath
-        |.*?(?:\[\^|\[[aA0]-[zZ9fF]|\\[dwsDWS][+*{]|\(\?[:=!i]|\.\*(?:\W|$))
+        |.*?(?:\[\^|(?:space|alnum|alpha|digit|blank):\]|\[[aA0]-[zZ9fF]|\\[dwsDWS][+*{]|\(\?[:=!i]|\.\*(?:\W|$))
     )
     """
 )
@@ -52,14 +52,16 @@ _NOT_SECRETS = quick(
         |(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$  # a host and its port
         |[a-z][a-z_.+-]{2,}+@(?:[a-z][a-z-]++\.)++[a-z]{2,6}$  # for mail
         |(?:~|\.\.?|@)[/\\]|[a-z]++/$|[A-Za-z]:[\\/]
-        |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)|/[\w.-]++/[\w./-]+\.[a-z]{2,5}$
+        |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)|(?:/(?:[A-Z][a-z]{2,}+)++){2}/
+        |/[\w.-]++/[\w./-]+\.[a-z]{2,5}$
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
-          |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|css|com|org|net|io|local|internal)$
+          |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|webp|css|pdf|csv|mp[34]|zip|jar|tar|t?gz
+          |com|org|net|io|local|internal)$
     )
     |(?P<a_version_or_measure>
         [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$  # also a range
-        |\d++\.v[\da-f_]++$  # of a Jenkins plugin
+        |(?:\d++[.-])++v[\da-f_]++$  # of a Jenkins plugin
         |\d{4}-\d\d-\d\d|[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
         |0x[\da-fA-F]{1,8}[uUL]*$|\#(?:[\da-fA-F]{3}){1,2};?$  # a number, a colour
     )
