@@ -50,6 +50,7 @@ _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
 _VUE_BINDINGS = (" :", "\t:", "v-bind:", "v-model:")
 _DIGEST_SIZES = (32, 40, 64, 128)
 DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
+_PUBLIC_KEYS = ("nodekey", "discokey", "mkey")
 _AMBIGUOUS = ("pass", "pw", "pwd")
 
 
@@ -94,8 +95,12 @@ class AssignmentReader:
             return ""  # an element's id, in a map of event handlers
         if before.endswith("://") and self.assign == ":":
             return ""  # a URL's user or host
-        if name in ("nodekey", "discokey", "mkey") and self.assign == ":":
-            return ""  # how Tailscale writes its public keys
+        if self.assign == ":" and (name in _PUBLIC_KEYS or before.endswith("did:")):
+            return ""  # how Tailscale and decentralised identifiers write a public key
+        if self.is_flag and name in ("ppassword", "psecret"):
+            return ""  # MySQL's -p, with a stock password
+        if self.assign == " :" and name == "PASSWORD" and not self.link["close"]:
+            return ""  # psql's :'variable'
         if before.endswith(":") and "arn:" in before.rpartition(" ")[2]:
             return ""  # part of a resource's name at AWS
         if self.space and (before.endswith("$") or (name.endswith("_pass") and not self.is_flag)):

@@ -69,6 +69,8 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
     is_long = (len(pieces) >= 4 or is_diceware) and (is_phrase or (is_separated and not is_mixed))
     is_words = bits < _SLIGHT_BITS
     has_credential = not WORDS.credential.isdisjoint(pieces)
+    names_credential = has_credential and pieces[-1] in WORDS.about  # my-password-field
+    is_of_program = WORDS.of_code.issuperset(pieces) or (names_credential and is_separated)
     found = {
         "phrase" if is_phrase else "mixed" if is_mixed else "plain": True,
         "slightly_random": value.isascii() and not (is_words or is_stock or is_title),
@@ -93,7 +95,7 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "starts_with_placeholder": not WORDS.placeholder.isdisjoint(pieces[:1]),
         "points_elsewhere": not WORDS.elsewhere.isdisjoint(pieces[:2])
         and not WORDS.sources.isdisjoint(pieces[1:]),
-        "program_words": len(pieces) > 1 and not has_symbol and WORDS.of_code.issuperset(pieces),
+        "program_words": len(pieces) > 1 and not has_symbol and is_of_program,
         "like_code": not (is_phrase or (is_diceware and _DOTTED_WORDS.match(value)))
         and (_CODE.match(value) or _MACHINE_TEXT.match(value)),
         "sentence": is_phrase and _is_sentence(value, pieces, is_stock),

@@ -16,7 +16,7 @@ from secretgate.engine.finding import Finding
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import lazy, quick
 from secretgate.rules.rule import Rule
-from secretgate.rules.words import words_of
+from secretgate.rules.words import WORDS, words_of
 
 _NUMBERED = r"(?: *L?\d+(?:[\t\u2192:-]| ?\|))?[+]?"
 _YAML_LINE = quick(
@@ -31,8 +31,6 @@ _JSON_PART = lazy(
 _BASE64 = quick(r"[A-Za-z0-9+/]+={0,2}$")
 _RESOURCE_NAME = quick(r"(?:[a-z]{2,20}+\d?[.-])++[a-z\d]{1,10}")  # it may end in a hash
 _PUBLIC_PEM = quick(r"(?s)(?!.*PRIVATE KEY)-----BEGIN (?:CERTIFICATE|[A-Z ]*PUBLIC KEY|X509 CRL)")
-_PLAIN_FIELDS = {"user", "username", "host", "hostname", "port", "database", "dbname"}
-_PUBLIC_FIELDS = _PLAIN_FIELDS | {"crt", "namespace", "type", "url", "name", "region", "id", "pub"}
 
 
 def in_manifests(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
@@ -59,7 +57,7 @@ def is_resource_name(text: str, start: int, end: int) -> bool:
 
 def is_public_field(key: str) -> bool:
     """Whether an entry of a Secret holds something else, such as the user's name."""
-    return not _PUBLIC_FIELDS.isdisjoint(words_of(key)[-1:])
+    return not WORDS.public_fields.isdisjoint(words_of(key)[-1:])
 
 
 def _yaml_entries(text: str) -> Iterator[tuple[str, str, int, int]]:

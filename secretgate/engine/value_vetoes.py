@@ -42,7 +42,7 @@ _NOT_SECRETS = quick(
         |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential
           |workspace|npm|github):
     )
-    |(?P<a_pattern>\.\*[/|\#@]\w{3})  # in sed
+    |(?P<a_pattern>\.\*[/|\#@]\w{3}|%x[\da-fA-F]{2}(?:[-.][\da-fA-F]{2})*+$)  # in sed, in ABNF
     |(?P<a_mask>
         .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
         |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Za-z]++\*\*$
@@ -57,12 +57,13 @@ _NOT_SECRETS = quick(
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|webp|css|pdf|csv|mp[34]|zip|jar|tar|t?gz
-          |com|org|net|io|local|internal)$
+          |(?:com|org|net|io|local|internal)\.?)$
     )
     |(?P<a_version_or_measure>
         [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$  # also a range
         |(?:\d++[.-])++v[\da-f_]++$  # of a Jenkins plugin
-        |\d{4}-\d\d-\d\d|[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
+        |\d{4}-\d\d-\d\d|(?:19|20)\d{6}T?\d{6}(?:\.\d+)?Z$  # a time
+        |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
         |0x[\da-fA-F]{1,8}[uUL]*$|\#(?:[\da-fA-F]{3}){1,2};?$  # a number, a colour
     )
     |(?P<a_setting_or_type>
