@@ -44,6 +44,8 @@ _PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:
 _NEXT_ENTRY = quick(r"""\n[ +]*- name:|\},\s*\{""")
 _IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite)\b")
 _WORD_FOLLOWS = quick(r" (?:[A-Za-z][a-z]|[^\x00-\x7f]{2})")
+# Of mixed letters and digits. An address at Solana, which also has tokens, has 44 of them.
+_TOKEN = quick(r"(?![^\W_]{44}\b)(?=[\w+/-]{0,40}[A-Z])(?=[\w+/-]{0,40}\d[A-Za-z])[\w+/-]{24}")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _UP_TO_LAST_ASCII = quick(r".*[\x00-\x7f]")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
@@ -198,11 +200,18 @@ class AssignmentReader:
             return self.is_flag
         if self.is_flag or self.is_variable or self.name in DIRECTIVES or self.in_netrc():
             return True
+        if self._introduces_token():
+            return True
         if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):
             return self.space.strip() != "" and "key" in self.name.lower()
         is_word = self.name.isalpha() and (self.name[1:].islower() or not self.starts_line())
         is_labelled = self.space != " " or not is_word or self.link["quote"]
         return bool(is_labelled) or self.before.endswith((" set ", " with ", " and ", " using "))
+
+    def _introduces_token(self) -> bool:
+        """As in "token … has expired". A bare `key` is too often a map's or a cache's."""
+        is_named = self.name.lower() not in ("key", "keys") or self.before.endswith("API ")
+        return is_named and _TOKEN.match(self.text, self.value) is not None
 
     def in_netrc(self) -> bool:
         return self.name == "password" and bool(self.space and _NETRC.search(*self.look_back()))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine.evidence import LITERAL, TOKEN_NAME, Features, finding_at, weigh
+from secretgate.engine.evidence import LITERAL, LOOSE, TOKEN_NAME, Features, finding_at, weigh
 from secretgate.engine.finding import Finding, line_parts
 from secretgate.engine.kubernetes import is_public_field, is_resource_name
 from secretgate.engine.name_features import name_features
@@ -28,7 +28,8 @@ _LONGEST_SIGN = 8
 _NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _VALUE_FIELD = quick(r"""[Vv]alue"?[:=] ?"\Z""")
 _LONGEST_FIELD = 16
-_BYTES = quick(r"(?:(?:,\s{0,40}+)?0x[\dA-Fa-f]{2}(?!\w)){16,}+")
+_BYTE = quick(r"0x[\dA-Fa-f]{2}|25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d")
+_BYTES = quick(rf"(?:(?:,\s{{0,40}}+)?(?:{_BYTE.pattern})(?![\w.])){{16,}}+")
 _ENTRY = quick(
     r"""(?P<gap>\s*+)["']?(?P<key>[\w.-]++)["']?[ ]{0,40}+(?:=>|[:=])[ ]{0,40}+"""
     r"""["']?(?P<value>(?<=["'])[^\s"'\\]++|[^\s"'\\,}]++)["']?,?"""
@@ -49,7 +50,7 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         if not WORDS.identifiers.isdisjoint(last_words) or is_resource_name(text, start, end):
             continue
         is_loose = group == "later" and not _ASSIGNS.search(text, start - _LONGEST_SIGN, start)
-        place = "nearby" if is_loose else "below"
+        place = "nearby" if is_loose else LOOSE if group == "in_fours" else "below"
         while found := finding_at(search, rule, start, end, *name, place):
             search.resume = end
             yield Finding(found[0].parts, rule.id, found[0].confidence, _LEAST_SPECIFIC)
@@ -91,15 +92,15 @@ def before_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator
 
 
 def in_byte_lists(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """A key as firmware and Go write one: 0x3a, 0xf1, ..."""
+    """A key as firmware and Go write one: 0x3a, 0xf1, ... or 58, 241, ..."""
     text = search.text
     for keyword, hit in candidates:
         name = _name_at(text, keyword, hit.end("tail"))
         listed = _BYTES.match(text, hit.start("value"))
         if listed and name and name[0] != TOKEN_NAME:
             search.resume = listed.end()
-            digits = "".join(filter(str.isalnum, listed[0].replace("0x", ""))).lower()
-            if confidence := weigh(digits[:SAMPLE], (*name, LITERAL)).confidence:
+            digits = bytes([int(byte, 0) for byte in _BYTE.findall(listed[0], 0, SAMPLE)]).hex()
+            if confidence := weigh(digits, (*name, LITERAL)).confidence:
                 yield Finding(line_parts(listed[0], listed.start()), rule.id, confidence)
 
 

@@ -83,6 +83,7 @@ _NOT_SECRETS = quick(
         |\$[\w-]{1,16}\$[\w=,./$]+\$[\w./]{20}|\{[\w@-]{3,}\}  # any other scheme
         |(?i:(?:hmac-)?sha\d+e?|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|[\w.-]++@sha256:
         |SCRAM-SHA|\*[\dA-F]{40}$|md5[\da-f]{32}$  # PostgreSQL and MySQL
+        |e1NTSE|e1NIQ|e0NSWVBU|e2NyeXB0  # {SSHA} and its like, in LDIF's base64
         |ENC[\[(]|EJ\[1:|<enc|MASK-|encrypted:|\$ANSIBLE_VAULT
         |\d\.[\w+/]{22}==\||AQICAH|Ag[A-Za-z\d+/]{290}  # Bitwarden, KMS, Sealed Secrets
     )
