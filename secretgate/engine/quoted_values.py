@@ -38,6 +38,8 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     if assignment.space:
         if not assignment.is_spaced_value():
             return None
+        if link["close"] and assignment.text.startswith('" {', span[1]):
+            return None  # the type and the label of a block in Terraform
         if assignment.name in ("secret", "secrets") and is_resource_name(assignment.text, *span):
             return None  # as kubectl reports on one
         return *span, LITERAL if assignment.is_flag or assignment.name == "PASSWORD" else LOOSE

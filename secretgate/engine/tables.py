@@ -114,6 +114,8 @@ class _Table:
         is_prose = any(" " in name and name.islower() for name in names)
         if not self.separator and (is_prose or len(self.columns) == len(names)):
             return False
+        if not self.separator and names[0].endswith(":"):
+            return False  # settings whose values are lined up
         if self.separator in (",", ";") and text[self.start] in " \t`":
             return False
         first = text[slice(*self.headings[0])]

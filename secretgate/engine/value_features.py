@@ -13,12 +13,12 @@ from secretgate.rules.entropy import has_random_symbols, is_filler, surprise
 from secretgate.rules.pattern import quick
 
 SAMPLE = 300  # characters of a value that are looked at
-_FEW_SYMBOLS = 30  # base64 of that length has about 5
-_SHORTEST, _SHORT, _LONG = 4, 8, 20
+_FEW_SYMBOLS = 0.1  # of the characters; base64 has a sixth of that
+_SHORTEST, _SHORT, _LONG, _LONGEST_PASSWORD = 4, 8, 20, 128
 _WORDS_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = -3, 11, 20
 _ID_SHAPE = quick(
     r"(?P<pgp_key_id>[\dA-F]{40}|[\dA-F]{16})$|(?P<hexadecimal>(?:0x)?(?:[\da-f]+|[\dA-F]+))$"
-    r"|(?P<uuid>(?:[a-z][A-Za-z\d]{0,15}+[:_-]){0,3}[a-z]{0,12}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}))$"
+    r"|(?P<uuid>(?:[a-z][A-Za-z\d]{0,15}+[:_-]){0,3}[a-z]{0,12}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:-\d{1,4})?)$"
     # An identifier has no long piece, however odd its letters.
     r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|[a-z_]{3,}=[^=]"
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
@@ -81,14 +81,13 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
         level = "long_and_random" if len(value) >= _LONG else "very_random"
     if level == "random" and (is_stock_value(value) or IDENTIFIER.match(value)):
         return ()
-    if len(value) == SAMPLE and len(SYMBOL.findall(value)) > _FEW_SYMBOLS:
+    if len(value) > _LONGEST_PASSWORD and len(SYMBOL.findall(value)) > len(value) * _FEW_SYMBOLS:
         return level, "packed_data"
     if _is_name(value):
         return level, "short_pieces"
-    if shape == "short_pieces" and bits >= len(value) >= 12 and _TOKEN_TEXT.match(value):
+    is_token = bits >= len(value) >= 12 and _TOKEN_TEXT.match(value)
+    if shape == "short_pieces" and (is_token or SYMBOL.search(value)):  # as no identifier is
         return (level,)
     if shape == "pgp_key_id":
         return level, "hexadecimal", shape
-    if shape == "short_pieces" and SYMBOL.search(value):
-        return level, shape, "with_symbols"
     return (level, shape) if shape else (level,)

@@ -9,9 +9,11 @@ CREDENTIALS = "credential file"  # or a key
 DECLARED = "in secret_files"
 CONFIGURATION = "configuration"  # a source only if it is not tracked and rules find a secret in it
 
+# These also hold ordinary settings, and often nothing else.
+TOOL_SETTINGS = (".npmrc", ".yarnrc.yml", ".pypirc", ".my.cnf", ".s3cfg", ".boto", ".terraformrc")
 _CREDENTIAL_NAMES = (
-    *(".netrc", "_netrc", ".pgpass", "pgpass.conf", ".npmrc", ".yarnrc.yml", ".pypirc", ".my.cnf"),
-    *(".git-credentials", ".dockercfg", ".s3cfg", ".boto", ".terraformrc", "kubeconfig"),
+    *TOOL_SETTINGS,
+    *(".netrc", "_netrc", ".pgpass", "pgpass.conf", ".git-credentials", ".dockercfg", "kubeconfig"),
     *("credentials", "credentials.json", "credentials.toml", "auth.json", ".vault-token"),
     *(".vault_pass", ".vault-pass", ".vault_password", ".pem", ".key", ".p8", ".ppk"),
 )

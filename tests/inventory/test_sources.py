@@ -414,3 +414,11 @@ def test_every_line_of_a_key_is_known_whatever_it_looks_like(box):
     body = "\n".join([*lines, fake("{b64:64}", 3)])
     box.write("a.pem", f"-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----\n")
     assert all(is_hunted(line[:12]) for line in lines)
+
+
+@pytest.mark.parametrize("name", [".npmrc", "~/.npmrc"])
+@pytest.mark.parametrize("setting", ["engine-strict=true", "package-lock=false"])
+def test_a_tool_s_only_setting_is_no_secret(box, name, setting):
+    place(box, name, f"{setting}\n")
+    prompt()
+    assert not is_hunted(setting)
