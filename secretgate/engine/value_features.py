@@ -16,11 +16,13 @@ SAMPLE = 300  # characters of a value that are looked at
 _FEW_SYMBOLS = 0.1  # of the characters; base64 has a sixth of that
 _SHORTEST, _SHORT, _LONG, _LONGEST_PASSWORD = 4, 8, 20, 128
 _WORDS_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = -3, 11, 20
+_ASSIGNMENT = quick(r"[a-z_]{3,}=[^=]")
 _ID_SHAPE = quick(
     r"(?P<pgp_key_id>[\dA-F]{40}|[\dA-F]{16})$|(?P<hexadecimal>(?:0x)?(?:[\da-f]+|[\dA-F]+))$"
     r"|(?P<uuid>(?:[a-z][A-Za-z\d]{0,15}+[:_-]){0,3}[a-z]{0,12}(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:-\d{1,4})?)$"
     # An identifier has no long piece, however odd its letters.
-    r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$|[a-z_]{3,}=[^=]"
+    r"|(?P<short_pieces>(?:[^_.:-]{0,9}+[_.:-])++[^_.:-]{0,9}$"
+    rf"|{_ASSIGNMENT.pattern}"
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
 )
 _TOKEN_TEXT = quick(r"[\w.-]+$")
@@ -86,7 +88,8 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
     if _is_name(value):
         return level, "short_pieces"
     is_token = bits >= len(value) >= 12 and _TOKEN_TEXT.match(value)
-    if shape == "short_pieces" and (is_token or SYMBOL.search(value)):  # as no identifier is
+    has_symbols = SYMBOL.search(value) and not _ASSIGNMENT.match(value)
+    if shape == "short_pieces" and (is_token or has_symbols):  # so it is no identifier
         return (level,)
     if shape == "pgp_key_id":
         return level, "hexadecimal", shape

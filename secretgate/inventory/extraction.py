@@ -123,6 +123,8 @@ class Extraction:
             name = setting.name if setting else ""
             if setting and dotenv.unquoted(text[setting.start : setting.end]) in taken:
                 continue
+            if value.partition(":")[2] in taken:
+                continue  # only the password of an account's address and password
             if finding.kind == PRIVATE_KEY and not _decoded_text(value):
                 hunt = WHOLE if self._is_tracked else KEY
                 lines = _key_lines(text, finding.parts)

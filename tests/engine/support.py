@@ -20,6 +20,7 @@ class Case(NamedTuple):
     text: str
     secrets: list[str]
     around: list[str]
+    needs_path: bool  # only the file's name tells the right answer
 
 
 def load(path, seed):
@@ -28,7 +29,13 @@ def load(path, seed):
         row = json.loads(line)
         template = row["text"].replace("{ghtoken}", "ghp_{checked:30}")
         parts = re.split("[⟦⟧]", expand(template, rng))
-        yield Case(row["id"], row["path"], "".join(parts), parts[1::2], parts[::2])
+        needs_path = row.get("needs_path", False)
+        yield Case(row["id"], row["path"], "".join(parts), parts[1::2], parts[::2], needs_path)
+
+
+def paths_of(case):
+    """A case is tried with its file's name and, unless it needs that, without."""
+    return {case.path} if case.needs_path else {case.path, None}
 
 
 def leaks(secret, output):

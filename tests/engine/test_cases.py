@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from tests.engine.support import CASE_FILES, load, passes
+from tests.engine.support import CASE_FILES, load, passes, paths_of
 from tests.support import REPOSITORY, fake
 
 GENERIC = tomllib.loads((REPOSITORY / "patterns/generic.toml").read_text("utf-8"))["rules"]
@@ -16,7 +16,7 @@ def test_every_case_over_twenty_seeds(redact, file):
         (case.id, path)
         for seed in range(20)
         for case in load(file, seed)
-        for path in {case.path, None}
+        for path in paths_of(case)
         if not passes(case, redact(case.text, path))
     }
     assert not failed

@@ -4,11 +4,15 @@ import random
 import re
 import string
 import tomllib
+from collections import defaultdict
 
 import pytest
 
-from secretgate.engine.evidence import LITERAL, PASSWORD_NAME, SETTING, TOKEN_NAME, weigh
+from secretgate.engine import evidence
+from secretgate.engine.evidence import LITERAL, PASSWORD_NAME, SETTING, TOKEN_NAME, Evidence, weigh
 from secretgate.engine.value_features import value_features
+from secretgate.rules.evidence_files import evidence_file
+from tests.engine.support import CASE_FILES, load, passes, paths_of
 from tests.support import REPOSITORY, fake
 
 TABLE = tomllib.loads((REPOSITORY / "patterns/evidence/weights.toml").read_text("utf-8"))
@@ -22,6 +26,39 @@ def test_every_weight_is_for_a_feature_that_the_engine_notes():
     assert {*paired, *TABLE["strong"], *TABLE["weak"]} <= set(TABLE["weights"])
 
 
+def test_every_weight_decides_a_case(redact, monkeypatch):
+    table = evidence_file("weights")
+    cases_by_features = defaultdict(list)
+    for case in (case for file in CASE_FILES for seed in range(2) for case in load(file, seed)):
+        for path in paths_of(case):
+            evidence._combinations.clear()
+            redact(case.text, path)
+            for features in evidence._combinations:
+                cases_by_features[features].append((case, path))
+    secret = {features for features in cases_by_features if Evidence(features).confidence}
+
+    def decides(weights, feature):
+        with monkeypatch.context() as patch:
+            patch.setitem(weights, feature, 0)
+            patch.setattr(evidence, "_combinations", {})
+            return any(
+                not passes(case, redact(case.text, path))
+                for features, cases in cases_by_features.items()
+                if feature in features
+                and bool(Evidence(features).confidence) != (features in secret)
+                for case, path in cases
+            )
+
+    groups = {"alone": table["weights"], **table["together"]}
+    idle = [
+        (group, feature)
+        for group, weights in groups.items()
+        for feature in weights
+        if weights[feature] and not decides(weights, feature)
+    ]
+    assert idle == []
+
+
 def test_one_bad_sign_is_outweighed_but_a_veto_is_not():
     assert weigh(fake("Harbor{digits:1}Bar!"), (PASSWORD_NAME, SETTING)).confidence == "medium"
     assert weigh("foo-bar-word", (PASSWORD_NAME, SETTING)).confidence is None
@@ -30,27 +67,13 @@ def test_one_bad_sign_is_outweighed_but_a_veto_is_not():
 
 
 def test_an_explanation_adds_up():
-    explanation = weigh("tulip", (TOKEN_NAME, LITERAL)).explanation()
-    assert (
-        explanation == "scores 0 of the 10 needed (literal +2, plain +2, short with token name -4)"
-    )
+    explanation = weigh("tulip7", (TOKEN_NAME, LITERAL)).explanation()
+    assert explanation == "scores 4 of the 10 needed (literal +2, mixed +4, short with mixed -2)"
 
 
 def test_only_a_dotenv_file_shows_that_two_words_are_one_value(values):
     assert values("DB_PASSWORD=Tundra Fox\n", ".env") == ["Tundra Fox"]
     assert values("PGPASSWORD=tundra psql\n", "run.sh") == ["tundra"]
-
-
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        ("messages_pt.yml", "dialog:\n  %s: '&fPalavra-passe'\n"),
-        ("res/values-pt/strings.xml", '<string name="login_%s">Palavra-passe</string>\n'),
-    ],
-)
-def test_a_label_is_no_password_in_a_file_of_translations(values, path, text):
-    assert values(text % "password", None)
-    assert values(text % "password", path) == []
 
 
 @pytest.mark.parametrize("size", [31, 32])
