@@ -113,7 +113,8 @@ class AssignmentReader:
             return ""
         if self.assign and before.endswith(" ") and name.isalpha() and not self.in_code:
             previous = "".join(before.rsplit(None, 1)[-1:]).lstrip("\"'")
-            return f"{previous} {name}" if previous.isalpha() else name
+            is_field = self.assign == "=" and previous.islower()  # of a log line or a command
+            return f"{previous} {name}" if previous.isalpha() and not is_field else name
         return name
 
     def surroundings(self, promise: str, start: int, end: int) -> Features:

@@ -69,7 +69,7 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
     is_long = (len(pieces) >= 4 or is_diceware) and (is_phrase or (is_separated and not is_mixed))
     is_words = bits < _SLIGHT_BITS
     has_credential = not WORDS.credential.isdisjoint(pieces)
-    names_credential = has_credential and pieces[-1] in WORDS.about  # my-password-field
+    names_credential = has_credential and pieces[-1] in WORDS.properties  # my-password-field
     is_of_program = WORDS.of_code.issuperset(pieces) or (names_credential and is_separated)
     found = {
         "phrase" if is_phrase else "mixed" if is_mixed else "plain": True,

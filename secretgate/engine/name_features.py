@@ -43,15 +43,25 @@ def _name_features(name: str) -> Features:
     if _names_something_else(name, promise, before, after):
         return ()
     is_variable = name.isupper() and len(name) > 4
+    is_lookup = (
+        promise == TOKEN_NAME and word != "token" and not WORDS.keyed.isdisjoint(before[-2:])
+    )
+    if is_lookup and not is_variable and not _is_parameter(name, before, after):
+        return ()
     if promise == TOKEN_NAME and is_variable and before and word == "token":
         promise = SECRET_NAME
     is_key = promise == TOKEN_NAME and word.endswith(("key", "keys")) and not after
     is_owned = "_" in name or not WORDS.owners.isdisjoint(before[-1:])
     is_kubernetes_secret = name.endswith("Secret") and WORDS.strong.isdisjoint(before[-1:])
+    is_code = words[-2:] == ["auth", "code"]  # as mail providers call a password
+    is_whose = not (is_code or WORDS.whose.isdisjoint(after))
+    is_verb = " " in name and not is_key  # "use password: ...", but "restored from key: ..."
+    is_action = not (WORDS.actions.isdisjoint(before[-1:]) or is_verb or _starts_field(name, after))
     other_words = set(after) - WORDS.qualifiers - WORDS.owners
     found = {
+        "doubtful_name": is_whose or is_action or (is_lookup and is_variable),
         "abbreviated_name": word in _ABBREVIATIONS and not is_owned,
-        "name_goes_on": other_words and words[-2:] != ["auth", "code"],
+        "name_goes_on": other_words and WORDS.whose.isdisjoint(after),
         "message_name": not WORDS.message.isdisjoint(before),
         "key_name": is_key and (not is_variable or word == "keys"),
         "bare_key_name": is_key and not before and word.startswith("key"),
@@ -91,8 +101,10 @@ def _promise(word: str, previous: str) -> str | None:
     for ending in _GLUED:  # PGPASSWORD, appsecret, authtoken
         if word.endswith(ending):
             first = word.removesuffix(ending)
-            is_harmless = first in WORDS.never or (len(ending) < 6 and first in WORDS.harmless)
-            is_harmless = is_harmless or first.endswith("public")
+            is_harmless = first in WORDS.never or first.endswith("public")
+            is_harmless |= first in WORDS.actions and ending != "secret"
+            is_harmless |= len(ending) < 6 and first in WORDS.harmless
+            is_harmless |= ending == "key" and first in WORDS.keyed
             return None if is_harmless else _promise(ending, first)
     owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
     is_owned = owner in WORDS.owners or owner.endswith(_OWNER_ENDS)
@@ -103,16 +115,24 @@ def _names_something_else(name: str, promise: str, before: list[str], after: lis
     """Whether the words around the secret word veto it: PASSWORD_FILE, nextPageToken."""
     if "1Password" in name or "_PSK_WITH_" in name:  # a product, or a cipher suite
         return True
-    if not WORDS.about.isdisjoint(after) and not name.lower().replace("_", "").endswith("authcode"):
+    if not WORDS.about.isdisjoint(after):
         return True
     if "existingSecret" in name:  # a Helm chart's name for a Secret, or for an entry of one
         return True
-    starts_field = len(words_of(name.rpartition(".")[2])) == len(after) + 1
-    if not starts_field and not WORDS.never.isdisjoint(before[-1:]):
+    if not WORDS.never.isdisjoint(before[-1:]) and not _starts_field(name, after):
         return True
     if promise != PASSWORD_NAME and ("public" in before or "publishable" in before):
         return True
-    is_parameter = starts_field and before[-1:] in (["query"], ["request"])  # req.query.key
-    if promise in (PASSWORD_NAME, SECRET_NAME) or is_parameter:
+    if promise in (PASSWORD_NAME, SECRET_NAME) or _is_parameter(name, before, after):
         return False
     return "srf" in name.lower() or not WORDS.harmless.isdisjoint(before[-2:])
+
+
+def _starts_field(name: str, after: list[str]) -> bool:
+    """Whether a dot stands right before the secret word."""
+    return len(words_of(name.rpartition(".")[2])) == len(after) + 1
+
+
+def _is_parameter(name: str, before: list[str], after: list[str]) -> bool:
+    """As `req.query.key` is."""
+    return before[-1:] in (["query"], ["request"]) and _starts_field(name, after)

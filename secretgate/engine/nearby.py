@@ -117,7 +117,9 @@ def _has_own_name(text: str, low: int, start: int) -> bool:
     if not (own := _OWN_NAME.search(text, low, start)):
         return False
     words = words_of(own[0])
-    is_named = not own["call"] or not WORDS.about.isdisjoint(words[1:])  # setRegion, but not type
+    is_named = not own["call"] or not WORDS.properties.isdisjoint(
+        words[1:]
+    )  # setRegion, but not type
     return is_named and WORDS.value_labels.isdisjoint(words)
 
 

@@ -46,8 +46,8 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     if assignment.opens_list() and not _is_jsx_attribute(assignment, span[1]):
         is_item = _ITEM_END.match(assignment.text, span[1] + 1)
         return (*span, LOOSE) if is_item and link["tail"][:1] in ("s", "S") else None
-    if assignment.before.rstrip("\\\"'").endswith("? " if not link["close"] else ("? ", "?")):
-        return None  # one arm of a condition, then the other
+    if _is_arm_of_condition(assignment):
+        return None
     is_name_quoted = assignment.text.startswith(" ", link.end("close"))
     if assignment.assign == " or " and (is_name_quoted or link["quote"] == "`"):
         return None  # two names in a sentence
@@ -55,6 +55,14 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     if is_setting:
         return *span, SETTING
     return *span, "compared" if "==" in link[0] else LITERAL
+
+
+def _is_arm_of_condition(assignment: AssignmentReader) -> bool:
+    """As the name is in `hidden ? "password" : "text"`."""
+    before = assignment.before.rstrip("\\\"'")
+    if assignment.link["close"]:
+        return before.endswith(("? ", "?"))
+    return before.endswith("? ") and assignment.assign.startswith(" :")
 
 
 def _is_jsx_attribute(assignment: AssignmentReader, end: int) -> bool:

@@ -71,7 +71,7 @@ def is_key_under_dull_name(name: str, value: str) -> bool:
     if not _GENERATED_KEY.fullmatch(value):
         return False
     words = words_of(name)
-    lists = WORDS.about, WORDS.harmless, WORDS.never, WORDS.ids, WORDS.identified
+    lists = WORDS.of_names, WORDS.modifiers, WORDS.ids, WORDS.identified
     return all(listed.isdisjoint(words) for listed in lists) and is_unnamed_secret(value)
 
 
@@ -84,7 +84,7 @@ def is_random_member(value: str) -> bool:
 def is_ordinary_password(name: str, value: str) -> bool:
     """No rule would call `shop_dev` a secret, but in the user's own file it is the password."""
     words = words_of(name)
-    if not words or words[-1] not in WORDS.password or not WORDS.never.isdisjoint(words):
+    if not words or words[-1] not in WORDS.password or not WORDS.modifiers.isdisjoint(words):
         return False
     is_placeholder = spells_placeholder(value) or not WORDS.placeholder.isdisjoint(words_of(value))
     is_setting = value.lower() in WORDS.ordinary or value.lower() in WORDS.credential

@@ -7,10 +7,14 @@ from secretgate.rules.pattern import quick
 
 PIECES = quick(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _LONGEST_WORD = 14
+_OF_NAMES = ("about", "whose", "harmless", "keyed")
 _UNIONS = {
     "credential": ("password", "secret", "token"),
-    "of_programs": ("about", "harmless", "ordinary", "stock", "strong", "placeholder", "token"),
-    "of_code": ("about", "harmless", "ordinary", "qualifiers", "code"),
+    "modifiers": ("never", "actions"),
+    "properties": ("about", "whose"),
+    "of_names": _OF_NAMES,
+    "of_programs": (*_OF_NAMES, "ordinary", "stock", "strong", "placeholder", "token"),
+    "of_code": (*_OF_NAMES, "ordinary", "qualifiers", "code"),
     "made_up": ("stock", "placeholder"),
 }
 
