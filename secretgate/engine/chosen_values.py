@@ -39,7 +39,7 @@ _STATUS = quick(r"(?i)[a-z]{4,}[^e]ed$")
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 # Beside each word for a password.
 _SUBJECTS = ("passe", "sandi", "secret", "token", "key", "credentials")
-_CJK = "\u2e80"  # no password field takes these scripts
+_CJK = quick("[\u2e80-\uffff]")  # no password field takes these scripts
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
 
@@ -100,7 +100,7 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         and (_CODE.match(value) or _MACHINE_TEXT.match(value)),
         "sentence": is_phrase and _is_sentence(value, pieces, is_stock),
         "function_word": is_phrase and not WORDS.function_words.isdisjoint(pieces),
-        "not_ascii": not value.isascii() and (is_phrase or not has_digit or max(value) > _CJK),
+        "not_ascii": not value.isascii() and (is_phrase or not has_digit or _CJK.search(value)),
     }
     return tuple([feature for feature, is_there in found.items() if is_there])
 

@@ -121,7 +121,8 @@ def _names_something_else(name: str, promise: str, before: list[str], after: lis
         return True
     if not WORDS.never.isdisjoint(before[-1:]) and not _starts_field(name, after):
         return True
-    if promise != PASSWORD_NAME and ("public" in before or "publishable" in before):
+    is_published = "public" in before or "publishable" in before
+    if is_published and promise != PASSWORD_NAME and "secret" not in name.lower():
         return True
     if promise in (PASSWORD_NAME, SECRET_NAME) or _is_parameter(name, before, after):
         return False

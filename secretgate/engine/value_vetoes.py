@@ -62,7 +62,7 @@ _NOT_SECRETS = quick(
     |(?P<a_version_or_measure>
         [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$  # also a range
         |(?:\d++[.-])++v[\da-f_]++$  # of a Jenkins plugin
-        |\d{4}-\d\d-\d\d|(?:19|20)\d{6}T?\d{6}(?:\.\d+)?Z$  # a time
+        |\d{4}-\d\d-\d\d(?![A-Za-z]{2})|(?:19|20)\d{6}T?\d{6}(?:\.\d+)?Z$  # a time
         |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
         |0x[\da-fA-F]{1,8}[uUL]*$|\#(?:[\da-fA-F]{3}){1,2};?$  # a number, a colour
     )
@@ -88,8 +88,8 @@ _NOT_SECRETS = quick(
         |\d\.[\w+/]{22}==\||AQICAH|Ag[A-Za-z\d+/]{290}  # Bitwarden, KMS, Sealed Secrets
     )
     |(?P<public_by_design>
-        pk_(?:live|test)_|pk-|pub[_-]|phc_|sb_publishable_|pk\.eyJ
-        |(?:sk-)?(?:ssh|ecdsa)-|\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA|AAAA[BCE]|age1
+        pk_(?:live|test)_|(?:pk-|pub[_-]|age1).{16}|phc_|sb_publishable_|pk\.eyJ
+        |(?:sk-)?(?:ssh|ecdsa)-|\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA|AAAA[BCE]
         |-----|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)  # PEM, whose private keys have their own rule
         |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MFwwDQYJ|MCowBQ  # certificates and public keys
         |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|[ACNOU][A-D][A-Z2-7]{54}$  # wallet, Tailscale, NATS
