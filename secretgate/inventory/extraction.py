@@ -11,7 +11,7 @@ from secretgate.engine.known_value import ENTRY, KEY, PIECES, WHOLE
 from secretgate.engine.unpredictable import predictable_prefix
 from secretgate.inventory import composite, dotenv, hunting
 from secretgate.inventory.decodings import BASE64, LATIN_1, PERCENT, REPLACED, decoded
-from secretgate.inventory.kinds import CONFIGURATION, CREDENTIALS, DECLARED, DOTENV, TOOL_SETTINGS
+from secretgate.inventory.kinds import CONFIGURATION, CREDENTIALS, DECLARED, DOTENV, WITH_SYNTAX
 from secretgate.inventory.source import Place, Spans, Steps, follow
 from secretgate.rules.entropy import has_random_runs
 from secretgate.rules.pattern import quick
@@ -51,7 +51,7 @@ class Extraction:
             if kind != CONFIGURATION:
                 self._add_settings(text, settings, kind)
         self._add_findings(text, path, (), settings)
-        is_one_word = len(text.split()) == 1 and not path.lower().endswith(TOOL_SETTINGS)
+        is_one_word = len(text.split()) == 1 and not path.lower().endswith(WITH_SYNTAX)
         is_opaque = kind == DECLARED or (kind == CREDENTIALS and is_one_word)
         if is_opaque and "-----BEGIN" not in text:
             self._add_lone_lines(text)

@@ -35,7 +35,7 @@ _PLAIN_WORD = quick(r"(?![A-Z]+_)[^\W_][\w!@.-]{2,}[^\W_]!?")
 # What makes a value with symbols a template, an address, a path or a list, and no password.
 _STRUCTURE = quick(
     r"\s|\$[{(]\w+[-:})]|\{\{|://|\.\.\.|^[~.]*/\w+/|^[A-Z]:\\\w+\\|^\$[A-Z_\d]+$|^[{\[]\""
-    r"|^[<{%\[(][\w:-]+[>}%\])]$|^[A-Z@][\w.]{2,}[\[(].*[\])]$|^[\w.:/+=,@-]*$"
+    r"|^[\W_]*$|^[<{%\[(][\w:|-]+[>}%\])]$|^[A-Z@][\w.]{2,}[\[(].*[\])]$|^[\w.:/+=,@-]*$"
 )
 
 
@@ -49,11 +49,23 @@ def secret_span(name: str, value: str) -> Span | None:
         return login.end(), len(value)
     if span := secret_in(name, value):
         return span
+    if _ends_like_secret(name) and is_unnamed_secret(value):
+        return 0, len(value)
     if len(value) < _SHORTEST_HUNTED or _STRUCTURE.search(value) or is_filler(value):
         return None
     letters = "".join(filter(str.isalnum, value))
     is_generated = surprise(letters) > 0 or _has_many_symbols(value)
     return (0, len(value)) if is_generated and is_secret_name(name) else None
+
+
+def _ends_like_secret(name: str) -> bool:
+    """In an API's answer a `sync_token` marks a page. In a source, SYNC_TOKEN is a secret."""
+    words = words_of(name)
+    is_secret = not WORDS.ends_of_own_secrets.isdisjoint(words[-1:]) or words[-2:] == [
+        "api",
+        "hash",
+    ]
+    return is_secret and WORDS.not_own_secrets.isdisjoint(words)
 
 
 def is_secret_name(name: str) -> bool:

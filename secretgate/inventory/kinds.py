@@ -9,11 +9,13 @@ CREDENTIALS = "credential file"  # or a key
 DECLARED = "in secret_files"
 CONFIGURATION = "configuration"  # a source only if it is not tracked and rules find a secret in it
 
-# These also hold ordinary settings, and often nothing else.
-TOOL_SETTINGS = (".npmrc", ".yarnrc.yml", ".pypirc", ".my.cnf", ".s3cfg", ".boto", ".terraformrc")
+# These have a syntax, so even a lone line holds more than a secret: a host, or just a setting.
+WITH_SYNTAX = (
+    *(".netrc", "_netrc", ".pgpass", "pgpass.conf", ".npmrc", ".yarnrc.yml", ".pypirc", ".my.cnf"),
+    *(".git-credentials", ".dockercfg", ".s3cfg", ".boto", ".terraformrc", "kubeconfig"),
+)
 _CREDENTIAL_NAMES = (
-    *TOOL_SETTINGS,
-    *(".netrc", "_netrc", ".pgpass", "pgpass.conf", ".git-credentials", ".dockercfg", "kubeconfig"),
+    *WITH_SYNTAX,
     *("credentials", "credentials.json", "credentials.toml", "auth.json", ".vault-token"),
     *(".vault_pass", ".vault-pass", ".vault_password", ".pem", ".key", ".p8", ".ppk"),
 )

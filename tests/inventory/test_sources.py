@@ -422,3 +422,40 @@ def test_a_tool_s_only_setting_is_no_secret(box, name, setting):
     place(box, name, f"{setting}\n")
     prompt()
     assert not is_hunted(setting)
+
+
+def test_the_host_in_a_lone_line_of_pgpass_is_no_secret(box):
+    place(box, "~/.pgpass", f"db7.acme-shop.internal:5432:ledger_production:mira:{VALUE}\n")
+    prompt()
+    assert is_hunted(VALUE) and not is_hunted("db7.acme-shop.internal:5432:ledger_production")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("NEXT_PUBLIC_MAP_TOKEN", VALUE),
+        ("STOP_TOKEN", "<|endoftext|>"),
+        ("PASSWORD_SPECIAL", "!@#$%^&*()_+"),
+        ("SONAR_PROJECT_KEY", f"acme_ledger_{VALUE[:18]}"),
+    ],
+)
+def test_a_setting_that_is_named_like_a_secret_is_not_hunted(box, name, value):
+    box.write(".env", f"{name}={value}\n")
+    assert not is_hunted(value)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "RENDER_TOKEN",
+        "HASH_SECRET",
+        "API_KEY_BACKEND",
+        "SEARCH_KEY",
+        "FB_PAGE_TOKEN",
+        "WALLET_PK",
+        "TELEGRAM_API_HASH",
+    ],
+)
+def test_a_generated_value_under_a_doubtful_name_is_hunted(box, name):
+    box.write(".env", f"{name}={VALUE}\n")
+    assert is_hunted(VALUE)
