@@ -22,12 +22,12 @@ _CODE = quick(
     r"|[a-z]+\|[a-z]|[a-z]+_$|[a-z_]+\.(?:password|secret|token)$|#[a-z]+(?:[-_][a-z]+)+$"
     r"|[a-z_/]+#[a-z_]+$|[\w\\]+Controller[@#:]|"
     + _DOTTED_TYPE
-    + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*\??[,;]$|\D*[:.]$|.*:$"
+    + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*\??[,;]$|.*:$"
 )
 # What programs fill in, join and escape. People put none of this in a password.
 _MACHINE_TEXT = quick(
-    r"""(?x)([#@%!])\1++[A-Za-z]|\w+(?::[\w.-]+){2,}+(?![^\w])|\d+:\d+$|:[A-Z_]+$|[A-Z_]+=\w|[?&]\w+=
-    |\w+\)$|\w+\(\d+\),|/[A-Za-z]+/\w|[A-Z_]+(?:,[A-Z_]+)++$|[\w.-]+,[a-z]{3,}=\w
+    r"""(?x)([#@%!])\1++[A-Za-z]|\w+(?::[\w.-]+){2,}+(?![^\w])|\d+:\d+$|[A-Z_]+=\w|[?&]\w+=
+    |\w+\)$|\w+\(\d+\),|/[A-Za-z]+/\w|[\w.-]+,[a-z]{3,}=\w
     |.*?(?:\$\(|\)\.\w|%[A-Z_]{3,}%|\{[$\d][\w!]*\}|\.(?:png|svg|gif|jpg)\?|(?:\\(?:x[\da-f]{2}|\d{3}).*?){2})"""
 )
 # Not a number of bits, nor a version's single digit, as identifiers have.

@@ -38,7 +38,7 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     if assignment.space:
         if not assignment.is_spaced_value():
             return None
-        if link["close"] and assignment.text.startswith('" {', span[1]):
+        if link["close"] and assignment.text.startswith(('" {', '\\" {'), span[1]):
             return None  # the type and the label of a block in Terraform
         if assignment.name in ("secret", "secrets") and is_resource_name(assignment.text, *span):
             return None  # as kubectl reports on one

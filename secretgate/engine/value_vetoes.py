@@ -15,7 +15,7 @@ _SYNTAX = quick(
           |[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\*[a-z]+[_-][a-z\d_-]+  # :symbol, *anchor
           |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*  # in brackets, or markup
         )$
-        |\\?[$\#%]?[{(`](?:[{%\s]|[\w.:/-]*$)|<%|.*[$\#%][{(]$  # a template that was cut
+        |\\?[$\#%]?[{(`](?:[{%\s]|[\w.:/-]*$)|<%  # a template that was cut
         |&(?:\#|lt;)|@[A-Za-z.]{4,}\(  # an entity, an annotation
         |.*?(?:[$\#]\{[A-Za-z_][^{}]+\}|\$\([A-Za-z_]{3,}[ )]|\$[A-Z]+_[A-Z]{2}  # a variable inside
           |\{\{[ .\w]{3}|<%=|\{%[ ]|%\(\w+\)[sdr]|\\\(\w|<[A-Za-z_ -]{3,}>  # a template inside
