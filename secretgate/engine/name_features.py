@@ -12,7 +12,7 @@ _REMEMBERED = 4096
 _features: dict[str, Features] = {}
 _GLUED = (
     *("password", "passwd", "secret", "token", "key", "sessid", "sessionid"),
-    *("passwort", "kennwort", "wachtwoord", "salasana", "passord"),
+    *("passwort", "kennwort", "wachtwoord", "salasana", "passord", "schluessel"),
 )
 _OF_SEVERAL_WORDS = ("passe", "sandi", "khau", "laluan")  # the ends of foreign names in ASCII
 _OWNER_ENDS = ("root", "admin", "store", "srckey", "destkey")  # mysqlrootpwd, srcstorepass
@@ -62,6 +62,7 @@ def _name_features(name: str) -> Features:
         "doubtful_name": is_whose or is_action or (is_lookup and is_variable),
         "abbreviated_name": word in _ABBREVIATIONS and not is_owned,
         "name_goes_on": other_words and WORDS.whose.isdisjoint(after),
+        "head_first": word in WORDS.head_first,
         "message_name": not WORDS.message.isdisjoint(before),
         "key_name": is_key and (not is_variable or word == "keys"),
         "bare_key_name": is_key and not before and word.startswith("key"),

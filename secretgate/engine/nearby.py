@@ -25,7 +25,7 @@ _OWN_NAME = quick(
 )
 _ASSIGNS = quick(r"""(?:[^=!<>]=[ ]?|VALUE[ ])N?["']\Z""")  # after a type, say
 _LONGEST_SIGN = 8
-_NEXT_ALONE = quick(r"""\r?\n {0,8}([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
+_NEXT_ALONE = quick(r"""\r?\n {0,8}[-+]?([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _VALUE_FIELD = quick(r"""[Vv]alue"?[:=] ?"\Z""")
 _LONGEST_FIELD = 16
 _BYTE = quick(r"0x[\dA-Fa-f]{2}|25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d")

@@ -20,7 +20,7 @@ from secretgate.rules.words import WORDS
 
 _BOX_BARS = "\u2502\u2503\u2551\u2506\u250c\u252c\u2510"  # ClickHouse puts headings in the top edge
 _BARS = "|" + _BOX_BARS
-_SEPARATORS = _BARS + "\t;,"  # the first of equally common ones wins
+_SEPARATORS = _BARS + "\t;,\uff0c"  # the first of equally common ones wins
 _RARE_SEPARATORS = "\x1f~^:"  # of a line that has nothing else between its words
 _LINE_NUMBER = quick(r" *\d+(?:\t|\u2192)|L\d+: |[^\s:,;]+\.[ct]sv[:-](?:\d+[:-])?")
 _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
@@ -64,6 +64,12 @@ def _is_secret_column(name: Features) -> bool:
     return is_secret and _UNSURE_NAMES.isdisjoint(name)
 
 
+def _lists_accounts(line: str) -> bool:
+    """With single spaces between them, only the usual headings tell a table from a sentence."""
+    words = line.lower().replace('"', "").rstrip().split(" ")
+    return len(words) > 1 and WORDS.account_headings.issuperset(words)
+
+
 class _Table:
     """The rows below a line of headings. With no `separator`, spaces pad the columns."""
 
@@ -84,8 +90,8 @@ class _Table:
             heading = _WORD if self.is_underlined else _PADDED_HEADING
             self.headings = [match.span() for match in heading.finditer(text, self.start, end)]
         self.names = [text[slice(*_content(text, *cell))] for cell in self.headings]
-        # A line such as `user:password` may only show a syntax.
-        place = "in_a_pair" if separator == ":" else "cell"
+        # A line such as `user:password` may only show a syntax, and `user password` be prose.
+        place = "in_a_pair" if separator in (":", " ") else "cell"
         columns = features_by_column(self.names, place)
         self.columns = {number: column for number, column in enumerate(columns) if column}
 
@@ -100,6 +106,7 @@ class _Table:
         if separator not in line:
             rare = max(_RARE_SEPARATORS, key=line.count)
             separator = rare if rare in line and " " not in line else ""
+            separator = " " if _lists_accounts(line) else separator
         table = cls(text, start, end, separator)
         is_table = table.columns and all(map(_HEADING.fullmatch, table.names))
         return table if is_table and (table.is_underlined or table._is_first_line(start)) else None

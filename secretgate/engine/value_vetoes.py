@@ -52,7 +52,7 @@ _NOT_SECRETS = quick(
         |(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$  # a host and its port
         |[a-z][a-z_.+-]{2,}+@(?:[a-z][a-z-]++\.)++[a-z]{2,6}$  # for mail
         |(?:~|\.\.?|@)[/\\]|[a-z]++/$|[A-Za-z]:[\\/]
-        |/(?:[a-z_.-]{3,}\d*|Users|Library)(?:/|$)|(?:/(?:[A-Z][a-z]{2,}+)++){2}/
+        |/(?:[a-z_.-]{3,}\d*|v\d|Users|Library)(?:/|$)|(?:/(?:[A-Z][a-z]{2,}+)++){2}/
         |/[\w.-]++/[\w./-]+\.[a-z]{2,5}$
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
@@ -96,7 +96,8 @@ _NOT_SECRETS = quick(
     )
     |(?P<a_translation>
         (?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
-        |[A-Za-z -]*+\\++u(?!00[0-7])[\da-fA-F]{4}[A-Za-z -]*$|crwdns\d  # the last is Crowdin's
+        |[A-Za-z -]*+(?:\\++u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)[A-Za-z -]*$
+        |crwdns\d  # Crowdin's
         |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$  # UTF-8
     )
     |(?P<too_short>(?:\\++(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)){1,3}+\W*$)  # once unescaped
