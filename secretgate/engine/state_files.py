@@ -1,4 +1,4 @@
-"""Secrets in Terraform's state and outputs, which stand under names such as `result`."""
+"""Secrets in the state of Terraform or Pulumi, which stand under names such as `result`."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
 _STRING = r'(?P<secret>(?:[^"\\\x00-\x1f]|\\[^\r\n])++)"'
-_RESOURCE = quick(r'(?:"type": ?|resource )"[a-z\d_]*$')
+_RESOURCE = quick(r'(?:"type": ?|resource )"[\w:/]*$')
 # A resource's secret, or else the start of the next resource.
 _HELD = quick(
-    rf'(?:"(?:result|base64|hex|value)": ?|\n(?:  value|    result) {{1,20}}= )"{_STRING}'
+    rf'(?:"(?:result|base64|hex|value|(?P<id>id))": ?|\n(?:  value|    result) {{1,20}}= )"{_STRING}'
     r'|\bdata(?:": ?| {1,20}= )(?P<map>\{)'
-    r'|"(?:mode|address)": ?"|"type": ?"[a-z]+_|\n\}'
+    r'|"(?:mode|address|urn)": ?"|"type": ?"[a-z]+_|\n\}'
 )
 _ENTRY = quick(rf'\s*+"?(?P<key>[\w.-]++)(?:": ?|"? {{1,40}}= )"{_STRING},?')
 _OUTPUT_AFTER = quick(rf'\s*"type": ?"string",\s*"value": ?"{_STRING}')
@@ -35,18 +35,23 @@ def in_state(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fin
             if output:
                 yield from finding_at(search, rule, *output.span("secret"), PASSWORD_NAME, LITERAL)
         elif keyword >= done and _RESOURCE.search(text, max(0, keyword - _LONGEST_TYPE), keyword):
-            values, done = _values_of_resource(text, hit.end())
+            values, done = _values_of_resource(
+                text, hit.end(), text.startswith("random_string", keyword)
+            )
             for start, end, place in values:
                 yield from finding_at(search, rule, start, end, PASSWORD_NAME, place)
 
 
-def _values_of_resource(text: str, position: int) -> tuple[list[tuple[int, int, str]], int]:
+def _values_of_resource(
+    text: str, position: int, id_is_value: bool
+) -> tuple[list[tuple[int, int, str]], int]:
     """The span and place of each value that may be its secret, and where the resource ends."""
     values = []
     while match := _HELD.search(text, position):
         position = match.end()
         if match["secret"]:
-            values.append((*match.span("secret"), SETTING))
+            if id_is_value or not match["id"]:
+                values.append((*match.span("secret"), SETTING))
         elif not match["map"]:
             return values, match.start()
         while match["map"] and (entry := _ENTRY.match(text, position)):
