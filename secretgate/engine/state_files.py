@@ -15,7 +15,8 @@ _STRING = r'(?P<secret>(?:[^"\\\x00-\x1f]|\\[^\r\n])++)"'
 _RESOURCE = quick(r'(?:"type": ?|resource )"[\w:/]*$')
 # A resource's secret, or else the start of the next resource.
 _HELD = quick(
-    rf'(?:"(?:result|base64|hex|value|(?P<id>id))": ?|\n(?:  value|    result) {{1,20}}= )"{_STRING}'
+    rf'(?:"(?:result|base64|hex|value|(?P<id>id))": ?'
+    rf'|\n(?:  value|    result) {{1,20}}= )"{_STRING}'
     r'|\bdata(?:": ?| {1,20}= )(?P<map>\{)'
     r'|"(?:mode|address|urn)": ?"|"type": ?"[a-z]+_|\n\}'
 )

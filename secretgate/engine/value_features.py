@@ -9,7 +9,7 @@ from secretgate.engine.chosen_values import (
     is_stock_value,
 )
 from secretgate.engine.value_vetoes import veto_of
-from secretgate.rules.entropy import has_random_symbols, is_filler, surprise
+from secretgate.rules.entropy import has_random_symbols, is_filler, surprise, surprise_with_symbols
 from secretgate.rules.pattern import quick
 
 SAMPLE = 300  # characters of a value that are looked at
@@ -45,9 +45,6 @@ def value_features(value: str) -> tuple[str, ...]:
     if (bits < len(value) and is_filler(value)) or _is_counting(value, shape):
         return ("filler",)
     features = _random_features(value, bits, shape) or chosen_features(value, bits)
-    may_be_chance = "like_code" in features or "placeholder_word" in features
-    if may_be_chance and _SYMBOL_INSIDE.search(value) and has_random_symbols(value):
-        return "mixed", "slightly_random", "complex"
     return ("short", *features) if len(value) < _SHORT else features
 
 
@@ -69,13 +66,22 @@ def _is_name(value: str) -> bool:
     return _SNAKE_CASE.match(value) is not None
 
 
+def _is_bytes(value: str) -> bool:
+    """As Python prints random ones."""
+    return value.count("\\x") * 12 > len(value)
+
+
 def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...]:
     """The features of a value that a program generated. There are none for any other."""
     if shape and shape != "short_pieces":
         bits = max(bits, _RANDOM_BITS, len(value))  # hexadecimal digits spell few words
+    # Symbols part the letters into runs too short to judge, so all the characters are.
+    is_scrambled = _SYMBOL_INSIDE.search(value) and has_random_symbols(value)
+    if is_scrambled:
+        bits = max(bits, _RANDOM_BITS, int(surprise_with_symbols(value)))
     if bits < _RANDOM_BITS or len(value) < _SHORT or value.isdigit() or not value.isascii():
         return ()
-    if " " in value and bits < len(value) * 0.6:
+    if " " in value and bits < len(value) * 0.6 and not (is_scrambled or _is_bytes(value)):
         return ()
     if bits < _VERY_RANDOM_BITS or len(value) < 12:
         level = "random"
@@ -88,7 +94,7 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
     if _is_name(value):
         return level, "short_pieces"
     is_token = bits >= len(value) >= 12 and _TOKEN_TEXT.match(value)
-    has_symbols = SYMBOL.search(value) and not _ASSIGNMENT.match(value)
+    has_symbols = (is_scrambled or SYMBOL.search(value)) and not _ASSIGNMENT.match(value)
     if shape == "short_pieces" and (is_token or has_symbols):  # so it is no identifier
         return (level,)
     if shape == "pgp_key_id":

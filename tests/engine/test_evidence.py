@@ -87,6 +87,7 @@ def test_hex_before_a_line_break_is_weighed_like_any_other(size):
         ("app.py", 'password = "%s"\n', 0.99),
         ("app.yml", "db:\n  password: %s\n", 0.99),
         ("app.js", 'const clientSecret = "%s";\n', 0.98),
+        ("app.py", 'token = "%s"\n', 0.7),
         (None, "mysql -u root -p'%s' shop\n", 0.98),
         (None, "DATABASE_URL=postgres://app:%s@db.internal:5432/shop\n", 0.95),
         (None, "curl -u 'ci:%s' https://ci.internal\n", 0.9),
@@ -102,6 +103,14 @@ def test_a_password_of_any_symbols_is_found_whole(values, path, template, least)
     found = ["".join(values(template % password, path)) for password in passwords]
     whole = [len(x) > len(password) - 4 for x, password in zip(found, passwords, strict=True)]
     assert sum(whole) >= least * len(passwords)
+
+
+def test_the_keys_of_wordpress_are_found_though_they_hold_spaces(values):
+    rng = random.Random(0)
+    alphabet = [c for c in string.printable[:95] if c not in "\"'`\\"]
+    keys = ["".join(rng.choices(alphabet, k=64)) for _ in range(400)]
+    found = [values(f"define('AUTH_KEY', '{key}');\n", "wp-config.php") == [key] for key in keys]
+    assert sum(found) >= 0.97 * len(keys)
 
 
 @pytest.mark.parametrize("rest", [",user=mira", ";exit", "),", "}]", "&&make", "|tee"])
