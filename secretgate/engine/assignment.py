@@ -46,6 +46,7 @@ _IN_COOKIE = quick(r"; ?(?i:path|expires|max-age|domain|httponly|secure|samesite
 _WORD_FOLLOWS = quick(r" (?:[A-Za-z][a-z]|[^\x00-\x7f]{2})")
 # Of mixed letters and digits. An address at Solana, which also has tokens, has 44 of them.
 _TOKEN = quick(r"(?![^\W_]{44}\b)(?=[\w+/-]{0,40}[A-Z])(?=[\w+/-]{0,40}\d[A-Za-z])[\w+/-]{24}")
+_LONG_WORD = quick(r"[\w+/-]{24}")
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _UP_TO_LAST_ASCII = quick(r".*[\x00-\x7f]")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
@@ -111,7 +112,8 @@ class AssignmentReader:
             return ""
         if self.pair and _NEXT_ENTRY.search(self.pair):
             return ""
-        if self.assign and before.endswith(" ") and name.isalpha() and not self.in_code:
+        may_be_label = before.endswith(" " if self.assign else "API ")
+        if may_be_label and name.isalpha() and not self.in_code:
             previous = "".join(before.rsplit(None, 1)[-1:]).lstrip("\"'")
             is_field = self.assign == "=" and previous.islower()  # of a log line or a command
             return f"{previous} {name}" if previous.isalpha() and not is_field else name
@@ -211,8 +213,9 @@ class AssignmentReader:
 
     def _introduces_token(self) -> bool:
         """As in "token … has expired". A bare `key` is too often a map's or a cache's."""
-        is_named = self.name.lower() not in ("key", "keys") or self.before.endswith("API ")
-        return is_named and _TOKEN.match(self.text, self.value) is not None
+        if self.name.lower() in ("key", "keys"):
+            return self.before.endswith("API ") and bool(_LONG_WORD.match(self.text, self.value))
+        return _TOKEN.match(self.text, self.value) is not None
 
     def in_netrc(self) -> bool:
         return self.name == "password" and bool(self.space and _NETRC.search(*self.look_back()))

@@ -26,6 +26,8 @@ _OWN_NAME = quick(
 _ASSIGNS = quick(r"""(?:[^=!<>]=[ ]?|VALUE[ ])N?["']\Z""")  # after a type, say
 _LONGEST_SIGN = 8
 _NEXT_ALONE = quick(r"""\r?\n {0,8}[-+]?([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
+_LONG_TOKEN = 200  # of such a one, the pattern reads only the start
+_REST_OF_WORD = quick(r"[\w+/.~=-]++")
 _VALUE_FIELD = quick(r"""[Vv]alue"?[:=] ?"\Z""")
 _LONGEST_FIELD = 16
 _BYTE = quick(r"0x[\dA-Fa-f]{2}|25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d")
@@ -43,6 +45,8 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         name = _name_at(text, keyword, hit.end("tail"))
         group = hit.lastgroup or ""
         start, end = hit.span(group)
+        if end - start > _LONG_TOKEN and (rest := _REST_OF_WORD.match(text, end)):
+            end = search.resume = rest.end()
         end -= group == "labelled" and text[end - 1] == "."
         if not name or (group == "later" and _has_own_name(text, hit.end("tail"), start)):
             continue

@@ -29,7 +29,7 @@ _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
 _BOX_BAR = quick(f"[{_BOX_BARS}]")
 _WORD = quick(r"\S+")
 _QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|"")*+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
-_SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b")
+_SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b(?![\w-]*:\w{8}\])")  # not in a mask
 _UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
 _TYPES = frozenset(["string", "String", "str", "int", "bool", "boolean"])
 _STRAY_LINES = 2  # a table goes on past so many lines in a row that do not fit

@@ -14,7 +14,7 @@ IN_TEXT = quick(
 )
 IN_QUERY = quick(r"""(?:[^\x00-\x20"'`\\<>&#)]|\\/)*+""")
 IN_LIST = quick(rf"""(?:[^\x00-\x20"'`\\;<]|\\/|(?!{CLOSING_TAG})<)*+""")
-IN_BRACES = quick(r"""(?:[^\x00-\x20"'`\\}]|\}\}){0,256}+(?=\})""")
+IN_BRACES = quick(r"""(?:[^\x00-\x20"'`\\}]|\}\}){0,1024}+(?=\})""")
 IN_STRING = quick(rf"""(?:[^\x00-\x20"\\<]|\\[\\/]|(?!{CLOSING_TAG})<)*+""")
 IN_ELEMENT = quick(r"""(?: *+(?!\]\]>)[^\x00-\x20<"\\])*+""")
 ELEMENT_END = quick(r"\]\]>|\s{0,200}+</")
