@@ -116,6 +116,8 @@ class _Table:
         text, names = self.text, [name for name in self.names if name]
         if len(names) < 2 or any(name.isdigit() or name.count(" ") > 3 for name in names):
             return False
+        if self.separator == " ":
+            return True  # its headings have shown that
         if not _TYPES.isdisjoint(names):
             return False  # a row in a list of settings or fields
         is_prose = any(" " in name and name.islower() for name in names)
