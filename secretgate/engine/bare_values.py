@@ -142,18 +142,15 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
     start += 2 * is_bold
     if text.endswith("**", start, end) and (is_bold or assignment.before.count("**") % 2):
         end -= 2
-    if link["close"] and not _sample(text, start, end).strip("0123456789.eE+-"):
+    value = _sample(text, start, end)
+    if link["close"] and not value.strip("0123456789.eE+-"):
         return None  # a mask in place of a number would break JSON
     if tight and _is_whole_property(assignment, end):
         return start, end, LITERAL
     is_argument = assignment.is_flag or assignment.is_variable
     sure = (tight and is_argument) or assignment.assign == ":-" or assignment.in_netrc()
     if assignment.in_code:
-        is_text = (
-            sure
-            or _in_string_or_comment(assignment)
-            or _is_no_identifier(_sample(text, start, end))
-        )
+        is_text = sure or _in_string_or_comment(assignment) or _is_no_identifier(value)
         return (start, end, LOOSE) if is_text else None
     is_last = assignment.is_flag and assignment.space == " " and _LAST_ARGUMENT.match(text, end)
     return start, end, LITERAL if sure or is_last else LOOSE
@@ -199,6 +196,7 @@ def _is_random(value: str) -> bool:
 
 
 def _end(assignment: AssignmentReader, pattern: Pattern[str], start: int) -> int:
+    """Where `pattern` stops. The names inside one long value share its end."""
     stretches = assignment.search.stretches
     if start in stretches.get(pattern, ()):
         return stretches[pattern].stop

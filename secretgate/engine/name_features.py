@@ -43,9 +43,7 @@ def _name_features(name: str) -> Features:
     if _names_something_else(name, promise, before, after):
         return ()
     is_variable = name.isupper() and len(name) > 4
-    is_lookup = (
-        promise == TOKEN_NAME and word != "token" and not WORDS.keyed.isdisjoint(before[-2:])
-    )
+    is_lookup = promise == TOKEN_NAME and _is_lookup(before, word)
     if is_lookup and not is_variable and not _is_parameter(name, before, after):
         return ()
     if promise == TOKEN_NAME and is_variable and before and word == "token":
@@ -53,13 +51,9 @@ def _name_features(name: str) -> Features:
     is_key = promise == TOKEN_NAME and word.endswith(("key", "keys")) and not after
     is_owned = "_" in name or not WORDS.owners.isdisjoint(before[-1:])
     is_kubernetes_secret = name.endswith("Secret") and WORDS.strong.isdisjoint(before[-1:])
-    is_code = words[-2:] == ["auth", "code"]  # as mail providers call a password
-    is_whose = not (is_code or WORDS.whose.isdisjoint(after))
-    is_verb = " " in name and not is_key  # "use password: ...", but "restored from key: ..."
-    is_action = not (WORDS.actions.isdisjoint(before[-1:]) or is_verb or _starts_field(name, after))
     other_words = set(after) - WORDS.qualifiers - WORDS.owners
     found = {
-        "doubtful_name": is_whose or is_action or (is_lookup and is_variable),
+        "doubtful_name": (is_lookup and is_variable) or _is_doubtful(name, before, word, after),
         "abbreviated_name": word in _ABBREVIATIONS and not is_owned,
         "name_goes_on": other_words and WORDS.whose.isdisjoint(after),
         "head_first": word in WORDS.head_first,
@@ -102,14 +96,21 @@ def _promise(word: str, previous: str) -> str | None:
     for ending in _GLUED:  # PGPASSWORD, appsecret, authtoken
         if word.endswith(ending):
             first = word.removesuffix(ending)
-            is_harmless = first in WORDS.never or first.endswith("public")
-            is_harmless |= first in WORDS.actions and ending != "secret"
-            is_harmless |= len(ending) < 6 and first in WORDS.harmless
-            is_harmless |= ending == "key" and first in WORDS.keyed
-            return None if is_harmless else _promise(ending, first)
+            return None if _is_harmless_compound(first, ending) else _promise(ending, first)
     owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
     is_owned = owner in WORDS.owners or owner.endswith(_OWNER_ENDS)
     return PASSWORD_NAME if owner != word and is_owned else None
+
+
+def _is_harmless_compound(first: str, ending: str) -> bool:
+    """As `hashedpassword`, `resetpassword`, `pagetoken` and `sortkey` are."""
+    if first in WORDS.never or first.endswith("public"):
+        return True
+    if first in WORDS.actions:
+        return ending != "secret"
+    if first in WORDS.keyed:
+        return ending == "key"
+    return first in WORDS.harmless and ending in ("key", "token")
 
 
 def _names_something_else(name: str, promise: str, before: list[str], after: list[str]) -> bool:
@@ -128,6 +129,20 @@ def _names_something_else(name: str, promise: str, before: list[str], after: lis
     if promise in (PASSWORD_NAME, SECRET_NAME) or _is_parameter(name, before, after):
         return False
     return "srf" in name.lower() or not WORDS.harmless.isdisjoint(before[-2:])
+
+
+def _is_lookup(before: list[str], word: str) -> bool:
+    """As `cache_key` is, though not `repo_token`."""
+    return word != "token" and not WORDS.keyed.isdisjoint(before[-2:])
+
+
+def _is_doubtful(name: str, before: list[str], word: str, after: list[str]) -> bool:
+    """Whether it mostly names something else, as TOKEN_HEADER and `resetPassword` do."""
+    if not WORDS.whose.isdisjoint(after):
+        return [word, *after] != ["auth", "code"]  # as mail providers call a password
+    if " " in name and word != "key":
+        return False  # a verb, as in "use password: ...". But a cache is "restored from key: ...".
+    return not WORDS.actions.isdisjoint(before[-1:]) and not _starts_field(name, after)
 
 
 def _starts_field(name: str, after: list[str]) -> bool:

@@ -105,8 +105,8 @@ def in_byte_lists(search: Search, rule: Rule, candidates: Candidates) -> Iterato
         listed = _BYTES.match(text, hit.start("value"))
         if listed and name and name[0] != TOKEN_NAME:
             search.resume = listed.end()
-            digits = bytes([int(byte, 0) for byte in _BYTE.findall(listed[0], 0, SAMPLE)]).hex()
-            if confidence := weigh(digits, (*name, LITERAL)).confidence:
+            digits = bytes([int(byte, 0) for byte in _BYTE.findall(listed[0])]).hex()
+            if confidence := weigh(digits[:SAMPLE], (*name, LITERAL)).confidence:
                 yield Finding(line_parts(listed[0], listed.start()), rule.id, confidence)
 
 
@@ -121,9 +121,8 @@ def _has_own_name(text: str, low: int, start: int) -> bool:
     if not (own := _OWN_NAME.search(text, low, start)):
         return False
     words = words_of(own[0])
-    is_named = not own["call"] or not WORDS.properties.isdisjoint(
-        words[1:]
-    )  # setRegion, but not type
+    sets_property = not WORDS.properties.isdisjoint(words[1:])  # setRegion, but not type
+    is_named = not own["call"] or sets_property
     return is_named and WORDS.value_labels.isdisjoint(words)
 
 

@@ -36,9 +36,8 @@ def in_state(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fin
             if output:
                 yield from finding_at(search, rule, *output.span("secret"), PASSWORD_NAME, LITERAL)
         elif keyword >= done and _RESOURCE.search(text, max(0, keyword - _LONGEST_TYPE), keyword):
-            values, done = _values_of_resource(
-                text, hit.end(), text.startswith("random_string", keyword)
-            )
+            id_is_value = text.startswith("random_string", keyword)
+            values, done = _values_of_resource(text, hit.end(), id_is_value)
             for start, end, place in values:
                 yield from finding_at(search, rule, start, end, PASSWORD_NAME, place)
 

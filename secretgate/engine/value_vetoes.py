@@ -24,7 +24,8 @@ _SYNTAX = quick(
     )
     |(?P<a_pattern>
         \^.*[$*+\]]|\.?//[\w*]+\[  # an anchor, XPath
-        |.*?(?:\[\^|(?:space|alnum|alpha|digit|blank):\]|\[[aA0]-[zZ9fF]|\\[dwsDWS][+*{]|\(\?[:=!i]|\.\*(?:\W|$))
+        |.*?(?:\[\^|(?:space|alnum|alpha|digit|blank):\]|\[[aA0]-[zZ9fF]  # a class
+          |\\[dwsDWS][+*{]|\(\?[:=!i]|\.\*(?:\W|$))
     )
     """
 )

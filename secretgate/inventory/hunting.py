@@ -61,10 +61,8 @@ def secret_span(name: str, value: str) -> Span | None:
 def _ends_like_secret(name: str) -> bool:
     """In an API's answer a `sync_token` marks a page. In a source, SYNC_TOKEN is a secret."""
     words = words_of(name)
-    is_secret = not WORDS.ends_of_own_secrets.isdisjoint(words[-1:]) or words[-2:] == [
-        "api",
-        "hash",
-    ]
+    is_telegram = words[-2:] == ["api", "hash"]
+    is_secret = is_telegram or not WORDS.ends_of_own_secrets.isdisjoint(words[-1:])
     return is_secret and WORDS.not_own_secrets.isdisjoint(words)
 
 
