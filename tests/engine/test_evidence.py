@@ -13,7 +13,7 @@ from secretgate.engine.evidence import LITERAL, PASSWORD_NAME, SETTING, TOKEN_NA
 from secretgate.engine.value_features import value_features
 from secretgate.rules.evidence_files import evidence_file
 from tests.engine.support import CASE_FILES, load, passes, paths_of
-from tests.support import REPOSITORY, fake
+from tests.support import REPOSITORY, fake, github_token
 
 TABLE = tomllib.loads((REPOSITORY / "patterns/evidence/weights.toml").read_text("utf-8"))
 
@@ -127,3 +127,9 @@ def test_an_entry_of_a_map_on_one_line_ends_before_its_comma(values):
 def test_a_name_with_several_keywords_counts_under_the_plainest(engine):
     text = fake('http_auth_secret_password = "{alnum:20}"\n')
     assert [finding.rule for finding in engine.scan(text)] == ["password"]
+
+
+@pytest.mark.parametrize("template", ["keys: [a,%s]", "auth = login(%s)", "token: **%s**"])
+def test_syntax_around_a_token_is_no_part_of_it(values, template):
+    token = github_token()
+    assert values(template % token + "\n", "a.yml") == [token]
