@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
 from secretgate.engine.encoded_runs import BASE64_IN_CODE, ENCODED_TEXT
-from secretgate.engine.finding import Finding, merge_spans
+from secretgate.engine.finding import Finding, line_parts, merge_spans
 from secretgate.engine.search import WRAPPED_RUN, Candidates, Search, Span
 from secretgate.rules.pattern import Pattern, quick
 from secretgate.rules.rule import Rule
@@ -122,7 +122,8 @@ def _if_safe(text: str, finding: Finding, parts: list[Span]) -> Iterator[Finding
     """A mask may not swallow or free a real quote, as it could where the quotes were escaped."""
     bare = [text[start:end].replace("\\\\", "").replace('\\"', "") for start, end in parts]
     if not any('"' in part or part.endswith("\\") for part in bare):
-        yield finding.at(parts)
+        # What a word diff's other side holds may be a line break, which no mask takes in.
+        yield finding.at([line for low, high in parts for line in line_parts(text[low:high], low)])
 
 
 def in_encoded_runs(search: Search, runs: list[Span]) -> Iterator[Finding]:

@@ -56,6 +56,11 @@ def test_parts_are_ordered_and_stay_on_their_lines(engine, redact, seed):
         assert [masked.count(c) for c in "\r\n"] == [text.count(c) for c in "\r\n"], text
 
 
+def test_a_mask_across_a_word_diff_keeps_a_carriage_return(redact):
+    masked = redact(fake("token = [-Qz7k{alnum:28}-]{+a\rb+}{alnum:8}\n"))
+    assert "Qz7k" not in masked and masked.count("\r") == 1
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_text_outside_masks_is_untouched(redact, seed):
     engine = Detector(Config.default(), masking=True)
