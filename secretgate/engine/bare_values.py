@@ -12,7 +12,7 @@ from secretgate.engine.evidence import (
     weigh,
 )
 from secretgate.engine.name_features import name_features
-from secretgate.engine.value_features import SAMPLE
+from secretgate.engine.value_features import SAMPLE, sample
 from secretgate.rules.entropy import surprise
 from secretgate.rules.pattern import Pattern, quick
 
@@ -134,7 +134,7 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
     end = _end(assignment, value_ends.IN_TEXT, start)
     if not assignment.in_code and (whole := value_ends.generated_end(text, start, end)):
         return start, whole, LOOSE
-    if _is_expression(assignment, _sample(text, start, end)) or text.startswith(("(", "["), end):
+    if _is_expression(assignment, sample(text, start, end)) or text.startswith(("(", "["), end):
         return None
     last = text[max(start, end - SAMPLE) : end]
     end -= len(last) - len(last.rstrip(".:"))
@@ -142,7 +142,7 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
     start += 2 * is_bold
     if text.endswith("**", start, end) and (is_bold or assignment.before.count("**") % 2):
         end -= 2
-    value = _sample(text, start, end)
+    value = sample(text, start, end)
     if link["close"] and not value.strip("0123456789.eE+-"):
         return None  # a mask in place of a number would break JSON
     if tight and _is_whole_property(assignment, end):
@@ -185,10 +185,6 @@ def _is_expression(assignment: AssignmentReader, value: str) -> bool:
     is_identifier = value.isidentifier() and value[0].islower() and not value.islower()
     is_code = (spaced and is_identifier) or _EXPRESSION.match(value)
     return bool(is_code) and not _is_random(value)
-
-
-def _sample(text: str, start: int, end: int) -> str:
-    return text[start : min(end, start + SAMPLE)]
 
 
 def _is_random(value: str) -> bool:

@@ -69,8 +69,6 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
     is_long = (len(pieces) >= 4 or is_diceware) and (is_phrase or (is_separated and not is_mixed))
     is_words = bits < _SLIGHT_BITS
     has_credential = not WORDS.credential.isdisjoint(pieces)
-    names_credential = has_credential and pieces[-1] in WORDS.properties  # my-password-field
-    is_of_program = WORDS.of_code.issuperset(pieces) or (names_credential and is_separated)
     found = {
         "phrase" if is_phrase else "mixed" if is_mixed else "plain": True,
         "slightly_random": value.isascii() and not (is_words or is_stock or is_title),
@@ -95,7 +93,9 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "starts_with_placeholder": not WORDS.placeholder.isdisjoint(pieces[:1]),
         "points_elsewhere": not WORDS.elsewhere.isdisjoint(pieces[:2])
         and not WORDS.sources.isdisjoint(pieces[1:]),
-        "program_words": len(pieces) > 1 and not has_symbol and is_of_program,
+        "program_words": len(pieces) > 1
+        and not has_symbol
+        and _is_name_in_program(pieces, has_credential and is_separated),
         "like_code": not (is_phrase or (is_diceware and _DOTTED_WORDS.match(value)))
         and (_CODE.match(value) or _MACHINE_TEXT.match(value)),
         "sentence": is_phrase and _is_sentence(value, pieces, is_stock),
@@ -103,6 +103,13 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "not_ascii": not value.isascii() and (is_phrase or not has_digit or _CJK.search(value)),
     }
     return tuple([feature for feature, is_there in found.items() if is_there])
+
+
+def _is_name_in_program(pieces: list[str], mentions_credential: bool) -> bool:
+    """As `connection_string` and `my-password-field` are."""
+    if mentions_credential and pieces[-1] in WORDS.properties:
+        return True
+    return WORDS.of_code.issuperset(pieces)
 
 
 def _is_diceware(pieces: list[str]) -> bool:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from secretgate.engine.finding import Finding, line_parts
 from secretgate.engine.search import Search
-from secretgate.engine.value_features import SAMPLE, value_features
+from secretgate.engine.value_features import SAMPLE, sample, value_features
 from secretgate.rules.evidence_files import evidence_file
 from secretgate.rules.rule import LOW, MEDIUM, Rule
 
@@ -84,7 +84,7 @@ def weigh_decoded(value: str) -> Evidence:
 
 def finding_at(search: Search, rule: Rule, start: int, end: int, *context: str) -> list[Finding]:
     """The finding at `start:end`, if the value there is a secret."""
-    candidate = search.text[start : min(end, start + SAMPLE)], context
+    candidate = sample(search.text, start, end), context
     evidence = search.weighed.get(candidate) or weigh(*candidate)
     search.weighed[candidate] = evidence
     if search.notes is not None:

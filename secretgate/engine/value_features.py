@@ -34,6 +34,11 @@ _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL_INSIDE = quick(r".[^\w.:/-].")  # as no identifier has, however odd its letters
 
 
+def sample(text: str, start: int, end: int) -> str:
+    """As much of the value at `start:end` as is looked at."""
+    return text[start : min(end, start + SAMPLE)]
+
+
 def value_features(value: str) -> tuple[str, ...]:
     """The features of `value`, or the one that vetoes it."""
     if len(value) < _SHORTEST:
@@ -77,12 +82,12 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
     if shape and shape != "short_pieces":
         bits = max(bits, _RANDOM_BITS, len(value))  # hexadecimal digits spell few words
     # Symbols part the letters into runs too short to judge, so all the characters are.
-    is_scrambled = _SYMBOL_INSIDE.search(value) and has_random_symbols(value)
-    if is_scrambled:
+    is_drawn_from_ascii = _SYMBOL_INSIDE.search(value) and has_random_symbols(value)
+    if is_drawn_from_ascii:
         bits = max(bits, _RANDOM_BITS, int(surprise_with_symbols(value)))
     if bits < _RANDOM_BITS or len(value) < _SHORT or value.isdigit() or not value.isascii():
         return ()
-    if " " in value and bits < len(value) * 0.6 and not (is_scrambled or _is_bytes(value)):
+    if " " in value and bits < len(value) * 0.6 and not (is_drawn_from_ascii or _is_bytes(value)):
         return ()
     if bits < _VERY_RANDOM_BITS or len(value) < 12:
         level = "random"
@@ -94,10 +99,11 @@ def _random_features(value: str, bits: int, shape: str | None) -> tuple[str, ...
         return level, "packed_data"
     if _is_name(value):
         return level, "short_pieces"
-    is_token = bits >= len(value) >= 12 and _TOKEN_TEXT.match(value)
-    has_symbols = (is_scrambled or SYMBOL.search(value)) and not _ASSIGNMENT.match(value)
-    if shape == "short_pieces" and (is_token or has_symbols):  # so it is no identifier
-        return (level,)
+    if shape == "short_pieces":
+        is_token = bits >= len(value) >= 12 and _TOKEN_TEXT.match(value)
+        has_symbols = is_drawn_from_ascii or SYMBOL.search(value)
+        if is_token or (has_symbols and not _ASSIGNMENT.match(value)):  # so it is no identifier
+            return (level,)
     if shape == "pgp_key_id":
         return level, "hexadecimal", shape
     return (level, shape) if shape else (level,)

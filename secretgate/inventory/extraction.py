@@ -51,8 +51,8 @@ class Extraction:
             if kind != CONFIGURATION:
                 self._add_settings(text, settings, kind)
         self._add_findings(text, path, (), settings)
-        is_one_word = len(text.split()) == 1 and not path.lower().endswith(WITH_SYNTAX)
-        is_opaque = kind == DECLARED or (kind == CREDENTIALS and is_one_word)
+        may_be_one_secret = kind == CREDENTIALS and not path.lower().endswith(WITH_SYNTAX)
+        is_opaque = kind == DECLARED or (may_be_one_secret and len(text.split()) == 1)
         if is_opaque and "-----BEGIN" not in text:
             self._add_lone_lines(text)
         return list(self._places.values())[:MOST_PLACES]

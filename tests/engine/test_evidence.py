@@ -76,6 +76,18 @@ def test_only_a_dotenv_file_shows_that_two_words_are_one_value(values):
     assert values("PGPASSWORD=tundra psql\n", "run.sh") == ["tundra"]
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("messages_pt.yml", "dialog:\n  %s: '&fPalavra-passe'\n"),
+        ("res/values-pt/strings.xml", '<string name="login_%s">Palavra-passe</string>\n'),
+    ],
+)
+def test_a_label_is_no_password_in_a_file_of_translations(values, path, text):
+    assert values(text % "password", None)
+    assert values(text % "password", path) == []
+
+
 @pytest.mark.parametrize("size", [31, 32])
 def test_hex_before_a_line_break_is_weighed_like_any_other(size):
     assert "hexadecimal" in value_features(fake(f"{{hex:{size}}}") + "\n")
