@@ -37,7 +37,7 @@ _USER_BEFORE = quick(
 )
 # As in a DSN, or in a map of YAML on one line.
 _USER_SETTING = quick(
-    r"(?i)(?<![a-z])user(?:_?name)?=(?!user)[a-z][\w.@-]+[ &]$"
+    r"(?i)(?<![a-z])(?:user(?:_?name| id)?|uid)=(?!user)[a-z][\w.@-]+(?:[ &]|; ?)$"
     r"|\{ ?user(?:_?name)?: (?!user)[a-z][\w@-]+, $"
 )
 _PAIR_LABEL = quick(r"""(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?[\w:/]*$""")
@@ -47,6 +47,7 @@ _WORD_FOLLOWS = quick(r" (?:[A-Za-z][a-z]|[^\x00-\x7f]{2})")
 # Of mixed letters and digits. An address at Solana, which also has tokens, has 44 of them.
 _TOKEN = quick(r"(?![^\W_]{44}\b)(?=[\w+/-]{0,40}[A-Z])(?=[\w+/-]{0,40}\d[A-Za-z])[\w+/-]{24}")
 _LONG_WORD = quick(r"[\w+/-]{24}")
+_RELATIVE_PATH = quick(r'"\w[\w./-]*+\Z')  # a parameter store's names start with a slash
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _UP_TO_LAST_ASCII = quick(r".*[\x00-\x7f]")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
@@ -148,9 +149,11 @@ class AssignmentReader:
             features.append("words_follow")
         if end - start <= len(self.name) and _repeats(self.text[start:end], self.name):
             features.append("repeats_name")
-        may_name_file = before.endswith("/") or (promise != PASSWORD_NAME and not self.is_variable)
+        is_path = before.endswith("/")
+        may_name_file = is_path or (promise != PASSWORD_NAME and not self.is_variable)
         if end - start in _DIGEST_SIZES and may_name_file:
-            features += ["among_digests"] * is_among_digests(self.search, start, end)
+            is_of_file = is_path and _RELATIVE_PATH.search(before) is not None
+            features += ["among_digests"] * is_among_digests(self.search, start, end, is_of_file)
         return tuple(features)
 
     def starts_line(self) -> bool:
@@ -183,7 +186,8 @@ class AssignmentReader:
 
     def _is_beside_user(self) -> bool:
         if not self.link["quote"]:
-            may_follow = self.assign != "" and "user" in self.before.lower()
+            lowered = self.before.lower()
+            may_follow = self.assign != "" and ("user" in lowered or "uid=" in lowered)
             return may_follow and bool(_USER_SETTING.search(self.before))
         if self.link["quote"] not in ('"', "'") or not self.assign:
             return False

@@ -14,7 +14,7 @@ _HEADING = quick(
 )
 
 
-def is_among_digests(search: Search, start: int, end: int) -> bool:
+def is_among_digests(search: Search, start: int, end: int, is_of_file: bool) -> bool:
     """Whether the value is hexadecimal, and in a lock file, under a heading or one of many."""
     text = search.text
     if not _HEX.fullmatch(text, start, end):
@@ -24,7 +24,7 @@ def is_among_digests(search: Search, start: int, end: int) -> bool:
     low = max(0, start - _REACH)
     if _HEADING.search(text, low, start):
         return True
-    if end - start == 32:
+    if end - start == 32 and not is_of_file:
         return False  # ids and keys of that size often stand together
     sizes = [len(digest) for digest in _HEX.findall(text, low, end + _REACH)]
-    return sizes.count(end - start) >= 4
+    return sizes.count(end - start) >= (3 if is_of_file else 4)

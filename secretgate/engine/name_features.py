@@ -11,7 +11,7 @@ _MOST_WORDS = 16  # more are random text that happens to end in a keyword
 _REMEMBERED = 4096
 _features: dict[str, Features] = {}
 _GLUED = (
-    *("password", "passwd", "secret", "token", "key", "sessid", "sessionid"),
+    *("password", "passwd", "passphrase", "secret", "token", "key", "sessid", "sessionid"),
     *("passwort", "kennwort", "wachtwoord", "salasana", "passord", "schluessel"),
 )
 _OF_SEVERAL_WORDS = ("passe", "sandi", "khau", "laluan")  # the ends of foreign names in ASCII
@@ -48,7 +48,7 @@ def _name_features(name: str) -> Features:
         return ()
     if promise == TOKEN_NAME and is_variable and before and word == "token":
         promise = SECRET_NAME
-    is_key = promise == TOKEN_NAME and word.endswith(("key", "keys")) and not after
+    is_key = promise == TOKEN_NAME and word.endswith(("key", "keys")) and after in ([], ["value"])
     is_owned = "_" in name or not WORDS.owners.isdisjoint(before[-1:])
     is_kubernetes_secret = name.endswith("Secret") and WORDS.strong.isdisjoint(before[-1:])
     other_words = set(after) - WORDS.qualifiers - WORDS.owners

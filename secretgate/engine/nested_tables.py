@@ -39,7 +39,10 @@ _HTML = _Syntax(
 )
 _LISTS = _Syntax(
     ("[", "("),
-    quick(r"""(?:[\])]{1,2}+,?\s*+(?:"\w++": ?[^\n\[]{0,80}+(?=\[))?)?(?:[\[(]\s*+){1,2}+"""),
+    quick(
+        r"""(?:[\])]{1,2}+,?\s*+(?:"index":\[[^\[\]]*+\],)?"""  # as pandas has it
+        r"""(?:"\w++": ?[^\n\[]{0,80}+(?=\[))?)?(?:[\[(]\s*+){1,2}+"""
+    ),
     quick(
         r"""(?:(["'])(?P<text>(?:(?!\1)[^\\\n]|\\.)*+)\1|[\w.+-]++(?:\([^()\n]*+\))?)"""
         r"""(?:,\s*+|\s*+(?=[\])]))"""
@@ -51,7 +54,7 @@ _LISTS = _Syntax(
 def in_nested_rows(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     text, done = search.text, 0
     for keyword, hit in candidates:
-        syntax = _HTML if hit[0].lstrip().startswith("<") else _LISTS
+        syntax = _LISTS if text[hit.end("tail")] in "\"'" else _HTML
         low = max(done, keyword - _LONGEST_HEADINGS)
         start, done = max(text.rfind(opener, low, keyword) for opener in syntax.openers), keyword
         if start < 0 or _ROW_ABOVE.search(text, max(0, start - _LONGEST_GAP), start):

@@ -144,11 +144,13 @@ def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator
             yield from finding_at(search, rule, *span, PASSWORD_NAME, LITERAL if sure else ARGUMENT)
 
 
-def in_key_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+def in_likely_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """A key, or what follows a user's name, where a host's folder or a database may stand too."""
+    place = ARGUMENT if rule.matcher == "key-argument" else "among_arguments"
     for _, hit in candidates:
         if span := argument_span(search.text, hit.start("value")):
             search.resume = span[1]
-            yield from finding_at(search, rule, *span, SECRET_NAME, ARGUMENT)
+            yield from finding_at(search, rule, *span, SECRET_NAME, place)
 
 
 def among_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -213,7 +215,8 @@ MATCHERS = {
     "option": in_arguments,
     "late-option": in_late_options,
     "positional": in_arguments,
-    "key-argument": in_key_arguments,
+    "key-argument": in_likely_arguments,
+    "account": in_likely_arguments,
     "any-argument": among_arguments,
     "phrase": in_phrases,
     "companion": beside_ids,

@@ -15,7 +15,7 @@ _STRING = r'(?P<secret>(?:[^"\\\x00-\x1f]|\\[^\r\n])++)"'
 _RESOURCE = quick(r'(?:"type": ?|resource )"[\w:/]*$')
 # A resource's secret, or else the start of the next resource.
 _HELD = quick(
-    rf'(?:"(?:result|base64|hex|value|(?P<id>id))": ?'
+    rf'(?:"(?:result|base64|b64_std|b64_url|dec|hex|value|(?P<id>id))": ?'
     rf'|\n(?:  value|    result) {{1,20}}= )"{_STRING}'
     r'|\bdata(?:": ?| {1,20}= )(?P<map>\{)'
     r'|"(?:mode|address|urn)": ?"|"type": ?"[a-z]+_|\n\}'
@@ -36,7 +36,7 @@ def in_state(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fin
             if output:
                 yield from finding_at(search, rule, *output.span("secret"), PASSWORD_NAME, LITERAL)
         elif keyword >= done and _RESOURCE.search(text, max(0, keyword - _LONGEST_TYPE), keyword):
-            id_is_value = text.startswith("random_string", keyword)
+            id_is_value = text.startswith(("random_string", "random_id"), keyword)
             values, done = _values_of_resource(text, hit.end(), id_is_value)
             for start, end, place in values:
                 yield from finding_at(search, rule, start, end, PASSWORD_NAME, place)

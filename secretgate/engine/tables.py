@@ -30,6 +30,12 @@ _BOX_BAR = quick(f"[{_BOX_BARS}]")
 _WORD = quick(r"\S+")
 _QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|"")*+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
 _SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b(?![\w-]*:\w{8}\])")  # not in a mask
+_NAMED_ROW = quick(r"[|\u2502]? *+`?(?P<name>[\w.-]++(?: [\w.-]++){0,2}+)`?")
+_CELL_EDGE = r"(?: *+[|\u2502\t]|  |\r?\Z)"
+_NEXT_CELL = quick(
+    rf"""(?!\r?\Z){_CELL_EDGE} *+(?:`?(?P<word>[^\s"'`|\\]++)`?(?={_CELL_EDGE})"""
+    rf"|(?:(?!{_CELL_EDGE}).)*+)"
+)
 _UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
 _TYPES = frozenset(["string", "String", "str", "int", "bool", "boolean"])
 _STRAY_LINES = 2  # a table goes on past so many lines in a row that do not fit
@@ -42,6 +48,8 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         if keyword < done:
             continue
         start, done = max(done, text.rfind("\n", done, keyword) + 1), _line_end(text, keyword)
+        if (row := _NAMED_ROW.match(text, start, done)) and keyword < row.end():
+            yield from _in_row(search, rule, row["name"], row.end(), done)
         if table := _Table.under(text, start, done):
             for column, first, last in table.secret_cells():
                 yield from finding_at(search, rule, first, last, *column)
@@ -49,6 +57,15 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
                 search.structures.add(rule.matcher)
             done = table.end
         search.resume = done
+
+
+def _in_row(search: Search, rule: Rule, name: str, position: int, end: int) -> Iterator[Finding]:
+    """A row that starts with a secret's name, as when each column is an environment."""
+    [features] = features_by_column([name], "in_group")
+    while features and (cell := _NEXT_CELL.match(search.text, position, end)):
+        position = cell.end()
+        if cell["word"]:
+            yield from finding_at(search, rule, *cell.span("word"), *features)
 
 
 def features_by_column(headings: list[str], place: str = "cell") -> list[Features]:
@@ -60,8 +77,9 @@ def features_by_column(headings: list[str], place: str = "cell") -> list[Feature
 
 
 def _is_secret_column(name: Features) -> bool:
-    is_secret = bool(name) and name[0] in (PASSWORD_NAME, SECRET_NAME, TOKEN_NAME)
-    return is_secret and _UNSURE_NAMES.isdisjoint(name)
+    if PASSWORD_NAME in name:
+        return True
+    return (SECRET_NAME in name or TOKEN_NAME in name) and _UNSURE_NAMES.isdisjoint(name)
 
 
 def _lists_accounts(line: str) -> bool:
@@ -85,10 +103,12 @@ class _Table:
             if text.startswith("||", self.start):  # Jira and Confluence double a heading's bars
                 self.headings = self.headings[::2]
         else:
-            # A document's title has one line under all its words.
-            self.is_underlined &= len(below.split()) == len(text[self.start : end].split())
-            heading = _WORD if self.is_underlined else _PADDED_HEADING
+            rules = len(below.split())
+            is_one_word_each = rules == len(text[self.start : end].split())
+            heading = _WORD if self.is_underlined and is_one_word_each else _PADDED_HEADING
             self.headings = [match.span() for match in heading.finditer(text, self.start, end)]
+            # A document's title has one line under all its words.
+            self.is_underlined &= is_one_word_each or rules == len(self.headings) > 1
         self.names = [text[slice(*_content(text, *cell))] for cell in self.headings]
         # A line such as `user:password` may only show a syntax, and `user password` be prose.
         place = "in_a_pair" if separator in (":", " ") else "cell"
@@ -191,6 +211,11 @@ class _Table:
         words = [word.span() for word in _WORD.finditer(self.text, start, end)]
         if len(self.headings) == 1:
             return words if len(words) == 1 else []
+        if not self.text[start:end].isascii() or not "".join(self.names).isascii():
+            # A Chinese character takes two columns, so the cells can only be counted.
+            padded = [cell.span() for cell in _PADDED_HEADING.finditer(self.text, start, end)]
+            if 0 <= len(padded) - len(self.headings) <= 1:  # pandas starts with a row's number
+                return padded[-len(self.headings) :]
         by_start, by_end = {w[0]: w for w in words}, {w[1]: w for w in words}
         shift = start - self.start
         cells = [by_start.get(a + shift) or by_end.get(b + shift) for a, b in self.headings]

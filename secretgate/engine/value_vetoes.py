@@ -34,7 +34,7 @@ _NOT_SECRETS = quick(
     (?P<a_reference>
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|\.Values\.|os\.environ\W
         |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z]{2,}+)$  # $db2_login
-        |\$[A-Za-z]\w*(?i:pass|passwd|password|pwd|secret|token)\d?(?:[/|\#@]g?)?$  # also in sed
+        |\$[A-Za-z]\w*(?i:pass(?:wd|word)?|pwd|secret|token)\d{0,2}(?:[/|\#@]g?)?$  # also in sed
         |(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)(?:_[A-Z]++\d?)*+&?$  # a variable's name
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/  # Argo's $name:entry, a JSON pointer
         |@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:  # Key Vault, Razor
@@ -69,7 +69,7 @@ _NOT_SECRETS = quick(
     )
     |(?P<a_setting_or_type>
         (?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)  # algorithms
-        |(?:AES|RSA)/[A-Z]{3}/|(?:secp|prime)\d{3}[krv]1$
+        |(?:AES|RSA)/[A-Z]{3}/|![ae]NULL:|(?:secp|prime)\d{3}[krv]1$
         |(?i:(?:aes|camellia|aria|des)(?:[-_]?(?:\d{3}|ede3?))?[-_]?(?:cbc|cfb\d?|ctr|ecb|gcm|ofb))$
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$
         |ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]  # Angular, CSS
@@ -97,7 +97,8 @@ _NOT_SECRETS = quick(
     )
     |(?P<a_translation>
         (?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
-        |[A-Za-z -]*+(?:\\++u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)[A-Za-z -]*$
+        |(?:[A-Za-z -]*+(?:\\++(?i:u(?!00[0-7])[\da-f]{4})|&\#\d{3,5};)){1,2}[A-Za-z -]*$
+        |(?:[A-Za-z -]{2,}+\\++x[c-fC-F][\da-fA-F]){1,2}[a-z -]*$  # Latin-1
         |crwdns\d  # Crowdin's
         |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$  # UTF-8
     )

@@ -97,12 +97,17 @@ def _builtin_forms(table: Table) -> Iterator[Table]:
     def expand(source: str) -> str:
         return _FRAGMENT.sub(lambda m: expand(table["fragments"][m[1]]), _LAYOUT.sub("", source))
 
+    def listed(words: list[str]) -> Iterator[str]:
+        for word in words:
+            name = _FRAGMENT.fullmatch(word)
+            yield from listed(table["keywords"][name[1]]) if name else [word]
+
     for rule in table["rules"] + table.get("decoders", []):
         if "matcher" in rule:
             forms = [(words.split(" "), source) for words, source in rule.get("forms", {}).items()]
             for words, source in forms or [(rule["keywords"], rule["pattern"])]:
                 patterns = {"pattern": expand(source), "in_code": expand(rule.get("in_code", ""))}
-                yield rule | patterns | {"words": _spellings(words)}
+                yield rule | patterns | {"words": _spellings([*listed(words)])}
             continue
         words = rule.get("prefixes") or rule["keywords"]
         yield rule | {

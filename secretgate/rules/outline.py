@@ -15,6 +15,10 @@ _UNSUPPORTED = re.compile(r"\(\?(?![:i])|\\[1-9KGZ]")
 _LAST_REPEAT = re.compile(r",\}(?=\)*$)")
 _FEW = re.compile(r"\{([01]),\d\}")
 _WORD = re.compile(r"(\\x..|\\.|\[(?:\\.|[^\]\\])*\])|([A-Za-z])[A-Za-z_]{2,}")
+_NEVER = r"\x00"  # the `in_code` of a rule that is not for code
+# Hyperscan looks for a few keywords before it runs their pattern. For many, it steps through
+# every byte.
+_GROUP = 12
 _LONGEST_REPEAT = 16  # counting further is slow to compile
 _WEAK_PREFIX = 4  # but many a name in code starts with so short a prefix, and goes on for 16
 
@@ -67,12 +71,11 @@ def outlines(rule: Rule, in_code: bool) -> list[str]:
         return list(map(any_case, rule.words))
     if rule.matcher not in FORMATS:
         source = loosened(((in_code and rule.in_code) or rule.pattern).pattern)
-        if rule.matcher != "named":
-            return [f"{_one_of(rule.words)}(?:{source})"]
-        # One expression could not hold the names of every language, and these are rare.
-        rare = [word for word in rule.words if not word.isascii() or " " in word]
-        common = [word for word in rule.words if word not in rare]
-        return [f"{_one_of(common)}(?:{_blurred(source)})", *map(literal, rare)]
+        if source == _NEVER:
+            return []
+        source = _blurred(source) if rule.matcher == "named" else source
+        groups = [rule.words[at : at + _GROUP] for at in range(0, len(rule.words), _GROUP)]
+        return [f"{_one_of(words)}(?:{source})" for words in groups]
     if rule.matcher in (PREFIX, KEYWORD):
         source = _LOOKAROUND.sub("", rule.pattern.pattern)
         if not _UNSUPPORTED.search(_GROUP_NAME.sub("(", source)):
