@@ -10,6 +10,7 @@ from secretgate.engine.evidence import (
     PASSWORD_NAME,
     Features,
 )
+from secretgate.engine.line_prefixes import LINE_PREFIX, LOGGED
 from secretgate.engine.search import Search
 from secretgate.rules.pattern import Match, quick
 
@@ -18,14 +19,10 @@ Value: TypeAlias = tuple[int, int, str]  # start, end, and the main feature of i
 _LOOK_BACK = 160
 _BLOCK = 200  # characters; a name's own block and the two beside it show the kind of text
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-# What tools put before a line: line numbers, grep's file name, diff and quote signs.
-LINE_PREFIX = (
-    r"""\ufeff?(?:[^\s"':=]+:(?:\d+:)?(?!\s*\w+ )|[^\s"':=]+-\d+-"""
-    r"| *L?\d+(?:[\t\u2192:-]| ?\|))?[-+<>]?"
-)
 _LINE_START = quick(
     LINE_PREFIX + r"\s*(?:[#;]+\s*)?(?:- |\$ |(?i:export|set|env|arg|setenv|declare -x) +|\$env:)?$"
 )
+_LOGGED_LINE_START = quick(rf"(?:{'|'.join(LOGGED)}) *+(?:\+ )?(?:export )?$")
 _CODE_NEARBY = quick(
     r"(?m)[;{(][ \t\r]*$|\b(?:def|class|function|return|import|const|let|var|func|self|this)[ .]"
     r"|\w\(\w*[),\"']"
@@ -157,7 +154,13 @@ class AssignmentReader:
         return tuple(features)
 
     def starts_line(self) -> bool:
-        return self._is_whole and _LINE_START.match(self.before) is not None
+        if not self._is_whole:
+            return False
+        if _LINE_START.match(self.before):
+            return True
+        # With any other sign, it is likelier to be the log's own message.
+        is_logged = self.assign == "=" and self.before.endswith(" ")
+        return is_logged and _LOGGED_LINE_START.match(self.before) is not None
 
     def among_settings(self) -> bool:
         """Whether the file's name, or else the lines around, show configuration."""

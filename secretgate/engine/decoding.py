@@ -1,31 +1,17 @@
-"""Decodes what could hide a secret, searches that, and maps each finding back to the original."""
+"""Decodes base64 and hex, searches the result, and maps each finding back to the original."""
 
 from __future__ import annotations
 
 from binascii import a2b_base64
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
 from secretgate.engine.encoded_runs import BASE64_IN_CODE, ENCODED_TEXT
-from secretgate.engine.finding import Finding, line_parts, merge_spans
-from secretgate.engine.search import WRAPPED_RUN, Candidates, Search, Span
+from secretgate.engine.finding import Finding
+from secretgate.engine.search import WRAPPED_RUN, Search, Span
 from secretgate.rules.pattern import Pattern, quick
-from secretgate.rules.rule import Rule
 
-_CONTEXT = 200  # characters around an escape that are decoded with it
-_NAME_REACH = 64  # an escape this far before a value may be what links it to its name
 _MASKED_WHOLE = 2048  # of a longer run, only the characters that spell the secret are masked
-_BEFORE_CHANGE, _AFTER_CHANGE = 2048, 32768
 _SHORTEST_WRAP = 40
-_TERMINAL = quick(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)")
-_ESCAPE = quick(
-    r"%[0-7][\dA-Fa-f]|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
-    r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos|nbsp);|[\u00a0\u202f\u3000]"
-)
-# What to remove from a line of `git diff --word-diff` to be left with one side.
-_OLD_SIDE = quick(r"\{\+(?:[^+{]|\+(?!\})|\{(?!\+))*+\+\}|\[-|-\]")
-_NEW_SIDE = quick(r"\[-(?:[^-\[]|-(?!\])|\[(?!-))*+-\]|\{\+|\+\}")
-_WORD_END = quick(r"""[^\s"']{0,8192}""")
 _BASE64_LINE = quick(r"[\w+/-]*={0,2}")
 _LEADING_ESCAPE = quick(r"\\(?:u[0-9A-Fa-f]{4}|.)")
 _HEX_LINE = quick(r"[0-9A-Fa-f]*")
@@ -41,89 +27,6 @@ def decode_base64(encoded: str) -> str:
         return a2b_base64(data[: len(data) - (len(data) % 4 == 1)] + b"==").decode("latin-1")
     except ValueError:
         return ""
-
-
-def in_coloured_text(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """Colour codes can split anything, and are no layer of encoding."""
-    if not search.stripped:
-        yield from _unescaped(search, _TERMINAL, 0, len(search.text))
-
-
-def in_word_diffs(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """Search each changed line as it was, and as it is. Of a long line, only near the changes."""
-    text = search.text
-    for start, _ in candidates if search.layers else ():
-        earliest = max(0, start - _BEFORE_CHANGE)
-        low = text.rfind("\n", earliest, start) + 1 or earliest
-        search.resume = high = text.find("\n", start, start + _AFTER_CHANGE)
-        if high < 0:
-            high = min(len(text), start + _AFTER_CHANGE)
-            search.resume = high if high == len(text) else high - _BEFORE_CHANGE
-        for side in _OLD_SIDE, _NEW_SIDE:
-            yield from _unescaped(search, side, low, high)
-
-
-def in_escaped_text(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    text = search.text
-    if search.layers:
-        windows = []
-        for start, _ in candidates:
-            low = max(0, start - _CONTEXT)
-            windows.append((max(low, text.rfind("\n", low, start) + 1), start + 2 * _CONTEXT))
-            search.resume = start + _CONTEXT
-        done = 0
-        for low, high in merge_spans(windows):
-            if high > done:
-                start = max(low, done)
-                done = _WORD_END.match(text, min(high, len(text))).end()  # type: ignore[union-attr]
-                yield from _unescaped(search, _ESCAPE, start, done)
-
-
-class _Characters(dict[str, str]):
-    """What each escape stands for, worked out once."""
-
-    def __missing__(self, escape: str) -> str:
-        digits = escape.lstrip("%\\&#").rstrip(";")
-        if escape.startswith(("%", "\\u", "\\x", "&#x")):
-            self[escape] = chr(int(digits[-2:], 16))
-        else:
-            self[escape] = chr(int(digits))
-        return self[escape]
-
-
-_CHARACTERS = _Characters(
-    {"&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">", "&apos;": "'", "\\/": "/", "\\\\": "\\"}
-    | dict.fromkeys(("&nbsp;", "\u00a0", "\u202f", "\u3000"), " ")  # as French and CJK set spaces
-)
-
-
-def _unescaped(search: Search, escapes: Pattern[str], low: int, high: int) -> Iterator[Finding]:
-    original, stripping = search.text[low:high], escapes is not _ESCAPE
-    decoded = escapes.sub("" if stripping else lambda escape: _CHARACTERS[escape[0]], original)
-    if decoded == original:
-        return
-    found = search.in_decoded(decoded, search.path, stripped=escapes is _TERMINAL)
-    if not found:
-        return
-    # After each escape: its end in the decoded text, and how much longer the original is by then.
-    ends, shifts = [0], [low]
-    for escape in escapes.finditer(original):
-        shifts.append(shifts[-1] + len(escape[0]) - (not stripping))
-        ends.append(low + escape.end() - shifts[-1])
-    for finding in found:
-        near = bisect_right(ends, finding.end, 1) - bisect_left(
-            ends, finding.start - _NAME_REACH, 1
-        )
-        if near:  # the search of the original, which has more context, has judged the others
-            yield from _if_safe(search.text, finding, shifted(finding, ends, shifts, stripping))
-
-
-def _if_safe(text: str, finding: Finding, parts: list[Span]) -> Iterator[Finding]:
-    """A mask may not swallow or free a real quote, as it could where the quotes were escaped."""
-    bare = [text[start:end].replace("\\\\", "").replace('\\"', "") for start, end in parts]
-    if not any('"' in part or part.endswith("\\") for part in bare):
-        # What a word diff's other side holds may be a line break, which no mask takes in.
-        yield finding.at([line for low, high in parts for line in line_parts(text[low:high], low)])
 
 
 def in_encoded_runs(search: Search, runs: list[Span]) -> Iterator[Finding]:
@@ -193,17 +96,3 @@ def _across(lines: list[Span], spans: list[Span]) -> Iterator[list[Span]]:
             parts.append((first + max(0, start - position), min(last, first + end - position)))
             position += last - first
         yield parts
-
-
-def shifted(finding: Finding, ends: list[int], shifts: list[int], gap: int) -> list[Span]:
-    """A finding's parts in the original. With `gap`, what was removed at a part's end stays out."""
-    return [
-        (
-            start + shifts[bisect_right(ends, start) - 1],
-            end + shifts[bisect_right(ends, end - gap) - 1],
-        )
-        for start, end in finding.parts
-    ]
-
-
-MATCHERS = {"colours": in_coloured_text, "escapes": in_escaped_text, "word-diff": in_word_diffs}

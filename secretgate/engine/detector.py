@@ -6,9 +6,11 @@ from collections.abc import Callable, Collection, Iterable
 
 from secretgate.engine import (
     decoding,
+    escapes,
     formats,
     keyword_formats,
     kubernetes,
+    margins,
     named_values,
     nearby,
     nested_tables,
@@ -234,8 +236,10 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
     match rule.matcher:
         case "named":
             return named_values.named_values
+        case "margins":
+            return margins.inside_margins
         case decoder if decoder in DECODERS:
-            return decoding.MATCHERS[rule.matcher]
+            return escapes.MATCHERS[rule.matcher]
         case "private-key" | "key-body" | "web-key":
             return private_keys.MATCHERS[rule.matcher]
         case "nearby" | "group" | "value-first" | "byte-list":

@@ -13,15 +13,16 @@ from secretgate.engine.evidence import (
     weigh_decoded,
 )
 from secretgate.engine.finding import Finding
+from secretgate.engine.line_prefixes import LINE_NUMBER
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import lazy, quick
 from secretgate.rules.rule import Rule
 from secretgate.rules.words import WORDS, words_of
 
-_NUMBERED = r"(?: *L?\d+(?:[\t\u2192:-]| ?\|))?[+]?"
+_NUMBERED = rf"\ufeff?(?:{LINE_NUMBER})?[+]?"
 _YAML_LINE = quick(
     rf"(?m)^{_NUMBERED}(?:(?P<divider>---)|(?P<indent>-? *)(?P<item>- )?"
-    r"""(?P<key>[\w.-]+):[ \t]*["']?(?P<value>[^\r\n]*?)["']?(?:[ ]{1,40}#[^\r\n]*)?\r?$)"""
+    r"""(?P<key>[\w.-]+):[ \t]*["']?(?P<value>[^\r\n]*?)["']?(?: {1,40}#[^\r\n]*| {0,40})\r?$)"""
 )
 _JSON_PART = lazy(
     r"""(?P<kind>\\*"kind\\*": ?\\*"(?P<type>\w+))"""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine.assignment import LINE_PREFIX
 from secretgate.engine.decoding import decode_base64
 from secretgate.engine.evidence import (
     ARGUMENT,
@@ -19,6 +18,7 @@ from secretgate.engine.evidence import (
     weigh_decoded,
 )
 from secretgate.engine.finding import Finding
+from secretgate.engine.line_prefixes import LINE_PREFIX
 from secretgate.engine.name_features import VAGUE_NAME
 from secretgate.engine.search import Candidates, Search
 from secretgate.engine.value_ends import CLOSING_TAG, argument_span
@@ -40,7 +40,7 @@ _CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
 _REST_OF_CREDENTIAL = quick(r"(?:[!#$%&*?@^]++[\w+/.:~|=-]++)++(?<![.:])")
 _PGPASS = quick(
     rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
-    rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?:\r?$|<)"
+    rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?: *+\r?$|<)"
 )
 _ARGUMENTS = quick(r"""(?:[^\n;(){}\[\]"']++|"[^\n"]*+"|'[^\n']*+'|\([^\n()]*+\)|["'])*+""")
 _LATER_STRING = quick(

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from secretgate.engine.decoding import shifted
 from secretgate.engine.finding import VENDOR, Finding
 from secretgate.engine.masks import MASK_START
 from secretgate.engine.overlaps import settle
 from secretgate.engine.prefilter import Prefilter
+from secretgate.engine.rewriting import shifted
 from secretgate.engine.search import Search
 from secretgate.engine.variables import is_distinctive
 from secretgate.rules.pattern import quick

@@ -12,6 +12,7 @@ from secretgate.engine.evidence import (
     finding_at,
 )
 from secretgate.engine.finding import Finding
+from secretgate.engine.line_prefixes import GREP, LOGGED
 from secretgate.engine.name_features import name_features
 from secretgate.engine.search import PATTERN_REACH, Candidates, Search, Span
 from secretgate.rules.pattern import quick
@@ -22,7 +23,10 @@ _BOX_BARS = "\u2502\u2503\u2551\u2506\u250c\u252c\u2510"  # ClickHouse puts head
 _BARS = "|" + _BOX_BARS
 _SEPARATORS = _BARS + "\t;,\uff0c"  # the first of equally common ones wins
 _RARE_SEPARATORS = "\x1f~^:"  # of a line that has nothing else between its words
-_LINE_NUMBER = quick(r" *\d+(?:\t|\u2192)|L\d+: |[^\s:,;]+\.[ct]sv[:-](?:\d+[:-])?")
+# Only those that cannot be a row's first cell.
+_LINE_PREFIX = quick(
+    rf" *\d+(?:\t|\u2192)|L\d+: |{GREP}|[^\s:,;]+\.[ct]sv[:-]|\+(?![-+=])|{'|'.join(LOGGED)}"
+)
 _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
 _PADDED_HEADING = quick(r"\S+(?: \S+)*")
 _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
@@ -93,9 +97,9 @@ class _Table:
 
     def __init__(self, text: str, start: int, end: int, separator: str) -> None:
         self.text, self.separator, self.end = text, separator, end
-        number = _LINE_NUMBER.match(text, start, end)
-        self.is_numbered = bool(number)  # a tool has put something before each line
-        self.start = number.end() if number else start + text.startswith("\ufeff", start)
+        prefix = _LINE_PREFIX.match(text, start, end)
+        self.has_prefix = bool(prefix)  # a tool has put something before each line
+        self.start = prefix.end() if prefix else start + text.startswith("\ufeff", start)
         below = self._line_at(end + 1)
         self.is_underlined = bool(below.strip("| \t\r") and _RULER.fullmatch(below))
         if separator:
@@ -118,8 +122,8 @@ class _Table:
     @classmethod
     def under(cls, text: str, start: int, end: int) -> _Table | None:
         """The table whose headings are the line at `start:end`, if they name a secret."""
-        number = _LINE_NUMBER.match(text, start, end)
-        line = text[number.end() if number else start : end]
+        prefix = _LINE_PREFIX.match(text, start, end)
+        line = text[prefix.end() if prefix else start : end]
         if "=" in line or "{" in line:
             return None  # code, whose line may be very long
         separator = max(_SEPARATORS, key=line.count)
@@ -167,8 +171,8 @@ class _Table:
         text, position, strays = self.text, self.end + 1, 0
         while position < len(text) and strays <= _STRAY_LINES:
             end = _line_end(text, position)
-            if self.is_numbered and (number := _LINE_NUMBER.match(text, position, end)):
-                position = number.end()
+            if self.has_prefix and (prefix := _LINE_PREFIX.match(text, position, end)):
+                position = prefix.end()
             if not _RULER.fullmatch(text, position, end):
                 cells = (self._split if self.separator else self._align)(position, end)
                 end = max(end, cells[-1][1] if cells else 0)

@@ -12,7 +12,7 @@ RANK = {LOW: 0, MEDIUM: 1, HIGH: 2}
 PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD = "prefix", "keyword", "user-prefix", "user-keyword"
 FORMATS = PREFIX, KEYWORD, USER_PREFIX, USER_KEYWORD
 # These matchers report what other rules find in decoded text.
-DECODERS = "colours", "escapes", "word-diff"
+DECODERS = "colours", "escapes", "margins", "string", "word-diff"
 # The ids of the rules that no pattern file holds.
 DENY_WORD = "deny-word"
 KNOWN_VALUE = "known-value"

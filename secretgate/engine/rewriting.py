@@ -1,0 +1,72 @@
+"""Searches part of a text as it reads without its escapes or marks, and maps findings back."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+
+from secretgate.engine.finding import Finding, line_parts
+from secretgate.engine.search import Search, Span
+from secretgate.rules.pattern import quick
+
+_NAME_REACH = 64  # an escape this far before a value may be what links it to its name
+
+
+class Rewriting:
+    """Each match of `source` stands for one of the `characters`, or with none for nothing.
+
+    What `spans_lines` bears on a value from afar, as on a table's headings. What is no `layer` of
+    encoding does not count towards their limit.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        characters: Mapping[str, str] | None = None,
+        *,
+        spans_lines: bool = False,
+        layer: bool = True,
+    ) -> None:
+        self.pattern = quick(source)
+        self._characters = characters
+        self._spans_lines = spans_lines
+        self._layer = layer
+
+    def findings(self, search: Search, low: int, high: int) -> Iterator[Finding]:
+        original, characters = search.text[low:high], self._characters
+        removes = characters is None
+        plain = self.pattern.sub("" if characters is None else lambda m: characters[m[0]], original)
+        if plain == original:
+            return
+        found = search.in_decoded(plain, search.path, stripped=not self._layer)
+        if not found:
+            return
+        # After each match: its end in the plain text, and how much longer the original is by then.
+        ends, shifts = [0], [low]
+        for match in self.pattern.finditer(original):
+            shifts.append(shifts[-1] + len(match[0]) - (not removes))
+            ends.append(low + match.end() - shifts[-1])
+        for finding in found:
+            first = bisect_left(ends, finding.start - _NAME_REACH, 1)
+            # The search of the original, which has more context, has judged the others.
+            if self._spans_lines or first < bisect_right(ends, finding.end, 1):
+                yield from _if_safe(search.text, finding, shifted(finding, ends, shifts, removes))
+
+
+def shifted(finding: Finding, ends: list[int], shifts: list[int], gap: int) -> list[Span]:
+    """A finding's parts in the original. With `gap`, what was removed at a part's end stays out."""
+    return [
+        (
+            start + shifts[bisect_right(ends, start) - 1],
+            end + shifts[bisect_right(ends, end - gap) - 1],
+        )
+        for start, end in finding.parts
+    ]
+
+
+def _if_safe(text: str, finding: Finding, parts: list[Span]) -> Iterator[Finding]:
+    """A mask may not swallow or free a real quote, as it could where the quotes were escaped."""
+    bare = [text[start:end].replace("\\\\", "").replace('\\"', "") for start, end in parts]
+    if not any('"' in part or part.endswith("\\") for part in bare):
+        # What a word diff's other side holds may be a line break, which no mask takes in.
+        yield finding.at([line for low, high in parts for line in line_parts(text[low:high], low)])
