@@ -34,6 +34,8 @@ _MACHINE_TEXT = quick(
 _WORDS_AND_NUMBER = quick(
     r"(?=.{8})(?:[A-Za-z][a-z]++[!#$&*+@]?){1,3}+(?!(?:16|32|64|128|256|384|512)(?!\d))\d{2,4}+"
     r"[!#$&*+@]?(?:[A-Za-z][a-z]*+){0,2}+[!#$%&*+?@]{0,2}$"
+    r"|(?=.{8})(?:[A-Z][a-z]{2,}+){1,3}+\d(?:[A-Z][a-z]{2,}+){0,2}+[!#$%&*+?@]{1,2}$"
+    r"|(?=.*\d)(?:[A-Z][a-z]{2,}+\d?-){2,}+[A-Z][a-z]{2,}+\d?$"  # as Bitwarden draws them
 )
 _STATUS = quick(r"(?i)[a-z]{4,}[^e]ed$")
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
@@ -76,6 +78,7 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "like_password": not (one_case or is_stock) and _WORDS_AND_NUMBER.match(value),
         "counting_suffix": _COUNTING_SUFFIX.match(value),
         "long_phrase": is_long and is_phrase,
+        "drawn_words": is_separated and _is_diceware([x for x in pieces if not x.isdigit()]),
         "separated_words": is_separated
         and not (has_digit or has_symbol)
         and (has_credential or not is_long),

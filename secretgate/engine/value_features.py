@@ -26,6 +26,8 @@ _ID_SHAPE = quick(
     rf"|{_ASSIGNMENT.pattern}"
     r"|.{0,46}[^\w+/.:~|%=\\-].{0,20}$)"
 )
+# Three groups of six, with one capital and one digit, as Apple's password manager draws them.
+_SYLLABLES = quick(r"(?=[^A-Z]*+[A-Z][^A-Z]*+$)(?=\D*+\d\D*+$)(?:[^\W_]{6}-){2}[^\W_]{6}$")
 _TOKEN_TEXT = quick(r"[\w.-]+$")
 _SNAKE_CASE = quick(r"[a-z]{2,9}+\d?(?:_[a-z]{2,9}+\d?){2,}+$")
 _CAMEL_CASE = quick(r"(?P<words>(?:[A-Z]{0,8}+[a-z]{2,}+){3,}+)\w{0,8}$")
@@ -46,6 +48,8 @@ def value_features(value: str) -> tuple[str, ...]:
     if veto := veto_of(value):
         return (veto,)
     shape = match.lastgroup if (match := _ID_SHAPE.match(value)) else None
+    if shape == "short_pieces" and _SYLLABLES.match(value):
+        return ("very_random",)
     # Dates and serial numbers would pass for random, so only a number's start counts.
     bits = surprise(value if shape and shape != "short_pieces" else _LONG_NUMBER.sub("", value))
     if (bits < len(value) and is_filler(value)) or _is_counting(value, shape):

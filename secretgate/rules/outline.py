@@ -60,7 +60,8 @@ def loosened(pattern: str, longest_repeat: int = _LONGEST_REPEAT) -> str:
 def _blurred(pattern: str) -> str:
     """`pattern` with no counting, and each word cut to its first letter.
 
-    That leaves a third of the states, which pays where the keywords are as common as `key`.
+    That leaves a third of the states, which pays where the keywords are as common as `key`, and
+    keeps the longest patterns within what hyperscan takes.
     """
     uncounted = _FEW.sub(r"{\1,}", pattern)
     return _WORD.sub(lambda piece: piece[1] or f"{piece[2]}[A-Za-z_]+", uncounted)
@@ -73,7 +74,7 @@ def outlines(rule: Rule, in_code: bool) -> list[str]:
         source = loosened(((in_code and rule.in_code) or rule.pattern).pattern)
         if source == _NEVER:
             return []
-        source = _blurred(source) if rule.matcher == "named" else source
+        source = _blurred(source) if rule.matcher in ("named", "nearby") else source
         groups = [rule.words[at : at + _GROUP] for at in range(0, len(rule.words), _GROUP)]
         return [f"{_one_of(words)}(?:{source})" for words in groups]
     if rule.matcher in (PREFIX, KEYWORD):
