@@ -50,7 +50,8 @@ AWKWARD: dict[str, Callable[[int], str]] = {
     "log": _lines("12:00:{digits:2} INFO request_id={uuid} GET /api/auth/token 200 {digits:2}ms\n"),
     "notebook": _notebook,
     "Chinese text": _chinese,
-    "10,000 secrets": lambda size: _lines("user {lower:50} got ghp_{alnum:36} today\n")(size),
+    "10,000 tokens": _lines("user {lower:50} got ghp_{alnum:36} today\n"),
+    "10,000 named passwords": _lines("# {lower:60}\nDB_PASSWORD={alnum:24}\n"),
 }
 HOSTILE = {
     "keywords": _repeated("password=token:secret_key--ghp_AKIA sk-"),
@@ -70,6 +71,8 @@ HOSTILE = {
     "foreign names": _repeated("密码\uff1a пароль = contraseña: "),
     "nested rows": _repeated('["a", "password"], <tr><th>token</th>'),
     "random values near names": _repeated('secrets: {a: Xq7k} token(b, "Xq7kZ9") '),
+    "margins": _repeated("1\tpassword:\n2\t aBcD x\n"),
+    "texts in strings": _repeated('"token: aBcD x\\n",\n'),
     "key headers": _repeated("-----BEGIN PRIVATE KEY-----\n"),
     "base64": _repeated("cGFzc3dvcmQ9dG9rZW46"),
 }

@@ -15,6 +15,8 @@ class _Characters(dict[str, str]):
     """What each escape stands for, worked out once."""
 
     def __missing__(self, escape: str) -> str:
+        if "\n" in escape:
+            return "\n"  # a notebook's joint
         digits = escape.lstrip("%\\&#").rstrip(";")
         if escape.startswith(("%", "\\u", "\\x", "&#x")):
             self[escape] = chr(int(digits.lstrip("ux"), 16))
@@ -38,14 +40,17 @@ _ESCAPE = Rewriting(
     r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos|nbsp);|[\u00a0\u202f\u3000]",
     _CHARACTERS,
 )
-_IN_STRING = Rewriting(r"""\\(?:[\\/nrt"']|u[\dA-Fa-f]{4})""", _CHARACTERS, spans_lines=True)
+_JOINT = r'\\n",\r?\n *+"'  # a notebook keeps a text as a list of its lines
+_IN_STRING = Rewriting(
+    rf"""{_JOINT}|\\(?:[\\/nrt"']|u[\dA-Fa-f]{{4}})""", _CHARACTERS, spans_lines=True
+)
 # What to remove from a line of `git diff --word-diff` to be left with one side.
 _OLD_SIDE = Rewriting(r"\{\+(?:[^+{]|\+(?!\})|\{(?!\+))*+\+\}|\[-|-\]")
 _NEW_SIDE = Rewriting(r"\[-(?:[^-\[]|-(?!\])|\[(?!-))*+-\]|\{\+|\+\}")
 _WORD_END = quick(r"""[^\s"']{0,8192}""")
 # A string's content, or else the text up to the next. A text that was cut may start inside one.
 _STRING_OR_GAP = quick(
-    r"""["]((?:[^"\\\r\n]++|\\.)*+)"?|(?<![^\Wb])'((?:[^'\\\r\n]++|\\.)*+)'?"""
+    rf"""["]((?:[^"\\\r\n]++|{_JOINT}|\\.)*+)"?|(?<![^\Wb])'((?:[^'\\\r\n]++|\\.)*+)'?"""
     r"""|(?:[^"'\\\r\n]++|\\.|(?<=[^\Wb])')++|[\s\S]"""
 )
 _CONTEXT = 200  # characters around an escape that are decoded with it
@@ -95,6 +100,8 @@ def in_strings(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         if not search.tokens.keys().isdisjoint(range(keyword, hit.end())):
             continue  # what looked like a secret is a vendor's token, which is found already
         line = max(done, text.rfind("\n", done, keyword) + 1)
+        while text.endswith(('\\n",\n', '\\n",\r\n'), done, line):
+            line = max(done, text.rfind("\n", done, line - 1) + 1)
         part = next(part for part in _STRING_OR_GAP.finditer(text, line) if part.end() > keyword)
         search.resume = done = part.end()
         yield from _IN_STRING.findings(search, *part.span(part.lastindex or 0))

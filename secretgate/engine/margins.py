@@ -39,21 +39,21 @@ _LINE_ENDS = _Margin(r"(?:(?:\^M)?\$|(?<![ \t])[ \t]++)(?=\r?$)", r".*[ \t$]\r?"
 
 def inside_margins(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     """The lines around each keyword. If they hold a secret, then all that have the same margin."""
-    text = search.text
+    text, done = search.text, 0
     for keyword, _ in candidates if search.layers else ():
         earliest = max(0, keyword - _REACH)
         line = text.rfind("\n", earliest, keyword) + 1 or earliest
         search.resume = line_end = text.find("\n", keyword)
         if not (margin := _margin_of(text, line, line_end)):
             continue
-        above = margin.lines.finditer(text, earliest, line_end + 1)
+        above = margin.lines.finditer(text, min(line, max(earliest, done)), line_end + 1)
         low = max([lines.start() for lines in above], default=line)
         high = _end_of(margin, text, line, text.find("\n", keyword + _REACH) + 1 or len(text))
         if any(margin.findings(search, low, high)):
             search.resume = high = _end_of(margin, text, line, len(text))
             yield from margin.findings(search, low, high)
         else:
-            search.resume = max(line_end, high - _REACH // 4)
+            search.resume = done = max(line_end, high - _REACH // 4)
 
 
 def _margin_of(text: str, start: int, end: int) -> _Margin | None:

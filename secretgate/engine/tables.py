@@ -156,11 +156,11 @@ class _Table:
             return False  # a call's arguments, or a grammar's choices
         if text.startswith("a|", self.start):
             return False  # one cell in AsciiDoc
-        if (
-            text.startswith(("-", "*", "# ", "#\t"), self.start)
-            or text.find("\t\t", self.start, self.end) >= 0
-        ):
-            return False  # a list, a comment, or text that is lined up with tabs
+        if text.startswith(("-", "*", "# ", "#\t"), self.start):
+            return False  # a list or a comment
+        line, below = text[self.start : self.end], self._line_at(self.end + 1)
+        if "\t\t" in line.strip() and line.count("\t") != below.count("\t"):
+            return False  # text that is lined up with tabs
         # A title has fewer cells than the headings below it.
         above = text[max(0, start - _LONGEST_TITLE) : max(0, start - 1)].rpartition("\n")[2]
         cells = above.split(self.separator) if self.separator else _PADDED_HEADING.findall(above)

@@ -42,6 +42,11 @@ def test_wide_characters_do_not_shift_a_column(redact, heading):
     )
 
 
+def test_a_sheet_that_starts_in_a_later_column(redact):
+    value = fake("Qx7{alnum:17}")
+    assert value not in redact(f"\t\t\tUser\tSecret Key\n\t\t0\tmira\t{value}\n")
+
+
 @pytest.mark.parametrize("row", ["| DB_PASSWORD | yes | {} | {} |", "api_key   {}   {}"])
 def test_a_row_that_a_name_heads(redact, row):
     values = [fake("Qx7{alnum:17}", seed) for seed in (1, 2)]

@@ -10,6 +10,7 @@ TEXTS = {
     "table": "password,user\n%s,mira\n",
     "late column": "user,first name,last name,street,town,country,telephone,password\n"
     + "mira,Mira,Okafor,12 Harbour Road,Wellington,New Zealand,04 555 0100,%s\n",
+    "html": "<tr>\n<th>password</th><th>user</th>\n</tr>\n<tr><td>%s</td>\n<td>mira</td></tr>\n",
     "prompt": "Please use the following password to proceed:\n\n%s\n",
     "block": "api_token: >-\n  %s\n",
     "elements": "<key>APIKey</key>\n<string>%s</string>\n",
@@ -32,7 +33,11 @@ LINES = {
     "cat -A": "{line}$",
     "padded": "{line}    ",
 }
-STRINGS = {"json": lambda text: json.dumps({"log": text}), "repr": lambda text: f"stdout={text!r}"}
+STRINGS = {
+    "json": lambda text: json.dumps({"log": text}),
+    "notebook": lambda text: json.dumps({"text": text.splitlines(keepends=True)}, indent=1),
+    "repr": lambda text: f"stdout={text!r}",
+}
 VALUE = fake("Qx7{alnum:21}")
 
 

@@ -185,6 +185,29 @@ def test_documents_are_read_as_their_reader_sees_them(box):
     ]
 
 
+def test_a_documents_table_keeps_its_columns(box):
+    def row(space, *cells):
+        cells = [f"<{space}:tc>{cell}</{space}:tc>" for cell in cells]
+        return f"<{space}:tr>{''.join(cells)}</{space}:tr>"
+
+    def text(space, *lines):
+        return "".join(f"<{space}:p>{line}</{space}:p>" for line in lines)
+
+    word = row("w", *[text("w", name) for name in ("Notes", "Team", "Password")])
+    word += row("w", text("w", "old", "unused"), "<w:p/>", text("w", PASSWORD))
+    box.write("a.docx", zipped({"word/document.xml": word}))
+    slide = "<a:tableStyleId>{5C22544A}</a:tableStyleId>"
+    for cells in ("Login", "Password"), ("mira", PASSWORD):
+        slide += row("a", *[f"{text('a', cell)}</a:txBody><a:tcPr marL='9'/>" for cell in cells])
+    box.write("b.pptx", zipped({"ppt/slides/slide1.xml": slide}))
+    cell, empty = "<table:table-cell>%s</table:table-cell>", '<table:table-cell table:%s="2"/>'
+    names = "".join(cell % text("text", name) for name in ("User", "Team", "Room", "Password"))
+    values = cell % text("text", "mira") + empty % "number-columns-repeated"
+    sheet = f"{names}</table:table-row>{values}{cell % text('text', PASSWORD)}</table:table-row>"
+    box.write("c.ods", zipped({"mimetype": "x", "content.xml": sheet}))
+    assert [path.partition("!")[0] for path, _ in found(box)] == ["a.docx", "b.pptx", "c.ods"]
+
+
 def test_sqlite_tables_are_members_and_rows_are_lines(box):
     data = database(f"""
         CREATE TABLE users (id INTEGER PRIMARY KEY, name, password, photo);

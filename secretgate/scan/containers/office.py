@@ -21,10 +21,14 @@ _PROSE = re.compile(
     r"word/(?:document|comments|footnotes|endnotes|header|footer)\d*\.xml"
     r"|ppt/(?:slides|notesSlides)/[^/]+\.xml|xl/comments\d*\.xml"
 )
-_CELL_END = re.compile(
-    rb"</(?:[wa]|text):p>(?:</a:txBody><a:tcPr/>)?</(?:[wa]:tc|table:table-cell)>"
-    rb"|<(?:w|text):tab/>"
+_TABLE_CELL = re.compile(
+    rb"<(?P<tag>[wa]:tc|table:(?:covered-)?table-cell)(?P<attributes>(?: [^<>]*?)?)"
+    rb"(?:/>|>(?P<content>(?:[^<]++|<(?!/?(?P=tag)[ >]))*+)</(?P=tag)>)"
 )
+_REPEATED = re.compile(rb'columns-repeated="(\d\d?)"')  # more only fill the rest of a row
+# The end of a cell counts too, where that holds a table or was cut in two.
+_TAB = re.compile(rb"<(?:w|text):tab/>|(?:</\w++:p>)?</(?:[wa]:tc|table:table-cell)>")
+_STYLE_ID = re.compile(rb"<a:tableStyleId>[^<]*")  # the one text that no reader sees
 _LINE_END = re.compile(
     rb"</(?:[wa]:p|[wa]:tr|text:[ph]|table:table-row|comment)>|<(?:[wa]:br|text:line-break)\b[^<>]*>"
 )
@@ -58,8 +62,17 @@ def _prose(pieces: Iterator[bytes]) -> Iterator[bytes]:
     hidden: list[bytes] = []
     for xml in _cut_after(pieces, b">"):
         hidden += _HIDDEN_TEXT.findall(xml)
-        yield _plain(_LINE_END.sub(b"\n", _CELL_END.sub(b"\t", xml.replace(b"<text:s/>", b" "))))
+        xml = _TABLE_CELL.sub(_as_in_tsv, _STYLE_ID.sub(b"", xml.replace(b"<text:s/>", b" ")))
+        yield _plain(_LINE_END.sub(b"\n", _TAB.sub(b"\t", xml)))
     yield _plain(b"\n".join([b"", *hidden]))
+
+
+def _as_in_tsv(cell: re.Match[bytes]) -> bytes:
+    """A cell's text, and a tab for each column that it takes."""
+    text = _TAG.sub(b"", _LINE_END.sub(b"\n", _TAB.sub(b" ", cell["content"] or b""))).strip()
+    text = b'"\n%s\n"' % text if b"\n" in text else text
+    repeated = _REPEATED.search(cell["attributes"])
+    return text + b"\t" * (int(repeated[1]) if repeated else 1)
 
 
 def _plain(xml: bytes) -> bytes:
