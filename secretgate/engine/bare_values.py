@@ -15,6 +15,7 @@ from secretgate.engine.name_features import name_features
 from secretgate.engine.value_features import SAMPLE, sample
 from secretgate.rules.entropy import surprise
 from secretgate.rules.pattern import Pattern, quick
+from secretgate.rules.words import WORDS
 
 _LINE_END = quick(rf"[ \t]*(?:[\x00\r\n]|\Z|[ \t][#;\\]|{value_ends.CLOSING_TAG})")
 _REST_OF_LINE = quick(rf"""(?: *+(?!{value_ends.CLOSING_TAG})[^\x00-\x20#"\\])++""")
@@ -80,7 +81,7 @@ def _setting(assignment: AssignmentReader, start: int) -> Value | None:
     if assignment.space:
         end -= value.endswith(";")  # it ends a directive
         if not assignment.is_spaced_value() and not assignment.among_settings():
-            return None
+            return (start, end, "below") if assignment.name in WORDS.password else None
         is_named = assignment.is_variable or assignment.is_flag or assignment.name in DIRECTIVES
         if is_named or assignment.in_netrc():
             return start, end, LITERAL

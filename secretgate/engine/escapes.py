@@ -28,7 +28,7 @@ class _Characters(dict[str, str]):
 _CHARACTERS = _Characters(
     {"&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">", "&apos;": "'", "\\/": "/", "\\\\": "\\"}
     | {"\\n": "\n", "\\r": "\r", "\\t": "\t", '\\"': '"', "\\'": "'"}
-    | dict.fromkeys(("&nbsp;", "\u00a0", "\u202f", "\u3000"), " ")  # as French and CJK set spaces
+    | dict.fromkeys(("+", "&nbsp;", "\u00a0", "\u202f", "\u3000"), " ")  # in forms, French and CJK
 )
 
 
@@ -36,7 +36,7 @@ _TERMINAL = Rewriting(
     r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)", layer=False
 )
 _ESCAPE = Rewriting(
-    r"%[0-7][\dA-Fa-f]|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
+    r"%[0-7][\dA-Fa-f]|(?<=%3A|%2C)\+|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
     r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos|nbsp);|[\u00a0\u202f\u3000]",
     _CHARACTERS,
 )

@@ -24,6 +24,7 @@ _OWN_NAME = quick(
     r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=]|(?P<call>\())[ ]?|--[\w-]++[ ])["']\Z"""
 )
 _ASSIGNS = quick(r"""(?:[^=!<>]=[ ]?|VALUE[ ])N?["']\Z""")  # after a type, say
+_TO_ENTRY = quick(r"""["'](?:: ?\[|\],|;s:\d++:)["']""")  # in a query, a stream, or PHP's own
 _LONGEST_SIGN = 8
 _NEXT_ALONE = quick(r"""\r?\n {0,8}[-+]?([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _LONG_TOKEN = 200  # of such a one, the pattern reads only the start
@@ -55,7 +56,7 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         last_words = words_of(text[hit.end("tail") : start])[-3:]
         if not WORDS.identifiers.isdisjoint(last_words) or is_resource_name(text, start, end):
             continue
-        is_loose = group == "later" and not _ASSIGNS.search(text, start - _LONGEST_SIGN, start)
+        is_loose = group == "later" and not _is_linked(text, hit.end("tail"), start)
         place = "nearby" if is_loose else LOOSE if group == "in_fours" else "below"
         while found := finding_at(search, rule, start, end, *name, place):
             search.resume = end
@@ -114,6 +115,12 @@ def _name_at(text: str, keyword: int, end: int) -> Features:
     low = max(0, keyword - _LONGEST_NAME)
     start = _NAME_START.search(text, low, keyword)
     return name_features(text[start.start() if start else keyword : end].lstrip("-"))
+
+
+def _is_linked(text: str, name_end: int, start: int) -> bool:
+    """Whether the string at `start` is assigned to the name, or is its entry in some record."""
+    is_assigned = _ASSIGNS.search(text, start - _LONGEST_SIGN, start)
+    return bool(is_assigned or _TO_ENTRY.fullmatch(text, name_end, start))
 
 
 def _has_own_name(text: str, low: int, start: int) -> bool:

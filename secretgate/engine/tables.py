@@ -37,9 +37,11 @@ _SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b(?![\w-]*:\w{8}\])") 
 _NAMED_ROW = quick(r"[|\u2502]? *+`?(?P<name>[\w.-]++(?: [\w.-]++){0,2}+)`?")
 _CELL_EDGE = r"(?: *+[|\u2502\t]|  |\r?\Z)"
 _NEXT_CELL = quick(
-    rf"""(?!\r?\Z){_CELL_EDGE} *+(?:`?(?P<word>[^\s"'`|\\]++)`?(?={_CELL_EDGE})"""
+    rf"""(?!\r?\Z){_CELL_EDGE} *+(?:["'`]?(?P<word>[^\s"'`|\\]++)["'`]?(?={_CELL_EDGE})"""
     rf"|(?:(?!{_CELL_EDGE}).)*+)"
 )
+_SERIES_NAME = quick(r"Name: ([^\n,]++),")
+_SERIES_ROW = quick(r"""\S*+ {3,}+([^\s"\\]++) *+\r?""")
 _UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
 _TYPES = frozenset(["string", "String", "str", "int", "bool", "boolean"])
 _STRAY_LINES = 2  # a table goes on past so many lines in a row that do not fit
@@ -48,10 +50,13 @@ _LONGEST_TITLE = 4096
 
 def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     text, done = search.text, 0
-    for keyword, _ in candidates:
+    for keyword, hit in candidates:
         if keyword < done:
             continue
-        start, done = max(done, text.rfind("\n", done, keyword) + 1), _line_end(text, keyword)
+        start = max(done, text.rfind("\n", done, keyword) + 1)
+        if hit.lastgroup == "series":
+            yield from _in_series(search, rule, done, start)
+        done = _line_end(text, keyword)
         if (row := _NAMED_ROW.match(text, start, done)) and keyword < row.end():
             yield from _in_row(search, rule, row["name"], row.end(), done)
         if table := _Table.under(text, start, done):
@@ -70,6 +75,19 @@ def _in_row(search: Search, rule: Rule, name: str, position: int, end: int) -> I
         position = cell.end()
         if cell["word"]:
             yield from finding_at(search, rule, *cell.span("word"), *features)
+
+
+def _in_series(search: Search, rule: Rule, low: int, footer: int) -> Iterator[Finding]:
+    """One column as pandas prints it, with its name below."""
+    text, end = search.text, footer - 1
+    name = _SERIES_NAME.match(text, footer)
+    [features] = features_by_column([name[1] if name else ""])
+    while features and end > low:
+        start = max(low, text.rfind("\n", low, end) + 1)
+        if not (row := _SERIES_ROW.fullmatch(text, start, end)):
+            break
+        yield from finding_at(search, rule, *row.span(1), *features)
+        end = start - 1
 
 
 def features_by_column(headings: list[str], place: str = "cell") -> list[Features]:
@@ -107,12 +125,9 @@ class _Table:
             if text.startswith("||", self.start):  # Jira and Confluence double a heading's bars
                 self.headings = self.headings[::2]
         else:
-            rules = len(below.split())
-            is_one_word_each = rules == len(text[self.start : end].split())
-            heading = _WORD if self.is_underlined and is_one_word_each else _PADDED_HEADING
-            self.headings = [match.span() for match in heading.finditer(text, self.start, end)]
+            self.headings = self._padded_headings(below)
             # A document's title has one line under all its words.
-            self.is_underlined &= is_one_word_each or rules == len(self.headings) > 1
+            self.is_underlined &= len(below.split()) == len(self.headings)
         self.names = [text[slice(*_content(text, *cell))] for cell in self.headings]
         # A line such as `user:password` may only show a syntax, and `user password` be prose.
         place = "in_a_pair" if separator in (":", " ") else "cell"
@@ -134,6 +149,19 @@ class _Table:
         table = cls(text, start, end, separator)
         is_table = table.columns and all(map(_HEADING.fullmatch, table.names))
         return table if is_table and (table.is_underlined or table._is_first_line(start)) else None
+
+    def _padded_headings(self, below: str) -> list[Span]:
+        """One space parts two headings only if the line `below` shows a column for each word."""
+        text, start, end = self.text, self.start, self.end
+        words = [word.span() for word in _WORD.finditer(text, start, end)]
+        if self.is_underlined:
+            has_column_each = len(below.split()) == len(words)
+        else:
+            edges = {start + edge for word in _WORD.finditer(below) for edge in word.span()}
+            has_column_each = len(words) > 2 and not any(map(edges.isdisjoint, words))
+        if has_column_each:
+            return words
+        return [heading.span() for heading in _PADDED_HEADING.finditer(text, start, end)]
 
     def _is_first_line(self, start: int) -> bool:
         """Whether the headings are neither code or prose, nor a row of some other table."""
