@@ -51,8 +51,8 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         end -= group == "labelled" and text[end - 1] == "."
         if not name or (group == "later" and _has_own_name(text, hit.end("tail"), start)):
             continue
-        if text.endswith((" | '", ' | "'), 0, start):
-            continue  # a member of a union type
+        if text.endswith((" | '", ' | "'), 0, start) or "),(" in text[hit.end("tail") : start]:
+            continue  # a member of a union type, or of an SQL statement's next row
         last_words = words_of(text[hit.end("tail") : start])[-3:]
         if not WORDS.identifiers.isdisjoint(last_words) or is_resource_name(text, start, end):
             continue

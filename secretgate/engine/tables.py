@@ -184,9 +184,11 @@ class _Table:
             return False  # a call's arguments, or a grammar's choices
         if text.startswith("a|", self.start):
             return False  # one cell in AsciiDoc
-        if text.startswith(("-", "*", "# ", "#\t"), self.start):
-            return False  # a list or a comment
+        if text.startswith(("-", "*", "# ", "#\t", "#define"), self.start):
+            return False  # a list, a comment or a macro
         line, below = text[self.start : self.end], self._line_at(self.end + 1)
+        if not self.separator and names[0] in ("#", "//", "*") and names[0] in below.split()[:1]:
+            return False  # an indented comment
         if "\t\t" in line.strip() and line.count("\t") != below.count("\t"):
             return False  # text that is lined up with tabs
         # A title has fewer cells than the headings below it.
