@@ -104,7 +104,8 @@ class AssignmentReader:
             return ""  # psql's :'variable'
         if before.endswith(":") and "arn:" in before.rpartition(" ")[2]:
             return ""  # part of a resource's name at AWS
-        if self.space and (before.endswith("$") or (name.endswith("_pass") and not self.is_flag)):
+        is_directive = name.endswith("_pass") and not self.is_flag and "|" not in self.space
+        if self.space and (before.endswith("$") or is_directive):
             return ""  # a variable that is used, or where nginx passes a request to
         if self.pair and not _PAIR_LABEL.search(before) and not _NESTED.match(self.pair):
             return ""

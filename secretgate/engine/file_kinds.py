@@ -4,8 +4,8 @@ from __future__ import annotations
 
 _CODE = frozenset(
     """asm c cc cjs clj cljs cpp cs cts cxx dart erl ex exs f90 fs go h hh hpp hs hxx inc java jl js
-    jsx kt lua m mjs ml mm mts nim php pl pm py pyi pyx r rb rs s scala svelte swift ts tsx vb vue
-    zig""".split()  # noqa: SIM905
+    jsx kt lua m mjs ml mm mts nim pas php pl pm py pyi pyx r rb rs s scala svelte swift ts tsx
+    vb vue zig""".split()  # noqa: SIM905
 )
 _SETTINGS = (
     """ bash bat cf cfg cmd cnf conf config env ini properties service sh toml yaml yml zsh """

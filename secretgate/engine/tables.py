@@ -34,12 +34,14 @@ _BOX_BAR = quick(f"[{_BOX_BARS}]")
 _WORD = quick(r"\S+")
 _QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|"")*+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
 _SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b(?![\w-]*:\w{8}\])")  # not in a mask
-_NAMED_ROW = quick(r"[|\u2502]? *+`?(?P<name>[\w.-]++(?: [\w.-]++){0,2}+)`?")
+_NAMED_ROW = quick(r"[|\u2502]? *+[`\"]?(?P<name>[\w.-]++(?: [\w.-]++){0,2}+)[`\"]?")
 _CELL_EDGE = r"(?: *+[|\u2502\t]|  |\r?\Z)"
 _NEXT_CELL = quick(
     rf"""(?!\r?\Z){_CELL_EDGE} *+(?:["'`]?(?P<word>[^\s"'`|\\]++)["'`]?(?={_CELL_EDGE})"""
     rf"|(?:(?!{_CELL_EDGE}).)*+)"
 )
+_NEXT_FIELD = quick(r"""[,;]"?(?P<word>[^\s"',;\\]*+)"?(?=[,;]|\r?\Z)""")
+_SHORT_ID = quick(r"[\da-f]{7,12}")  # of a commit, an image or a container
 _SERIES_NAME = quick(r"Name: ([^\n,]++),")
 _SERIES_ROW = quick(r"""\S*+ {3,}+([^\s"\\]++) *+\r?""")
 _UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
@@ -71,9 +73,10 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
 def _in_row(search: Search, rule: Rule, name: str, position: int, end: int) -> Iterator[Finding]:
     """A row that starts with a secret's name, as when each column is an environment."""
     [features] = features_by_column([name], "in_group")
-    while features and (cell := _NEXT_CELL.match(search.text, position, end)):
+    next_cell = _NEXT_FIELD if search.text.startswith((",", ";"), position) else _NEXT_CELL
+    while features and (cell := next_cell.match(search.text, position, end)):
         position = cell.end()
-        if cell["word"]:
+        if cell["word"] and not _SHORT_ID.fullmatch(cell["word"]):
             yield from finding_at(search, rule, *cell.span("word"), *features)
 
 
