@@ -165,7 +165,8 @@ def _is_whole_property(assignment: AssignmentReader, end: int) -> bool:
 
 def _in_string_or_comment(assignment: AssignmentReader) -> bool:
     before = assignment.before
-    in_string = any(before.count(quote) % 2 for quote in "\"'`")
+    quotes = before + (assignment.link["close"] or "")  # the name's own are a pair
+    in_string = any(quotes.count(quote) % 2 for quote in "\"'`")
     alone = not before.strip(" \t-") and assignment.assign in ("=", ": ")
     return in_string or "#" in before or "//" in before or (alone and _ends_line(assignment))
 

@@ -37,6 +37,7 @@ _WORDS_AND_NUMBER = quick(
     r"|(?=.{8})(?:[A-Z][a-z]{2,}+){1,3}+\d(?:[A-Z][a-z]{2,}+){0,2}+[!#$%&*+?@]{1,2}$"
     r"|(?=.*\d)(?:[A-Z][a-z]{2,}+\d?-){2,}+[A-Z][a-z]{2,}+\d?$"  # as Bitwarden draws them
 )
+_KEBAB_CASE = quick(r"(?:[a-z]{2,}+\d?-)++[a-z]++$")
 _STATUS = quick(r"(?i)[a-z]{4,}[^e]ed$")
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 # Beside each word for a password.
@@ -82,6 +83,7 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
         "separated_words": is_separated
         and not (has_digit or has_symbol)
         and (has_credential or not is_long),
+        "resource_name": _KEBAB_CASE.match(value) and pieces[-1] in WORDS.resource_ends,
         "capitalised_word": is_title,
         "status_word": is_words and _STATUS.match(value),
         "capitals": bits < 0

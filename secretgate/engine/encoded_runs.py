@@ -17,7 +17,7 @@ ENCODED_TEXT = quick(f"(?<![0-9.])(?P<hex>{HEX_TEXT})|{BASE64_TEXT}")  # not in 
 _RUN = b"a" * MIN_RUN
 # Each byte's class: a for a letter or digit, b for base64's other characters, else a space.
 _CLASSES = b"%43sb b b%s%7s%s    b %s%133s" % (b"", b"a" * 10, b"", b"a" * 26, b"a" * 26, b"")
-_MEDIA = "iVBORw0KGgo", "/9j/4", "R0lGOD", "UklGR", "d09GR", "d09GMg"  # images and fonts
+MEDIA = "iVBORw0KGgo", "/9j/4", "R0lGOD", "UklGR", "d09GR", "d09GMg"  # images and fonts
 
 
 def long_runs(text: str) -> list[tuple[int, int]]:
@@ -26,6 +26,6 @@ def long_runs(text: str) -> list[tuple[int, int]]:
     runs, end = [], 0
     while (inside := classes.find(_RUN, end)) >= 0:
         start, end = classes.rfind(b" ", end, inside) + 1, classes.find(b" ", inside)
-        if not text.startswith(_MEDIA, start):
+        if not text.startswith(MEDIA, start):
             runs.append((start, end))
     return runs

@@ -68,7 +68,7 @@ def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Find
                 yield from finding_at(search, rule, *match.span("token"), TOKEN_NAME, LOOSE)
         elif match["password"] in ("x-oauth-basic", "x-oauth-token", "x"):
             yield from finding_at(search, rule, *match.span("user"), TOKEN_NAME, LOOSE)
-        elif "://" not in match["password"]:
+        elif "://" not in match["password"] and "](" not in match["user"]:  # a Markdown link
             host = match["host"]
             made_up = match["user"] == match["password"] or host.endswith(_RESERVED_HOSTS)
             place = ["made_up_account"] * made_up + ["local_host"] * (host in _LOCAL_HOSTS)

@@ -121,13 +121,13 @@ class _Table:
         prefix = _LINE_PREFIX.match(text, start, end)
         self.has_prefix = bool(prefix)  # a tool has put something before each line
         self.start = prefix.end() if prefix else start + text.startswith("\ufeff", start)
-        below = self._line_at(end + 1)
-        self.is_underlined = bool(below.strip("| \t\r") and _RULER.fullmatch(below))
+        self.is_underlined = self._is_ruler(end + 1)
         if separator:
             self.headings = self._split(self.start, end)
             if text.startswith("||", self.start):  # Jira and Confluence double a heading's bars
                 self.headings = self.headings[::2]
         else:
+            below = self._line_at(end + 1)
             self.headings = self._padded_headings(below)
             # A document's title has one line under all its words.
             self.is_underlined &= len(below.split()) == len(self.headings)
@@ -190,12 +190,14 @@ class _Table:
         if text.startswith(("-", "*", "# ", "#\t", "#define"), self.start):
             return False  # a list, a comment or a macro
         line, below = text[self.start : self.end], self._line_at(self.end + 1)
-        if not self.separator and names[0] in ("#", "//", "*") and names[0] in below.split()[:1]:
-            return False  # an indented comment
+        if not self.separator and names[0] in ("#", "//", "*") and not below.lstrip()[:1].isdigit():
+            return False  # an indented comment, and no column of numbers
         if "\t\t" in line.strip() and line.count("\t") != below.count("\t"):
             return False  # text that is lined up with tabs
-        # A title has fewer cells than the headings below it.
         above = text[max(0, start - _LONGEST_TITLE) : max(0, start - 1)].rpartition("\n")[2]
+        if above.lstrip().startswith("+="):
+            return False  # a grid's first row
+        # A title has fewer cells than the headings below it.
         cells = above.split(self.separator) if self.separator else _PADDED_HEADING.findall(above)
         most = len(names) if self.separator in (",", ";", "\t") else 2
         return sum([bool(cell.strip()) for cell in cells]) < most
@@ -223,9 +225,12 @@ class _Table:
 
     def _starts_another(self, start: int, end: int, cells: int) -> bool:
         """A row with the cell `password` may head a new table, but may be a weak password's."""
+        is_after_gap = self.text.endswith(("\n\n", "\n\r\n"), 0, start)
+        if is_after_gap and self._is_ruler(end + 1):
+            return True
         if not _SECRET_HEADING.search(self.text, start, end):
             return False
-        return cells != len(self.headings) or self.text.endswith(("\n\n", "\n\r\n"), 0, start)
+        return cells != len(self.headings) or is_after_gap
 
     def _split(self, start: int, end: int) -> list[Span]:
         """The cells of the row at `start`. A quoted cell may go on past the line's `end`."""
@@ -259,6 +264,10 @@ class _Table:
         # Without a line under the headings, only a perfect fit shows a table.
         is_row = cells.count(None) * 2 < len(cells) if self.is_underlined else all(cells)
         return [cell or (start, start) for cell in cells] if is_row else []
+
+    def _is_ruler(self, start: int) -> bool:
+        line = self._line_at(start)
+        return bool(line.strip("| \t\r") and _RULER.fullmatch(line))
 
     def _line_at(self, start: int) -> str:
         return self.text[start : _line_end(self.text, start)]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from secretgate.engine.encoded_runs import MEDIA
 from secretgate.rules.entropy import is_scrambled
 from secretgate.rules.pattern import quick
 from secretgate.rules.words import WORDS, spells_placeholder
 
+_LONGEST_TOKEN = 100  # a shorter value starts like an image only by chance
 # A generated password can look like one of these by chance.
 _SYNTAX = quick(
     r"""(?x)
@@ -74,7 +76,7 @@ _NOT_SECRETS = quick(
         |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$
         |ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]  # Angular, CSS
         |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27})$  # an index or a constraint
-        |(?:[A-Z][a-z]++)*V\d(?:(?:alpha|beta)\d)?(?:[A-Z]++[a-z]++\d?){3,}+[A-Z]*$  # an API's type
+        |(?:[A-Z][a-z]++)*V\d(?:(?:alpha|beta)\d)?(?:[A-Z]++[a-z]++\d?){2,}+[A-Z]*$  # an API's type
         |(?:Ctrl|Cmd|Alt)\+[A-Z]|(?:true|false)[/,;|][a-z]|\w++:x:\d++:\d++:  # /etc/passwd
         |X(?:-[A-Z][A-Za-z]++){2,}+$  # a header's name
     )
@@ -117,4 +119,6 @@ def veto_of(value: str) -> str | None:
         return match.lastgroup
     if spells_placeholder(value) and any(map(value.lower().__contains__, WORDS.never_real)):
         return "a_placeholder"
+    if value.startswith(MEDIA) and len(value) > _LONGEST_TOKEN:
+        return "an_image"
     return "a_published_example" if value[:7] in WORDS.published else None
