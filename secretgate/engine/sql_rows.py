@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from secretgate.engine.evidence import Features, finding_at
 from secretgate.engine.finding import Finding
+from secretgate.engine.headings import features_by_column
 from secretgate.engine.search import Candidates, Search
-from secretgate.engine.tables import features_by_column
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 

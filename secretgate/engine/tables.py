@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine.evidence import (
-    PASSWORD_NAME,
-    SECRET_NAME,
-    TOKEN_NAME,
-    Features,
-    finding_at,
-)
+from secretgate.engine.evidence import Features, finding_at
 from secretgate.engine.finding import Finding
+from secretgate.engine.headings import features_by_column
 from secretgate.engine.line_prefixes import GREP, LOGGED
-from secretgate.engine.name_features import name_features
+from secretgate.engine.masks import MASK
+from secretgate.engine.named_rows import in_row, in_series
 from secretgate.engine.search import PATTERN_REACH, Candidates, Search, Span
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
@@ -33,18 +29,7 @@ _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
 _BOX_BAR = quick(f"[{_BOX_BARS}]")
 _WORD = quick(r"\S+")
 _QUOTED_CELL = quick(r""" *+(?:"(?:[^"]|"")*+"|'[^'\n]*+'(?=[,;\r\n]|$))""")
-_SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b(?![\w-]*:\w{8}\])")  # not in a mask
-_NAMED_ROW = quick(r"[|\u2502]? *+[`\"]?(?P<name>[\w.-]++(?: [\w.-]++){0,2}+)[`\"]?")
-_CELL_EDGE = r"(?: *+[|\u2502\t]|  |\r?\Z)"
-_NEXT_CELL = quick(
-    rf"""(?!\r?\Z){_CELL_EDGE} *+(?:["'`]?(?P<word>[^\s"'`|\\]++)["'`]?(?={_CELL_EDGE})"""
-    rf"|(?:(?!{_CELL_EDGE}).)*+)"
-)
-_NEXT_FIELD = quick(r"""[,;]"?(?P<word>[^\s"',;\\]*+)"?(?=[,;]|\r?\Z)""")
-_SHORT_ID = quick(r"[\da-f]{7,12}")  # of a commit, an image or a container
-_SERIES_NAME = quick(r"Name: ([^\n,]++),")
-_SERIES_ROW = quick(r"""\S*+ {3,}+([^\s"\\]++) *+\r?""")
-_UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
+_SECRET_HEADING = quick(r"(?i)\b(?:password|secret|token)\b")
 _TYPES = frozenset(["string", "String", "str", "int", "bool", "boolean"])
 _STRAY_LINES = 2  # a table goes on past so many lines in a row that do not fit
 _LONGEST_TITLE = 4096
@@ -57,10 +42,9 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
             continue
         start = max(done, text.rfind("\n", done, keyword) + 1)
         if hit.lastgroup == "series":
-            yield from _in_series(search, rule, done, start)
+            yield from in_series(search, rule, done, start)
         done = _line_end(text, keyword)
-        if (row := _NAMED_ROW.match(text, start, done)) and keyword < row.end():
-            yield from _in_row(search, rule, row["name"], row.end(), done)
+        yield from in_row(search, rule, start, done)
         if table := _Table.under(text, start, done):
             for column, first, last in table.secret_cells():
                 yield from finding_at(search, rule, first, last, *column)
@@ -68,43 +52,6 @@ def in_columns(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
                 search.structures.add(rule.matcher)
             done = table.end
         search.resume = done
-
-
-def _in_row(search: Search, rule: Rule, name: str, position: int, end: int) -> Iterator[Finding]:
-    """A row that starts with a secret's name, as when each column is an environment."""
-    [features] = features_by_column([name], "in_group")
-    next_cell = _NEXT_FIELD if search.text.startswith((",", ";"), position) else _NEXT_CELL
-    while features and (cell := next_cell.match(search.text, position, end)):
-        position = cell.end()
-        if cell["word"] and not _SHORT_ID.fullmatch(cell["word"]):
-            yield from finding_at(search, rule, *cell.span("word"), *features)
-
-
-def _in_series(search: Search, rule: Rule, low: int, footer: int) -> Iterator[Finding]:
-    """One column as pandas prints it, with its name below."""
-    text, end = search.text, footer - 1
-    name = _SERIES_NAME.match(text, footer)
-    [features] = features_by_column([name[1] if name else ""])
-    while features and end > low:
-        start = max(low, text.rfind("\n", low, end) + 1)
-        if not (row := _SERIES_ROW.fullmatch(text, start, end)):
-            break
-        yield from finding_at(search, rule, *row.span(1), *features)
-        end = start - 1
-
-
-def features_by_column(headings: list[str], place: str = "cell") -> list[Features]:
-    """The features that each heading gives its cells. There are none unless it names a secret."""
-    is_reference = not WORDS.reference_headings.isdisjoint(map(str.lower, headings))
-    places = (place, "in_reference_table") if is_reference else (place,)
-    names = [name_features(heading) if heading.count(" ") < 4 else () for heading in headings]
-    return [name + places if _is_secret_column(name) else () for name in names]
-
-
-def _is_secret_column(name: Features) -> bool:
-    if PASSWORD_NAME in name:
-        return True
-    return (SECRET_NAME in name or TOKEN_NAME in name) and _UNSURE_NAMES.isdisjoint(name)
 
 
 def _lists_accounts(line: str) -> bool:
@@ -228,7 +175,7 @@ class _Table:
         is_after_gap = self.text.endswith(("\n\n", "\n\r\n"), 0, start)
         if is_after_gap and self._is_ruler(end + 1):
             return True
-        if not _SECRET_HEADING.search(self.text, start, end):
+        if not _SECRET_HEADING.search(MASK.sub("", self.text[start:end])):
             return False
         return cells != len(self.headings) or is_after_gap
 

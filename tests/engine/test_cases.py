@@ -1,10 +1,13 @@
 """The model-labelled cases, with and without a file name, and the generic rules' own examples."""
 
 import tomllib
+from collections import defaultdict
 
 import pytest
 
-from tests.engine.support import CASE_FILES, load, passes, paths_of
+from secretgate.engine import detector
+from secretgate.rules.rule import FORMATS
+from tests.engine.support import CASE_FILES, Case, load, passes, paths_of
 from tests.support import REPOSITORY, fake
 
 GENERIC = tomllib.loads((REPOSITORY / "patterns/generic.toml").read_text("utf-8"))["rules"]
@@ -28,3 +31,29 @@ def test_a_generic_rule_names_its_positives_and_passes_its_negatives(engine, rul
         assert [finding.rule for finding in engine.scan(fake(template))] == [rule["id"]], template
     for template in rule["negatives"]:
         assert engine.scan(fake(template)) == [], template
+
+
+def test_every_form_of_a_generic_rule_is_needed_by_a_case(redact, engine, monkeypatch):
+    cases = [case for file in CASE_FILES for case in load(file, 0) if case.secrets]
+    for text in (fake(template) for rule in GENERIC for template in rule["positives"]):
+        cases.append(Case("", None, text, [f.value(text) for f in engine.scan(text)], [], False))
+    try_rule, users, left_out = detector._try_rule, defaultdict(list), []
+
+    def identity(form):
+        return form.id, form.words[0], form.pattern.pattern
+
+    def try_form(search, form, spans):
+        found = [] if identity(form) in left_out else list(try_rule(search, form, spans))
+        if found and not left_out:
+            users[identity(form)].append(case)
+        return found
+
+    monkeypatch.setattr(detector, "_try_rule", try_form)
+    for case in cases:
+        redact(case.text, case.path)
+    idle = []
+    for form in (form for form in engine.config.rules() if form.matcher not in FORMATS):
+        left_out[:] = [identity(form)]
+        if all(passes(case, redact(case.text, case.path)) for case in users[identity(form)]):
+            idle.append((form.id, form.words[0]))
+    assert idle == []

@@ -1,0 +1,23 @@
+"""What the heading of a table's column or row says of its cells."""
+
+from __future__ import annotations
+
+from secretgate.engine.evidence import PASSWORD_NAME, SECRET_NAME, TOKEN_NAME, Features
+from secretgate.engine.name_features import name_features
+from secretgate.rules.words import WORDS
+
+_UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
+
+
+def features_by_column(headings: list[str], place: str = "cell") -> list[Features]:
+    """The features that each heading gives its cells. There are none unless it names a secret."""
+    is_reference = not WORDS.reference_headings.isdisjoint(map(str.lower, headings))
+    places = (place, "in_reference_table") if is_reference else (place,)
+    names = [name_features(heading) if heading.count(" ") < 4 else () for heading in headings]
+    return [name + places if _is_secret_column(name) else () for name in names]
+
+
+def _is_secret_column(name: Features) -> bool:
+    if PASSWORD_NAME in name:
+        return True
+    return (SECRET_NAME in name or TOKEN_NAME in name) and _UNSURE_NAMES.isdisjoint(name)
