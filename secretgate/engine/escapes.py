@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secretgate.engine.finding import Finding, merge_spans
-from secretgate.engine.rewriting import Rewriting
+from secretgate.engine.rewriting import Rewriting, precedes_secret
 from secretgate.engine.search import Candidates, Search
-from secretgate.rules.pattern import quick
+from secretgate.rules.pattern import Match, quick
 from secretgate.rules.rule import Rule
 
 
@@ -53,6 +53,7 @@ _STRING_OR_GAP = quick(
     rf"""["]((?:[^"\\\r\n]++|{_JOINT}|\\.)*+)"?|(?<![^\Wb])'((?:[^'\\\r\n]++|\\.)*+)'?"""
     r"""|(?:[^"'\\\r\n]++|\\.|(?<=[^\Wb])')++|[\s\S]"""
 )
+_SHORT_STRING = 4096
 _CONTEXT = 200  # characters around an escape that are decoded with it
 _BEFORE_CHANGE, _AFTER_CHANGE = 2048, 32768
 
@@ -95,16 +96,23 @@ def in_escaped_text(search: Search, rule: Rule, candidates: Candidates) -> Itera
 
 def in_strings(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     """A whole text in one string, as JSON holds a file, a log's message or a cell's output."""
-    text, done = search.text, 0
+    start = end = done = 0
     for keyword, hit in candidates if search.layers else ():
         if not search.tokens.keys().isdisjoint(range(keyword, hit.end())):
             continue  # what looked like a secret is a vendor's token, which is found already
-        line = max(done, text.rfind("\n", done, keyword) + 1)
-        while text.endswith(('\\n",\n', '\\n",\r\n'), done, line):
-            line = max(done, text.rfind("\n", done, line - 1) + 1)
-        part = next(part for part in _STRING_OR_GAP.finditer(text, line) if part.end() > keyword)
-        search.resume = done = part.end()
-        yield from _IN_STRING.findings(search, *part.span(part.lastindex or 0))
+        if keyword >= done:
+            string = _string_at(search.text, done, keyword)
+            (start, end), done = string.span(string.lastindex or 0), string.end()
+        if end - start < _SHORT_STRING or precedes_secret(search, keyword):
+            search.resume = done
+            yield from _IN_STRING.findings(search, start, end)
+
+
+def _string_at(text: str, low: int, position: int) -> Match[str]:
+    line = max(low, text.rfind("\n", low, position) + 1)
+    while text.endswith(('\\n",\n', '\\n",\r\n'), low, line):
+        line = max(low, text.rfind("\n", low, line - 1) + 1)
+    return next(part for part in _STRING_OR_GAP.finditer(text, line) if part.end() > position)
 
 
 MATCHERS = {

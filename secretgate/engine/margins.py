@@ -4,21 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine.evidence import PASSWORD_NAME, weigh
 from secretgate.engine.finding import Finding
 from secretgate.engine.line_prefixes import GREP, LINE_NUMBER, LOGGED
-from secretgate.engine.rewriting import Rewriting
-from secretgate.engine.search import PATTERN_REACH, Candidates, Search
+from secretgate.engine.rewriting import Rewriting, precedes_secret
+from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
-_REACH, _LONGEST_WORD = 2048, 64
-# Like the patterns' `like_password`, from the capital or digit to which a search can skip.
-_ODD_PLACE = quick(
-    r"[A-Z\d](?:(?<=[a-z]\d)|(?<=\d)[A-Z][a-z]|(?<=[a-z][A-Z])[a-z]?[A-Z\d]"
-    r"|(?<=[A-Z]{2})[a-z]{1,2}[A-Z\d]|(?<=[!@#$&*]\d)\d)[\w+/@#!-]{0,100}+"
-)
-_WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_@#!"
+_REACH = 2048
 
 
 class _Margin(Rewriting):
@@ -52,7 +45,7 @@ def inside_margins(search: Search, rule: Rule, candidates: Candidates) -> Iterat
         line = text.rfind("\n", earliest, keyword) + 1 or earliest
         search.resume = line_end = text.find("\n", keyword)
         margin = _margin_of(text, line, line_end)
-        if not margin or not _precedes_secret(search, keyword):
+        if not margin or not precedes_secret(search, keyword):
             continue
         above = margin.lines.finditer(text, min(line, max(earliest, done)), line_end + 1)
         low = max([lines.start() for lines in above], default=line)
@@ -73,21 +66,6 @@ def _margin_of(text: str, start: int, end: int) -> _Margin | None:
     if _CHANGED_LINE.match(text, start):
         return _DIFF_SIGNS
     return _LINE_ENDS if _LINE_ENDS.pattern.search(text, start, end) else None
-
-
-def _precedes_secret(search: Search, keyword: int) -> bool:
-    """Whether a likely secret soon follows. Most keywords are only code."""
-    text, limit = search.text, keyword + PATTERN_REACH
-    searched = search.stretches.get(_ODD_PLACE, range(0))
-    for place in _ODD_PLACE.finditer(
-        text, searched.stop if keyword in searched else keyword, limit
-    ):
-        before = text[max(0, place.start() - _LONGEST_WORD) : place.start()]
-        word = before[len(before.rstrip(_WORD_CHARACTERS)) :] + place[0]
-        if weigh(word, (PASSWORD_NAME, "below")).confidence:
-            return True
-    search.stretches[_ODD_PLACE] = range(keyword, limit - _LONGEST_WORD)  # a word may have been cut
-    return False
 
 
 def _end_of(margin: _Margin, text: str, start: int, limit: int) -> int:

@@ -5,11 +5,18 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 
+from secretgate.engine.evidence import PASSWORD_NAME, weigh
 from secretgate.engine.finding import Finding, line_parts
-from secretgate.engine.search import Search, Span
+from secretgate.engine.search import PATTERN_REACH, Search, Span
 from secretgate.rules.pattern import quick
 
 _NAME_REACH = 64  # an escape this far before a value may be what links it to its name
+# Like the patterns' `like_password`, from the capital or digit to which a search can skip.
+_ODD_PLACE = quick(
+    r"[A-Z\d](?:(?<=[a-z]\d)|(?<=\d)[A-Z][a-z]|(?<=[a-z][A-Z])[a-z]?[A-Z\d]"
+    r"|(?<=[A-Z]{2})[a-z]{1,2}[A-Z\d]|(?<=[!@#$&*]\d)\d)[\w+/@#!-]{0,100}+"
+)
+_WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_@#!"
 
 
 class Rewriting:
@@ -51,6 +58,20 @@ class Rewriting:
             # The search of the original, which has more context, has judged the others.
             if self._spans_lines or first < bisect_right(ends, finding.end, 1):
                 yield from _if_safe(search.text, finding, shifted(finding, ends, shifts, removes))
+
+
+def precedes_secret(search: Search, keyword: int) -> bool:
+    """Whether a likely secret soon follows, and so a long text is worth reading again."""
+    text, limit = search.text, keyword + PATTERN_REACH
+    searched = search.stretches.get(_ODD_PLACE, range(0))
+    start = searched.stop if keyword in searched else keyword
+    for place in _ODD_PLACE.finditer(text, start, limit):
+        before = text[max(0, place.start() - _NAME_REACH) : place.start()]
+        word = before[len(before.rstrip(_WORD_CHARACTERS)) :] + place[0]
+        if weigh(word, (PASSWORD_NAME, "below")).confidence:
+            return True
+    search.stretches[_ODD_PLACE] = range(keyword, limit - _NAME_REACH)  # a word may have been cut
+    return False
 
 
 def shifted(finding: Finding, ends: list[int], shifts: list[int], gap: int) -> list[Span]:

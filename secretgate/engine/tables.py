@@ -24,6 +24,7 @@ _LINE_PREFIX = quick(
     rf" *\d+(?:\t|\u2192)|L\d+: |{GREP}|[^\s:,;]+\.[ct]sv[:-]|\+(?![-+=])|{'|'.join(LOGGED)}"
 )
 _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
+_NAMES = quick(r"[A-Za-z_ \r-]++")
 _PADDED_HEADING = quick(r"\S+(?: \S+)*")
 _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
 _BOX_BAR = quick(f"[{_BOX_BARS}]")
@@ -108,7 +109,8 @@ class _Table:
             has_column_each = len(below.split()) == len(words)
         else:
             edges = {start + edge for word in _WORD.finditer(below) for edge in word.span()}
-            has_column_each = len(words) > 2 and not any(map(edges.isdisjoint, words))
+            are_names = len(words) > 2 and _NAMES.fullmatch(text, start, end) is not None
+            has_column_each = are_names and not any(map(edges.isdisjoint, words))
         if has_column_each:
             return words
         return [heading.span() for heading in _PADDED_HEADING.finditer(text, start, end)]
