@@ -20,7 +20,7 @@ IDENTIFIER = quick(_DOTTED_TYPE + r"|[a-z]{2,}(?:[A-Z][a-z]{3,})++[A-Z]{2,4}$")
 _CODE = quick(
     r"[A-Z\d]+_[A-Z\d_-]+$|[-_]|[a-z_]+=|[\w.]+(?:\(.*\)|\[.*\]);?$|\w+::?[A-Za-z:]+$|\+\w+\+$"
     r"|[a-z]+\|[a-z]|[a-z]+_$|[a-z_]+\.(?:password|secret|token)$|#[a-z]+(?:[-_][a-z]+)+$"
-    r"|(?:[a-z_/]|(?<=/v)\d)+#[a-z_]+$|[\w\\]+Controller[@#:]|"
+    r"|(?:[a-z_]+/[a-z\d_/]+#[a-z_]+\d?|[a-z_/]+#[a-z_]+)$|[\w\\]+Controller[@#:]|"
     + _DOTTED_TYPE
     + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*\??[,;]$|.*:$"
 )

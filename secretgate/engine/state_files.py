@@ -21,7 +21,7 @@ _HELD = quick(
     r'|"(?:mode|address|urn)": ?"|"type": ?"[a-z]+_|\n\}'
 )
 _ENTRY = quick(rf'\s*+"?(?P<key>[\w.-]++)(?:": ?|"? {{1,40}}= )"{_STRING},?')
-_OUTPUT_AFTER = quick(rf'\s*"type": ?"string",\s*"value": ?"{_STRING}')
+_OUTPUT_AFTER = quick(rf'\s*(?:"type": ?"string",\s*)?"value": ?"{_STRING}')
 _OUTPUT_BEFORE = quick(rf'"value": ?"{_STRING},\s*"type": ?"string",\s*"$')
 _REACH, _LONGEST_TYPE = 2048, 80
 

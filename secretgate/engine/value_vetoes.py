@@ -101,6 +101,7 @@ _NOT_SECRETS = quick(
         (?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
         |(?:[A-Za-z -]*+(?:\\++(?i:u(?!00[0-7])[\da-f]{4})|&\#\d{3,5};)){1,2}[A-Za-z -]*$
         |(?:[A-Za-z -]{2,}+\\++x[c-fC-F][\da-fA-F]){1,2}[a-z -]*$  # Latin-1
+        |[A-Za-z ]*+&[A-Za-z](?:acute|grave|circ|tilde|uml|cedil|ring);[A-Za-z ]*$  # in HTML
         |crwdns\d  # Crowdin's
         |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$  # UTF-8
     )
