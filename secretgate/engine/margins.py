@@ -28,7 +28,7 @@ def _prefix(source: str) -> _Margin:
 
 _PREFIXES = [
     *map(_prefix, (*LOGGED, GREP)),
-    _prefix(rf"{LINE_NUMBER}(?:(?<=[:|\u2502]) )?"),
+    _prefix(rf"(?!\d\d:\d\d[ :]){LINE_NUMBER}(?:(?<=[:|\u2502]) )?"),  # not a time of day
     _prefix(r"[\w.-]++ ++\| "),  # a container with a name of its own, or a table's first column
 ]
 _DIFF_SIGNS = _prefix("[-+ ]")
