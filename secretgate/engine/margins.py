@@ -50,10 +50,11 @@ def inside_margins(search: Search, rule: Rule, candidates: Candidates) -> Iterat
         above = margin.lines.finditer(text, min(line, max(earliest, done)), line_end + 1)
         low = max([lines.start() for lines in above], default=line)
         high = _end_of(margin, text, line, text.find("\n", keyword + _REACH) + 1 or len(text))
-        if any(margin.findings(search, low, high)):
-            high = _end_of(margin, text, line, len(text))
-            search.resume = max(line_end, text.rfind("\n", line, high - 1))  # that may have another
-            yield from margin.findings(search, low, high)
+        if found := list(margin.findings(search, low, high)):
+            end = _end_of(margin, text, line, len(text))
+            # The last line may have another margin.
+            search.resume = max(line_end, text.rfind("\n", line, end - 1))
+            yield from found if end == high else margin.findings(search, low, end)
         else:
             search.resume = done = max(line_end, high - _REACH // 4)
 

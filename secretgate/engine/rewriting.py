@@ -54,9 +54,8 @@ class Rewriting:
             shifts.append(shifts[-1] + len(match[0]) - (not removes))
             ends.append(low + match.end() - shifts[-1])
         for finding in found:
-            first = bisect_left(ends, finding.start - _NAME_REACH, 1)
             # The search of the original, which has more context, has judged the others.
-            if self._spans_lines or first < bisect_right(ends, finding.end, 1):
+            if self._spans_lines or _is_near_any(finding, ends):
                 yield from _if_safe(search.text, finding, shifted(finding, ends, shifts, removes))
 
 
@@ -83,6 +82,10 @@ def shifted(finding: Finding, ends: list[int], shifts: list[int], gap: int) -> l
         )
         for start, end in finding.parts
     ]
+
+
+def _is_near_any(finding: Finding, ends: list[int]) -> bool:
+    return bisect_left(ends, finding.start - _NAME_REACH, 1) < bisect_right(ends, finding.end, 1)
 
 
 def _if_safe(text: str, finding: Finding, parts: list[Span]) -> Iterator[Finding]:

@@ -69,17 +69,18 @@ class _Table:
         prefix = _LINE_PREFIX.match(text, start, end)
         self.has_prefix = bool(prefix)  # a tool has put something before each line
         self.start = prefix.end() if prefix else start + text.startswith("\ufeff", start)
-        self.is_underlined = self._is_ruler(end + 1)
+        self.below = self._line_at(end + 1)
+        self.is_underlined = _is_ruler(self.below)
         if separator:
             self.headings = self._split(self.start, end)
             if text.startswith("||", self.start):  # Jira and Confluence double a heading's bars
                 self.headings = self.headings[::2]
         else:
-            below = self._line_at(end + 1)
-            self.headings = self._padded_headings(below)
+            self.headings = self._padded_headings()
             # A document's title has one line under all its words.
-            self.is_underlined &= len(below.split()) == len(self.headings)
+            self.is_underlined &= len(self.below.split()) == len(self.headings)
         self.names = [text[slice(*_content(text, *cell))] for cell in self.headings]
+        self.has_wide_names = not "".join(self.names).isascii()
         # A line such as `user:password` may only show a syntax, and `user password` be prose.
         place = "in_a_pair" if separator in (":", " ") else "cell"
         columns = features_by_column(self.names, place)
@@ -101,19 +102,21 @@ class _Table:
         is_table = table.columns and all(map(_HEADING.fullmatch, table.names))
         return table if is_table and (table.is_underlined or table._is_first_line(start)) else None
 
-    def _padded_headings(self, below: str) -> list[Span]:
-        """One space parts two headings only if the line `below` shows a column for each word."""
-        text, start, end = self.text, self.start, self.end
-        words = [word.span() for word in _WORD.finditer(text, start, end)]
-        if self.is_underlined:
-            has_column_each = len(below.split()) == len(words)
-        else:
-            edges = {start + edge for word in _WORD.finditer(below) for edge in word.span()}
-            are_names = len(words) > 2 and _NAMES.fullmatch(text, start, end) is not None
-            has_column_each = are_names and not any(map(edges.isdisjoint, words))
-        if has_column_each:
+    def _padded_headings(self) -> list[Span]:
+        """One space parts two headings only if the line below shows a column for each word."""
+        line = self.text, self.start, self.end
+        words = [word.span() for word in _WORD.finditer(*line)]
+        if self._has_column_for_each(words):
             return words
-        return [heading.span() for heading in _PADDED_HEADING.finditer(text, start, end)]
+        return [heading.span() for heading in _PADDED_HEADING.finditer(*line)]
+
+    def _has_column_for_each(self, words: list[Span]) -> bool:
+        if self.is_underlined:
+            return len(self.below.split()) == len(words)
+        if len(words) <= 2 or not _NAMES.fullmatch(self.text, self.start, self.end):
+            return False
+        edges = {self.start + edge for word in _WORD.finditer(self.below) for edge in word.span()}
+        return not any(map(edges.isdisjoint, words))
 
     def _is_first_line(self, start: int) -> bool:
         """Whether the headings are neither code or prose, nor a row of some other table."""
@@ -138,7 +141,7 @@ class _Table:
             return False  # one cell in AsciiDoc
         if text.startswith(("-", "*", "# ", "#\t", "#define"), self.start):
             return False  # a list, a comment or a macro
-        line, below = text[self.start : self.end], self._line_at(self.end + 1)
+        line, below = text[self.start : self.end], self.below
         if not self.separator and names[0] in ("#", "//", "*") and not below.lstrip()[:1].isdigit():
             return False  # an indented comment, and no column of numbers
         if "\t\t" in line.strip() and line.count("\t") != below.count("\t"):
@@ -175,11 +178,11 @@ class _Table:
     def _starts_another(self, start: int, end: int, cells: int) -> bool:
         """A row with the cell `password` may head a new table, but may be a weak password's."""
         is_after_gap = self.text.endswith(("\n\n", "\n\r\n"), 0, start)
-        if is_after_gap and self._is_ruler(end + 1):
+        if is_after_gap and _is_ruler(self._line_at(end + 1)):
             return True
-        if not _SECRET_HEADING.search(MASK.sub("", self.text[start:end])):
+        if cells == len(self.headings) and not is_after_gap:
             return False
-        return cells != len(self.headings) or is_after_gap
+        return _SECRET_HEADING.search(MASK.sub("", self.text[start:end])) is not None
 
     def _split(self, start: int, end: int) -> list[Span]:
         """The cells of the row at `start`. A quoted cell may go on past the line's `end`."""
@@ -202,7 +205,7 @@ class _Table:
         words = [word.span() for word in _WORD.finditer(self.text, start, end)]
         if len(self.headings) == 1:
             return words if len(words) == 1 else []
-        if not self.text[start:end].isascii() or not "".join(self.names).isascii():
+        if self.has_wide_names or not self.text[start:end].isascii():
             # A Chinese character takes two columns, so the cells can only be counted.
             padded = [cell.span() for cell in _PADDED_HEADING.finditer(self.text, start, end)]
             if 0 <= len(padded) - len(self.headings) <= 1:  # pandas starts with a row's number
@@ -214,12 +217,12 @@ class _Table:
         is_row = cells.count(None) * 2 < len(cells) if self.is_underlined else all(cells)
         return [cell or (start, start) for cell in cells] if is_row else []
 
-    def _is_ruler(self, start: int) -> bool:
-        line = self._line_at(start)
-        return bool(line.strip("| \t\r") and _RULER.fullmatch(line))
-
     def _line_at(self, start: int) -> str:
         return self.text[start : _line_end(self.text, start)]
+
+
+def _is_ruler(line: str) -> bool:
+    return bool(line.strip("| \t\r") and _RULER.fullmatch(line))
 
 
 def _content(text: str, start: int, end: int) -> Span:
