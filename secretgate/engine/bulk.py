@@ -13,7 +13,7 @@ from secretgate.engine.prefilter import Prefilter, fold
 from secretgate.engine.search import PATTERN_REACH, Span
 from secretgate.rules.config import Config
 from secretgate.rules.keywords import KeywordSpans
-from secretgate.rules.outline import any_case, literal, outlines
+from secretgate.rules.outline import TO_WORD_END, any_case, literal, outlines
 from secretgate.rules.rule import FORMATS, USER_KEYWORD, Rule
 from secretgate.startup.process import checksum
 from secretgate.system import cache, files
@@ -23,8 +23,8 @@ from secretgate.system.locations import PACKAGE
 Matches: TypeAlias = list[tuple[int, int]]  # each one's end and id
 
 _ENCODED, _DUMP, _DENIED = range(1 << 24, (1 << 24) + 3)  # ids past the rules' numbers
-_TO_END = r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"  # so that a run matches once, not at each step
-_LOOK_BACK = PATTERN_REACH + 40  # from the end of a match to the start of its keyword
+_LOOK_BACK = PATTERN_REACH + 40  # from the last word of a match to the start of its keyword
+_ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 # The modules whose code decides what a database holds.
 _SOURCES = (
     "engine/bulk",
@@ -88,7 +88,7 @@ class BulkPrefilter:
             for number, rule in enumerate(rules)
         }
         shapes = HEX_TEXT, BASE64_IN_CODE if in_code else BASE64_TEXT
-        by_id[_ENCODED] = [f"(?:{shape}){_TO_END}" for shape in shapes]
+        by_id[_ENCODED] = [f"(?:{shape}){TO_WORD_END}" for shape in shapes]
         by_id[_DUMP] = DUMP_OUTLINES if self._dumps else []
         if self._deny_words:  # thousands of words under one id take seconds to compile
             words = [*map(any_case, self._deny_words), *folding]
@@ -136,8 +136,7 @@ class BulkPrefilter:
             if len(rule.words) <= _FEW_WORDS:
                 return _places_of(rule.words, text)
         else:
-            windows = merge_spans([(end - _LOOK_BACK, end) for end in sorted(ends)])
-            windows[0] = max(0, windows[0][0]), windows[0][1]
+            windows = _windows_before(text, ends)
         if number not in self._prefilters:
             self._prefilters[number] = Prefilter(rule.words)
         spans = [
@@ -201,6 +200,19 @@ def _stored_databases(folder: str, name: str, inputs: str) -> list[tuple[bytes, 
     if not dumps or len(dumps) < len(headers):
         raise LookupError
     return dumps
+
+
+def _windows_before(text: str, ends: list[int]) -> list[Span]:
+    """Where the keywords of the matches with these `ends` can stand."""
+    windows, low, high = [], 0, 0
+    for end in sorted(ends):
+        if end - high > _LOOK_BACK:
+            last_word = high + len(text[high : end - 1].rstrip(_ALPHANUMERIC))
+            if last_word - _LOOK_BACK > high:
+                windows += [(low, high)] if high else []
+                low = last_word - _LOOK_BACK
+        high = end
+    return [*windows, (low, high)]
 
 
 def _places_of(words: list[str], text: str) -> list[Span]:

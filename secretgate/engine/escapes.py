@@ -32,12 +32,13 @@ _CHARACTERS = _Characters(
 )
 
 
+# Each choice starts with one plain character, to which a search can skip.
 _TERMINAL = Rewriting(
-    r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|(?<=\x00[^\x00])\x00|\x00(?=[^\x00]\x00)", layer=False
+    r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z])?|\x00(?:(?<=\x00[^\x00]\x00)|(?=[^\x00]\x00))", layer=False
 )
 _ESCAPE = Rewriting(
-    r"%[0-7][\dA-Fa-f]|(?<=%3A|%2C)\+|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
-    r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos|nbsp);|[\u00a0\u202f\u3000]",
+    r"%[0-7][\dA-Fa-f]|\+(?<=%3A\+|%2C\+)|\\(?:[\\/]|(?:u00|x)[0-7][\dA-Fa-f])"
+    r"|&(?:#x[0-7][\dA-Fa-f]|#\d\d|quot|amp|lt|gt|apos|nbsp);|\u00a0|\u202f|\u3000",
     _CHARACTERS,
 )
 _JOINT = r'\\n",\r?\n *+"'  # a notebook keeps a text as a list of its lines

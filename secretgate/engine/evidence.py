@@ -20,20 +20,21 @@ PASSWORD_NAME, SECRET_NAME, TOKEN_NAME = "password_name", "secret_name", "token_
 SETTING, LITERAL, ARGUMENT, LOOSE = "setting", "literal", "argument", "loose"
 
 _SYNTAX_FEATURES = frozenset(["a_reference", "a_pattern", "like_code", "punctuated"])
-_REMEMBERED = 4096
+_REMEMBERED = 1 << 15
 _by_hash: dict[int, Features] = {}  # values recur from file to file, but none may be kept
 
 
 class Evidence:
     """The features of one candidate, and what they come to. `confidence` is None if no secret."""
 
-    __slots__ = ("confidence", "features", "veto")
+    __slots__ = ("confidence", "features", "specificity", "veto")
 
     def __init__(self, features: Features) -> None:
         table = evidence_file("weights")
         self.features = features
         self.veto = features[-1] if features[-1] in table["vetoes"] else None
         self.confidence: str | None = None
+        self.specificity = 0 if self.veto else specificity(features[0])
         if not self.veto and sum(self.terms().values()) >= table["threshold"]:
             present = set(features)
             is_strong = not present.isdisjoint(table["strong"]) and present.isdisjoint(
@@ -67,7 +68,8 @@ def weigh(value: str, context: Features) -> Evidence:
     if len(_by_hash) > _REMEMBERED or len(_combinations) > _REMEMBERED:
         _by_hash.clear()
         _combinations.clear()
-    of_value = _by_hash.get(hash(value)) or _by_hash.setdefault(hash(value), value_features(value))
+    key = hash(value)
+    of_value = _by_hash.get(key) or _by_hash.setdefault(key, value_features(value))
     features = context + of_value
     return _combinations.get(features) or _combinations.setdefault(features, Evidence(features))
 
@@ -84,15 +86,13 @@ def weigh_decoded(value: str) -> Evidence:
 
 def finding_at(search: Search, rule: Rule, start: int, end: int, *context: str) -> list[Finding]:
     """The finding at `start:end`, if the value there is a secret."""
-    candidate = sample(search.text, start, end), context
-    evidence = search.weighed.get(candidate) or weigh(*candidate)
-    search.weighed[candidate] = evidence
+    evidence = weigh(sample(search.text, start, end), context)
     if search.notes is not None:
         search.note(start, rule, evidence.explanation())
     if not evidence.confidence:
         return []
     parts = line_parts(search.text[start:end], start)  # a mask never takes in a line break
-    return [Finding(parts, rule.id, evidence.confidence, specificity(context[0]))]
+    return [Finding(parts, rule.id, evidence.confidence, evidence.specificity)]
 
 
 def specificity(name_feature: str) -> int:

@@ -50,9 +50,9 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         elif link["comma"] is None and (_MAY_GO_ON.match(text, first[1]) or "\n" in link[0]):
             further = [(*span, LOOSE) for span in further_values(assignment, *first[:2])]
             values += [] if text.startswith(("ssh-", "ecdsa-"), first[0]) else further  # public
-        if file_features is None:
-            file_features = _file_features(search.path or "")
         for start, end, place in values:
+            if file_features is None:
+                file_features = _file_features(search.path or "")
             context = *name, place, *assignment.surroundings(name[0], start, end), *file_features
             for finding in finding_at(search, rule, start, end, *context):
                 if "{" not in link[0] and "\n" not in link[0]:  # such a link may hold other names
@@ -67,7 +67,8 @@ def _is_lone_token(search: Search, link: Match[str]) -> bool:
     if not end or "\n" in link[0] or ">" in link[0]:
         return False
     after, quote = search.text[end : end + 2], link["quote"]
-    is_whole = after[:1] == quote != after[1:] if quote else after[:1] in "\r\n"
+    ends = " \r\n" if link["bare_space"] else "\r\n"  # an assigned value may be a phrase
+    is_whole = after[:1] == quote != after[1:] if quote else after[:1] in ends
     return is_whole and not _MAY_GO_ON.match(search.text, end)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from secretgate.engine.file_kinds import is_code
 from secretgate.engine.finding import Finding
@@ -42,7 +42,6 @@ class Search:
         self.checksums = True  # whether a token with a wrong one has less confidence
         self.stripped = False  # it is an outer text without its colour codes
         self.is_masked = False  # it is an outer text with its findings masked
-        self.weighed: dict[object, Any] = {}  # the evidence on each value met so far
         self.settings_blocks: dict[int, tuple[bool, bool]] = {}  # reads like code? like settings?
         self.tokens: dict[int, int] = {}  # the end of each vendor's token so far, by its start
         # The name's end and the value's start, of each pair found. `api_key` calls up two rules.
@@ -65,10 +64,9 @@ class Search:
         return self._run(inner)
 
     def in_masked(self, text: str) -> list[Finding]:
-        """The findings in this whole text with masks in it. A mask uncovers no known value."""
+        """The findings in this text, or part of it, once masked. A mask uncovers no known value."""
         again = Search(text, self.path, self.config, self.disabled, self._run)
-        again.weighed, again.at_home, again.is_masked = self.weighed, self.at_home, True
-        again.checksums = self.checksums
+        again.at_home, again.checksums, again.is_masked = self.at_home, self.checksums, True
         return self._run(again)
 
     def note(self, position: int, rule: Rule, remark: str) -> None:

@@ -31,6 +31,7 @@ _SYNTAX = quick(
     )
     """
 )
+# A leading [^...]*+ only skips ahead, which is much quicker than .*? is.
 _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
@@ -47,8 +48,8 @@ _NOT_SECRETS = quick(
     )
     |(?P<a_pattern>\.\*[/|\#@]\w{3}|%x[\da-fA-F]{2}(?:[-.][\da-fA-F]{2})*+$)  # in sed, in ABNF
     |(?P<a_mask>
-        .*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
-        |(?:.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Za-z]++\*\*$
+        [^*xX.\#\u2026\u2022]*+.*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
+        |(?:[^\W_]*+.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Za-z]++\*\*$
     )
     |(?P<a_path_or_address>
         [a-z][a-z\d+.-]*://|unix:|jdbc:|\*+/
@@ -98,7 +99,7 @@ _NOT_SECRETS = quick(
         |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|[ACNOU][A-D][A-Z2-7]{54}$  # wallet, Tailscale, NATS
     )
     |(?P<a_translation>
-        (?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
+        [^\\&]*+(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
         |(?:[A-Za-z -]*+(?:\\++(?i:u(?!00[0-7])[\da-f]{4})|&\#\d{3,5};)){1,2}[A-Za-z -]*$
         |(?:[A-Za-z -]{2,}+\\++x[c-fC-F][\da-fA-F]){1,2}[a-z -]*$  # Latin-1
         |[A-Za-z ]*+&[A-Za-z](?:acute|grave|circ|tilde|uml|cedil|ring);[A-Za-z ]*$  # in HTML
@@ -115,7 +116,7 @@ _NOT_SECRETS = quick(
 
 
 def veto_of(value: str) -> str | None:
-    syntax = _SYNTAX.match(value)
+    syntax = None if value.isalnum() else _SYNTAX.match(value)
     if match := syntax if syntax and not is_scrambled(value) else _NOT_SECRETS.match(value):
         return match.lastgroup
     if spells_placeholder(value) and any(map(value.lower().__contains__, WORDS.never_real)):

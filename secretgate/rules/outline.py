@@ -15,6 +15,8 @@ _UNSUPPORTED = re.compile(r"\(\?(?![:i])|\\[1-9KGZ]")
 _LAST_REPEAT = re.compile(r",\}(?=\)*$)")
 _FEW = re.compile(r"\{([01]),\d\}")
 _WORD = re.compile(r"(\\x..|\\.|\[(?:\\.|[^\]\\])*\])|([A-Za-z])[A-Za-z_]{2,}")
+# So that a random word matches once, and not at each of its characters.
+TO_WORD_END = r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"
 _NEVER = r"\x00"  # the `in_code` of a rule that is not for code
 # Hyperscan looks for a few keywords before it runs their pattern. For many, it steps through
 # every byte.
@@ -75,8 +77,10 @@ def outlines(rule: Rule, in_code: bool) -> list[str]:
         if source == _NEVER:
             return []
         source = _blurred(source) if rule.matcher in ("named", "nearby") else source
+        # Hyperscan lets nothing follow an anchor.
+        tail = "" if "$" in re.findall(_ATOM, source) else TO_WORD_END
         groups = [rule.words[at : at + _GROUP] for at in range(0, len(rule.words), _GROUP)]
-        return [f"{_one_of(words)}(?:{source})" for words in groups]
+        return [f"{_one_of(words)}(?:{source}){tail}" for words in groups]
     if rule.matcher in (PREFIX, KEYWORD):
         source = _LOOKAROUND.sub("", rule.pattern.pattern)
         if not _UNSUPPORTED.search(_GROUP_NAME.sub("(", source)):
