@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 
 from secretgate.engine.evidence import PASSWORD_NAME, weigh
-from secretgate.engine.finding import Finding, line_parts
+from secretgate.engine.finding import VENDOR, Finding, line_parts
 from secretgate.engine.search import PATTERN_REACH, Search, Span
 from secretgate.rules.pattern import quick
 
@@ -56,7 +56,9 @@ class Rewriting:
         for finding in found:
             # The search of the original, which has more context, has judged the others.
             if self._spans_lines or _is_near_any(finding, ends):
-                yield from _if_safe(search.text, finding, shifted(finding, ends, shifts, removes))
+                parts = shifted(finding, ends, shifts, removes)
+                if not _repeats_token(search, finding, parts):
+                    yield from _if_safe(search.text, finding, parts)
 
 
 def precedes_secret(search: Search, keyword: int) -> bool:
@@ -67,7 +69,8 @@ def precedes_secret(search: Search, keyword: int) -> bool:
     for place in _ODD_PLACE.finditer(text, start, limit):
         before = text[max(0, place.start() - _NAME_REACH) : place.start()]
         word = before[len(before.rstrip(_WORD_CHARACTERS)) :] + place[0]
-        if weigh(word, (PASSWORD_NAME, "below")).confidence:
+        is_token = place.end() - len(word) in search.tokens  # it is found already
+        if not is_token and weigh(word, (PASSWORD_NAME, "below")).confidence:
             return True
     search.stretches[_ODD_PLACE] = range(keyword, limit - _NAME_REACH)  # a word may have been cut
     return False
@@ -82,6 +85,10 @@ def shifted(finding: Finding, ends: list[int], shifts: list[int], gap: int) -> l
         )
         for start, end in finding.parts
     ]
+
+
+def _repeats_token(search: Search, finding: Finding, parts: list[Span]) -> bool:
+    return finding.specificity >= VENDOR and search.tokens.get(parts[0][0]) == parts[-1][1]
 
 
 def _is_near_any(finding: Finding, ends: list[int]) -> bool:

@@ -22,6 +22,7 @@ _NEVER = r"\x00"  # the `in_code` of a rule that is not for code
 # every byte.
 _GROUP = 12
 _LONGEST_REPEAT = 16  # counting further is slow to compile
+_LONGEST_KEY = 40  # but few generic rules count so far
 _WEAK_PREFIX = 4  # but many a name in code starts with so short a prefix, and goes on for 16
 
 
@@ -73,7 +74,7 @@ def outlines(rule: Rule, in_code: bool) -> list[str]:
     if rule.matcher == USER_KEYWORD:
         return list(map(any_case, rule.words))
     if rule.matcher not in FORMATS:
-        source = loosened(((in_code and rule.in_code) or rule.pattern).pattern)
+        source = loosened(((in_code and rule.in_code) or rule.pattern).pattern, _LONGEST_KEY)
         if source == _NEVER:
             return []
         source = _blurred(source) if rule.matcher in ("named", "nearby") else source
