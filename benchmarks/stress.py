@@ -51,6 +51,11 @@ AWKWARD: dict[str, Callable[[int], str]] = {
     "notebook": _notebook,
     "Chinese text": _chinese,
     "10,000 tokens": _lines("user {lower:50} got ghp_{alnum:36} today\n"),
+    "10,000 tokens of 4 vendors": _lines(
+        "user {lower:50} got ghp_{alnum:36} today\nuser {lower:70} got AKIA{b32:16} today\n"
+        "user {lower:58} got sk_live_{alnum:24} today\nuser {lower:51} got AIza{alnum:35} today\n"
+    ),
+    "10,000 named tokens": _lines("# {lower:48}\nGITHUB_TOKEN=ghp_{alnum:36}\n"),
     "10,000 named passwords": _lines("# {lower:60}\nDB_PASSWORD={alnum:24}\n"),
 }
 HOSTILE = {

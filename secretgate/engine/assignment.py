@@ -47,6 +47,7 @@ _LONG_WORD = quick(r"[\w+/-]{24}")
 _RELATIVE_PATH = quick(r'"\w[\w./-]*+\Z')  # a parameter store's names start with a slash
 _NESTED = quick(r"""\\*["']?(?:: ?\{|:\r?\n)""")
 _UP_TO_LAST_ASCII = quick(r".*[\x00-\x7f]")
+_ATTACHED_PASSWORD = quick(r"-p(?:(?!roxy|rivate)[a-z]++_)?(?:password|secret) ")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
 _VUE_BINDINGS = (" :", "\t:", "v-bind:", "v-model:")
 _DIGEST_SIZES = (32, 40, 64, 128)
@@ -98,8 +99,8 @@ class AssignmentReader:
             return ""  # a URL's user or host
         if self.assign == ":" and (name in _PUBLIC_KEYS or before.endswith("did:")):
             return ""  # how Tailscale and decentralised identifiers write a public key
-        if self.is_flag and name in ("ppassword", "psecret"):
-            return ""  # MySQL's -p, with a stock password
+        if self.is_flag and _ATTACHED_PASSWORD.match(self.text, self.start):
+            return ""  # MySQL's -p, with a password that ends like a name
         if self.assign == " :" and name == "PASSWORD" and not self.link["close"]:
             return ""  # psql's :'variable'
         if before.endswith(":") and "arn:" in before.rpartition(" ")[2]:

@@ -89,7 +89,7 @@ def _setting(assignment: AssignmentReader, start: int) -> Value | None:
         return start, end, LITERAL if is_cell else LOOSE
     if assignment.pair or assignment.among_settings():
         is_reference = _EXPRESSION.match(value) and (" =" in link[0] or value.count(".") > 1)
-        if not is_reference or _is_random(value) or _HUMAN.match(value):
+        if not is_reference or _is_random(value) or _HUMAN.match(value) or _is_passphrase(value):
             return start, end, SETTING
     return None if _is_expression(assignment, value) else (start, end, LOOSE)
 
@@ -137,6 +137,8 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
         return start, whole, LOOSE
     if _is_expression(assignment, sample(text, start, end)) or text.startswith(("(", "["), end):
         return None
+    if assignment.assign == ": " and text.startswith(" = ", end):
+        return None  # the name's type
     last = text[max(start, end - SAMPLE) : end]
     end -= len(last) - len(last.rstrip(".:"))
     is_bold = text.startswith("**", start) and text[start + 2 : start + 3].isalpha()  # Markdown
@@ -187,6 +189,11 @@ def _is_expression(assignment: AssignmentReader, value: str) -> bool:
     is_identifier = value.isidentifier() and value[0].islower() and not value.islower()
     is_code = (spaced and is_identifier) or _EXPRESSION.match(value)
     return bool(is_code) and not _is_random(value)
+
+
+def _is_passphrase(value: str) -> bool:
+    """With dots between its words, it looks like an object's field."""
+    return value.count(".") > 2 and "drawn_words" in weigh(value, ()).features
 
 
 def _is_random(value: str) -> bool:

@@ -41,7 +41,7 @@ _KEBAB_CASE = quick(r"(?:[a-z]{2,}+\d?-)++[a-z]++$")
 _STATUS = quick(r"(?i)[a-z]{4,}[^e]ed$")
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 # Beside each word for a password.
-_SUBJECTS = ("passe", "sandi", "secret", "token", "key", "credentials")
+_SUBJECTS = ("passe", "secret", "token", "key", "credentials")
 _CJK = quick("[\u2e80-\uffff]")  # no password field takes these scripts
 _LEET = str.maketrans("@4310$5", "aaeioss")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 
 from secretgate.engine import (
+    credential_files,
     decoding,
     escapes,
     formats,
@@ -24,6 +25,7 @@ from secretgate.engine.bulk import BulkMatches, BulkPrefilter, bulk_prefilter
 from secretgate.engine.dump_lines import DUMP_LINE, may_hold_dump
 from secretgate.engine.dumps import in_dumps
 from secretgate.engine.encoded_runs import ENCODED_TEXT, long_runs
+from secretgate.engine.file_kinds import secret_file_kind
 from secretgate.engine.finding import Finding
 from secretgate.engine.known_index import KnownIndex
 from secretgate.engine.masks import MASK, MASK_START, is_ours, outside_masks
@@ -59,7 +61,7 @@ _FEW_PREFIXES = 16
 _LONGEST_MASK = 80
 # The matchers that may read far from their keyword. Tables and lists say so themselves.
 _READ_FAR = (
-    *("private-key", "key-body", "web-key", "kubernetes", "state"),
+    *("private-key", "key-body", "web-key", "static-key", "kubernetes", "state"),
     *("nested-rows", "sql-row", "group", "late-option", "byte-list"),
 )
 _DUMP_LINE = quick(DUMP_LINE)
@@ -128,7 +130,7 @@ class Detector:
 
     def rules_for_file(self, path: str | None) -> tuple[int, ...]:
         """The numbers of the rules that a file's name alone calls up."""
-        return self.config.file_triggers.get(path.rpartition("/")[2].lower(), ()) if path else ()
+        return self.config.file_triggers.get(secret_file_kind(path), ()) if path else ()
 
     def _search(self, text: str, path: str | None) -> Search:
         search = Search(text, path, self.config, self.disabled, self._run)
@@ -240,7 +242,7 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
             return margins.inside_margins
         case decoder if decoder in DECODERS:
             return escapes.MATCHERS[rule.matcher]
-        case "private-key" | "key-body" | "web-key":
+        case "private-key" | "key-body" | "web-key" | "static-key":
             return private_keys.MATCHERS[rule.matcher]
         case "nearby" | "group" | "value-first" | "byte-list":
             return nearby.MATCHERS[rule.matcher]
@@ -252,6 +254,8 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
             return nested_tables.in_nested_rows
         case "sql-row":
             return sql_rows.in_sql
+        case "credential-file":
+            return credential_files.in_credential_file
         case "state":
             return state_files.in_state
     return positional.MATCHERS[rule.matcher]

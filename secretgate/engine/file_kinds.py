@@ -24,6 +24,19 @@ messages translation translations """
 _LANGUAGES = " ar cs da de el en fi fr he hu ja ko nb nl pt ro ru sk sv th tr uk vi zh "
 _DOTENV_NAMES = (".envrc", ".flaskenv", ".dev.vars", ".renviron", ".secrets")
 
+# The kinds of file whose name alone calls up a rule.
+ONE_SECRET, ACCOUNTS, KEY_PAIR, PGPASS = "one secret", "accounts", "key pair", "pgpass"
+# The ends of such names, with or without `.txt`.
+_NAMED_FOR_SECRET = (
+    *("token", "secret", "password", "passphrase", "apikey", ".key", ".erlang.cookie"),
+    *("api_key", "api-key", "secret_key", "secret-key", "private_key", "private-key"),
+    *("vault_pass", "vault-pass"),
+)
+_NAMED_FOR_ACCOUNTS = (
+    *("secrets", "passwords", "credentials", "creds", "logins", "accounts", "auth", "userlist"),
+    *("sasl_passwd", "passwd.client", "passwd-s3fs"),
+)
+
 
 def _among(word: str, words: str) -> bool:
     return word in words and word in words.split()
@@ -64,6 +77,24 @@ def is_settings(path: str) -> bool:
     name = _name(path)
     by_name = name.endswith("rc") or name.startswith("dockerfile") or name == "credentials"
     return by_name or is_dotenv(path) or _among(_extension(path), _SETTINGS)
+
+
+def is_entry_of_secrets(path: str) -> bool:
+    """A plain file in a folder of secrets, as Docker and Kubernetes mount them."""
+    folder, _, name = path.rpartition("/")
+    return _name(folder) in ("secrets", ".secrets") and _extension(name) in ("", "txt") and name != ""
+
+
+def secret_file_kind(path: str) -> str:
+    """Empty for nearly every file."""
+    name = _name(path).removesuffix(".txt")
+    if name.endswith(_NAMED_FOR_SECRET) or ("secrets/" in path and is_entry_of_secrets(path)):
+        return ONE_SECRET
+    if name.endswith(_NAMED_FOR_ACCOUNTS):
+        return ACCOUNTS
+    if name == "id.json" or name.endswith("keypair.json"):
+        return KEY_PAIR
+    return PGPASS if name in (".pgpass", "pgpass.conf", "pgpass") else ""
 
 
 def is_translation(path: str) -> bool:

@@ -30,6 +30,7 @@ _PREFIXES = [
     *map(_prefix, (*LOGGED, GREP)),
     _prefix(rf"(?!\d\d:\d\d[ :]){LINE_NUMBER}(?:(?<=[:|\u2502]) )?"),  # not a time of day
     _prefix(r"[\w.-]++ ++\| "),  # a container with a name of its own, or a table's first column
+    _prefix("> ?"),  # a quotation in Markdown or mail
 ]
 _DIFF_SIGNS = _prefix("[-+ ]")
 _CHANGED_LINE = quick(r"(?: .*+\n)?(?:\+|-(?! \S|--))")  # no list's item, and no ruler

@@ -12,9 +12,9 @@ _REMEMBERED = 4096
 _features: dict[str, Features] = {}
 _GLUED = (
     *("password", "passwd", "passphrase", "secret", "token", "key", "sessid", "sessionid"),
-    *("passwort", "kennwort", "wachtwoord", "salasana", "passord", "schluessel"),
+    *("passwort", "kennwort", "wachtwoord", "salasana", "passord", "schluessel", "sandi"),
 )
-_OF_SEVERAL_WORDS = ("passe", "sandi", "khau", "laluan")  # the ends of foreign names in ASCII
+_OF_SEVERAL_WORDS = ("passe", "khau", "laluan")  # the ends of foreign names in ASCII
 _OWNER_ENDS = ("root", "admin", "store", "srckey", "destkey")  # mysqlrootpwd, srcstorepass
 _ABBREVIATIONS = ("pass", "pwd", "pw")
 

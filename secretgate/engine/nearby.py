@@ -20,6 +20,7 @@ from secretgate.rules.words import WORDS, words_of
 _LONGEST_NAME = 80
 _LEAST_SPECIFIC = -1  # any rule that reads the syntax names the value better
 _NAME_START = quick(r"(?:(?:API|Access|Bearer) )?[\w.-]*+\Z")
+_PLAIN_WORD = quick(r"(?<![\w+/-])[A-Za-z_-]{1,40}+\Z")
 _OWN_NAME = quick(
     r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=]|(?P<call>\())[ ]?|--[\w-]++[ ])["']\Z"""
 )
@@ -50,6 +51,8 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
             end = search.resume = rest.end()
         end -= group == "labelled" and text[end - 1] == "."
         if not name or (group == "later" and _has_own_name(text, hit.end("tail"), start)):
+            continue
+        if group == "alone" and _ends_other_text(text, hit.end("tail")):
             continue
         if text.endswith((" | '", ' | "'), 0, start) or "),(" in text[hit.end("tail") : start]:
             continue  # a member of a union type, or of an SQL statement's next row
@@ -115,6 +118,12 @@ def _name_at(text: str, keyword: int, end: int) -> Features:
     low = max(0, keyword - _LONGEST_NAME)
     start = _NAME_START.search(text, low, keyword)
     return name_features(text[start.start() if start else keyword : end].lstrip("-"))
+
+
+def _ends_other_text(text: str, name_end: int) -> bool:
+    """As a line of base64 may end in a keyword. With a sign after it, it is a name."""
+    low = max(0, name_end - _LONGEST_NAME)
+    return text[name_end] in "\r\n" and not _PLAIN_WORD.search(text, low, name_end)
 
 
 def _is_linked(text: str, name_end: int, start: int) -> bool:

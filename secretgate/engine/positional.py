@@ -27,7 +27,7 @@ from secretgate.rules.pattern import quick
 from secretgate.rules.rule import LOW, Rule
 from secretgate.rules.words import WORDS, is_made_of_stock_words
 
-_REACH = 400
+_REACH, _LONGEST_ACCOUNT = 400, 160
 _USER_INFO = quick(
     r"""(?x)(?:
         (?P<user>[^\s/:"'<>\\]*):(?!\d{2,5}[/?\#,;)]|\$\{?\w+\}?/)
@@ -42,13 +42,15 @@ _PGPASS = quick(
     rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?: *+\r?$|<)"
 )
+_ACCOUNT_START = quick(rf"(?m)^{LINE_PREFIX}(?:[\w-]++(?:\.[\w-]++)++[: ])?(?!git\Z)[\w.+-]++\Z")
+_LAST_WORD = quick(r"""[^\s/:"'\\]{8,64}+(?=\r?\n|\Z)""")
 _ARGUMENTS = quick(r"""(?:[^\n;(){}\[\]"']++|"[^\n"]*+"|'[^\n']*+'|\([^\n()]*+\)|["'])*+""")
 _LATER_STRING = quick(
     r"""(?:, ?|(?<=\()(?=[^\s,]++\Z))(?:Some\()?(["'])(?![,:\]}])([^\s"'\\]{8,}+)\1(?! ?(?::|=>))"""
 )
 _SQL_USER = quick(r"(?i)(?:create user|alter user|grant) [^\n;]*\Z")
 _CURL_OR_END = quick(r"curl |\n(?<!\\\n)(?<!\\\r\n)| \|\|? | && ")
-_URL_START = quick(r"""(?:https|wss):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")
+_URL_START = quick(r"""(?:https|wss|rtmps?):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")
 _RESERVED_HOSTS = ("example.com", "example.org", "example.net", ".example", ".invalid")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "host", "hostname", "db")
 _PHRASE_WORDS = 10  # different ones, among at least twelve
@@ -89,6 +91,15 @@ def in_addresses(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         if match and (is_go or ("/" not in match[0] and match["user"] not in WORDS.schemes)):
             place = LITERAL if is_go else LOOSE
             yield from finding_at(search, rule, *match.span("password"), PASSWORD_NAME, place)
+
+
+def in_account_lines(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """A line with nothing but an account and its password, and perhaps a server before them."""
+    text = search.text
+    for keyword, hit in candidates:
+        value = _LAST_WORD.match(text, hit.start("value"))
+        if value and _ACCOUNT_START.search(text, max(0, keyword - _LONGEST_ACCOUNT), keyword):
+            yield from finding_at(search, rule, *value.span(), PASSWORD_NAME, "in_group")
 
 
 def after_schemes(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -146,11 +157,11 @@ def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator
 
 def in_likely_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     """A key, or what follows a user's name, where a host's folder or a database may stand too."""
-    place = ARGUMENT if rule.matcher == "key-argument" else "among_arguments"
+    place = [ARGUMENT] if rule.matcher == "key-argument" else ["among_arguments", "beside_user"]
     for _, hit in candidates:
         if span := argument_span(search.text, hit.start("value")):
             search.resume = span[1]
-            yield from finding_at(search, rule, *span, SECRET_NAME, place)
+            yield from finding_at(search, rule, *span, SECRET_NAME, *place)
 
 
 def among_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
@@ -211,6 +222,7 @@ MATCHERS = {
     "pgpass": in_pgpass,
     "url": in_urls,
     "dsn": in_addresses,
+    "listed": in_account_lines,
     "scheme": after_schemes,
     "option": in_arguments,
     "late-option": in_late_options,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from secretgate.engine.finding import PRIVATE_KEY, Finding
 from secretgate.engine.search import Candidates, Search, Span
+from secretgate.rules.entropy import is_random
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
@@ -22,6 +23,7 @@ _RUNS = quick(
 _NEXT_MARKER = quick(r"-{0,2}(?:\s|\\n){0,8}-----[BE]")
 _HEADER = quick(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
 _AFTER_LAST_LINE = quick(r"""\\+[nr]|[\r\n"'`<]|\Z|[ \t]+(?:-|\\?\r?\n|=)|-|%0|&#""")
+_NEXT_HEX_LINE = quick(r"(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?([\da-f]{32})(?!\w)")
 _WEB_KEY_PART = quick(
     r"""(?<!\w)(?:d|p|q|dp|dq|qi|k)\\*["']?: ?\\*["'](?P<secret>[\w+/-]{22,}=*)"""
 )
@@ -159,4 +161,19 @@ def web_keys(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fin
                     yield Finding((match.span("secret"),), rule.id, rule.confidence)
 
 
-MATCHERS = {"private-key": armoured, "key-body": bodies, "web-key": web_keys}
+def static_keys(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    for _, hit in candidates:
+        parts, end = [], hit.end()
+        while line := _NEXT_HEX_LINE.match(search.text, end):
+            parts.append(line.span(1))
+            search.resume = end = line.end()
+        if parts and is_random(search.text[slice(*parts[0])]):
+            yield Finding(tuple(parts), rule.id, rule.confidence, _SPECIFICITY)
+
+
+MATCHERS = {
+    "private-key": armoured,
+    "key-body": bodies,
+    "web-key": web_keys,
+    "static-key": static_keys,
+}

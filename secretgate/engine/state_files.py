@@ -15,12 +15,13 @@ _STRING = r'(?P<secret>(?:[^"\\\x00-\x1f]|\\[^\r\n])++)"'
 _RESOURCE = quick(r'(?:"type": ?|resource )"[\w:/]*$')
 # A resource's secret, or else the start of the next resource.
 _HELD = quick(
-    rf'(?:"(?:result|base64|b64_std|b64_url|dec|hex|value|(?P<id>id))": ?'
+    rf'(?:"(?:result|base64|b64_std|b64_url|dec|hex|value|content|(?P<id>id))": ?'
     rf'|\n(?:  value|    result) {{1,20}}= )"{_STRING}'
-    r'|\bdata(?:": ?| {1,20}= )(?P<map>\{)'
+    r'|\bdata(?:": ?|_json": ?"| {1,20}= )(?P<map>\{)'
     r'|"(?:mode|address|urn)": ?"|"type": ?"[a-z]+_|\n\}'
 )
 _ENTRY = quick(rf'\s*+"?(?P<key>[\w.-]++)(?:": ?|"? {{1,40}}= )"{_STRING},?')
+_ESCAPED_ENTRY = quick(r'\\"(?P<key>[\w.-]++)\\": ?\\"(?P<secret>[^"\\\x00-\x1f]++)\\",? ?')
 _OUTPUT_AFTER = quick(rf'\s*(?:"type": ?"string",\s*)?"value": ?"{_STRING}')
 _OUTPUT_BEFORE = quick(rf'"value": ?"{_STRING},\s*"type": ?"string",\s*"$')
 _REACH, _LONGEST_TYPE = 2048, 80
@@ -54,7 +55,8 @@ def _values_of_resource(
                 values.append((*match.span("secret"), SETTING))
         elif not match["map"]:
             return values, match.start()
-        while match["map"] and (entry := _ENTRY.match(text, position)):
+        entries = _ESCAPED_ENTRY if "_json" in match[0] else _ENTRY
+        while match["map"] and (entry := entries.match(text, position)):
             position = entry.end()
             if not is_public_field(entry["key"]):
                 values.append((*entry.span("secret"), LOOSE))

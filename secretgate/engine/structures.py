@@ -10,7 +10,7 @@ from secretgate.engine.sql_rows import has_rows
 from secretgate.rules.entropy import is_random
 from secretgate.rules.pattern import quick
 
-_OF_RANDOM_LINES = ("private-key", "key-body", "web-key", WRAPPED_RUN)
+_OF_RANDOM_LINES = ("private-key", "key-body", "web-key", "static-key", WRAPPED_RUN)
 _RUN = quick(r"[\w+/-]{22,}")
 _END_OF_SQL_STRING = quick(r"'\s*[,)]")
 

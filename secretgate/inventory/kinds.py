@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from secretgate.engine.file_kinds import is_code, is_dotenv, is_settings
+from secretgate.engine.file_kinds import (
+    ONE_SECRET,
+    is_code,
+    is_dotenv,
+    is_settings,
+    secret_file_kind,
+)
 
 DOTENV = "dotenv file"  # or a shell's start-up file
 CREDENTIALS = "credential file"  # or a key
@@ -16,13 +22,7 @@ WITH_SYNTAX = (
 )
 _CREDENTIAL_NAMES = (
     *WITH_SYNTAX,
-    *("credentials", "credentials.json", "credentials.toml", "auth.json", ".vault-token"),
-    *(".vault_pass", ".vault-pass", ".vault_password", ".pem", ".key", ".p8", ".ppk"),
-)
-# How people name a file for the one secret in it, with or without `.txt`.
-_NAMED_FOR_SECRET = (
-    *("token", "secret", "password", "passphrase", "apikey"),
-    *("api_key", "api-key", "secret_key", "secret-key", "private_key", "private-key"),
+    *("credentials", "credentials.json", "credentials.toml", "auth.json", ".pem", ".p8", ".ppk"),
 )
 _SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _CONFIGURATION_ENDS = (
@@ -46,10 +46,8 @@ def kind_by_name(name: str, folder: str) -> str | None:
         return DOTENV
     if name.endswith(_CREDENTIAL_NAMES) or (name.startswith(_SSH_KEYS) and name[-4:] != ".pub"):
         return CREDENTIALS
-    if name.removesuffix(".txt").endswith(_NAMED_FOR_SECRET):
-        return CREDENTIALS
-    if folder in ("secrets", ".secrets") and (name.endswith(".txt") or "." not in name):
-        return CREDENTIALS
+    if kind := secret_file_kind(f"{folder}/{name}"):
+        return CREDENTIALS if kind == ONE_SECRET else CONFIGURATION
     if is_code(name):
         is_configuration = folder in ("settings", "config") or has_telling_name(name)
     else:

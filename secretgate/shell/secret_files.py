@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from secretgate.engine.file_kinds import is_entry_of_secrets
 from secretgate.system import paths
 
 _SECRET_FILES = (
@@ -17,6 +18,5 @@ def is_secret_file(name: str) -> bool:
     folder, _, last = paths.slashed(name).rpartition("/")
     if "/run/secrets/" in folder + "/":
         return bool(last) and not last.endswith(("namespace", ".crt"))
-    if paths.name(folder) in ("secrets", ".secrets"):
-        return bool(last) and "." not in last.removesuffix(".txt")
-    return f"{folder}/{last}".replace("_", "-").endswith(_SECRET_FILES)
+    path = f"{folder}/{last}"
+    return is_entry_of_secrets(path) or path.replace("_", "-").endswith(_SECRET_FILES)

@@ -27,10 +27,12 @@ def test_every_case_over_twenty_seeds(redact, file):
 
 @pytest.mark.parametrize("rule", GENERIC, ids=lambda rule: rule["id"])
 def test_a_generic_rule_names_its_positives_and_passes_its_negatives(engine, rule):
+    path = rule.get("example_file")
     for template in rule["positives"]:
-        assert [finding.rule for finding in engine.scan(fake(template))] == [rule["id"]], template
+        found = engine.scan(fake(template), path)
+        assert [finding.rule for finding in found] == [rule["id"]], template
     for template in rule["negatives"]:
-        assert engine.scan(fake(template)) == [], template
+        assert engine.scan(fake(template), path) == [], template
 
 
 def test_every_form_of_a_generic_rule_is_needed_by_a_case(redact, engine, monkeypatch):
@@ -52,7 +54,7 @@ def test_every_form_of_a_generic_rule_is_needed_by_a_case(redact, engine, monkey
     for case in cases:
         redact(case.text, case.path)
     idle = []
-    for form in (form for form in engine.config.rules() if form.matcher not in FORMATS):
+    for form in (f for f in engine.config.rules() if f.words and f.matcher not in FORMATS):
         left_out[:] = [identity(form)]
         if all(passes(case, redact(case.text, case.path)) for case in users[identity(form)]):
             idle.append((form.id, form.words[0]))

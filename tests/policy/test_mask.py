@@ -107,7 +107,7 @@ def test_known_values_come_from_the_dotenv_files_near_a_file(box):
         {"command": "kubectl get secret db -o jsonpath='{.data.x}' | base64 -d"},
         {"command": "docker compose exec db cat /run/secrets/db"},
         {"command": "printenv DEPLOY_TOKEN"},
-        {"reads": ["/run/secrets/db"]},
+        {"reads": ["/run/secrets/db.value"]},
     ],
 )
 def test_output_that_is_nothing_but_a_secret(how):
