@@ -94,12 +94,12 @@ class BulkPrefilter:
             words = [*map(any_case, self._deny_words), *folding]
             by_id |= {_DENIED + index: [word] for index, word in enumerate(words)}
         # A keyword of one character costs a pass of its own, which most texts can be spared.
-        occasional = [
-            (bytes({word.encode()[0] for word in rule.words}), {number: by_id.pop(number)})
-            for number, rule in enumerate(rules)
-            if rule.matcher not in FORMATS and any(len(w.encode()) == 1 for w in rule.words)
-        ]
-        return [(first, self._dump(group, rules)) for first, group in [(b"", by_id), *occasional]]
+        groups = {b"": by_id}
+        for number, rule in enumerate(rules):
+            if rule.matcher not in FORMATS and any(len(w.encode()) == 1 for w in rule.words):
+                first_bytes = bytes({word.encode()[0] for word in rule.words})
+                groups.setdefault(first_bytes, {})[number] = by_id.pop(number)
+        return [(first_bytes, self._dump(group, rules)) for first_bytes, group in groups.items()]
 
     def _dump(self, by_id: dict[int, list[str]], rules: list[Rule]) -> bytes:
         ids = [number for number, sources in by_id.items() for _ in sources]
@@ -207,7 +207,9 @@ def _windows_before(text: str, ends: list[int]) -> list[Span]:
     windows, low, high = [], 0, 0
     for end in sorted(ends):
         if end - high > _LOOK_BACK:
-            last_word = high + len(text[high : end - 1].rstrip(_ALPHANUMERIC))
+            near = end - _LOOK_BACK
+            start = high if text[near : end - 1].isalnum() else near  # spares copying the gap
+            last_word = start + len(text[start : end - 1].rstrip(_ALPHANUMERIC))
             if last_word - _LOOK_BACK > high:
                 windows += [(low, high)] if high else []
                 low = last_word - _LOOK_BACK

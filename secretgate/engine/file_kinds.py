@@ -36,6 +36,10 @@ _NAMED_FOR_ACCOUNTS = (
     *("secrets", "passwords", "credentials", "creds", "logins", "accounts", "auth", "userlist"),
     *("sasl_passwd", "passwd.client", "passwd-s3fs"),
 )
+_PGPASS_NAMES = (".pgpass", "pgpass.conf", "pgpass")
+_LAST_LETTERS = {
+    name[-3:] for name in (*_NAMED_FOR_SECRET, *_NAMED_FOR_ACCOUNTS, *_PGPASS_NAMES, "txt", "json")
+}
 
 
 def _among(word: str, words: str) -> bool:
@@ -87,6 +91,8 @@ def is_entry_of_secrets(path: str) -> bool:
 
 def secret_file_kind(path: str) -> str:
     """Empty for nearly every file."""
+    if path[-3:].lower() not in _LAST_LETTERS and "secrets/" not in path:
+        return ""
     name = _name(path).removesuffix(".txt")
     if name.endswith(_NAMED_FOR_SECRET) or ("secrets/" in path and is_entry_of_secrets(path)):
         return ONE_SECRET
@@ -94,7 +100,7 @@ def secret_file_kind(path: str) -> str:
         return ACCOUNTS
     if name == "id.json" or name.endswith("keypair.json"):
         return KEY_PAIR
-    return PGPASS if name in (".pgpass", "pgpass.conf", "pgpass") else ""
+    return PGPASS if name in _PGPASS_NAMES else ""
 
 
 def is_translation(path: str) -> bool:
