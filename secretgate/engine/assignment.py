@@ -13,6 +13,7 @@ from secretgate.engine.evidence import (
 from secretgate.engine.line_prefixes import LINE_PREFIX, LOGGED
 from secretgate.engine.search import Search
 from secretgate.rules.pattern import Match, quick
+from secretgate.rules.words import WORDS
 
 Value: TypeAlias = tuple[int, int, str]  # start, end, and the main feature of its place
 
@@ -52,7 +53,7 @@ _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
 _VUE_BINDINGS = (" :", "\t:", "v-bind:", "v-model:")
 _DIGEST_SIZES = (32, 40, 64, 128)
 DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
-_PUBLIC_KEYS = ("nodekey", "discokey", "mkey")
+_PUBLIC_KEYS = ("nodekey", "discokey", "mkey", "passkey")
 _AMBIGUOUS = ("pass", "pw", "pwd")
 
 
@@ -87,8 +88,6 @@ class AssignmentReader:
     def whole_name(self) -> str:
         """With the first word of a label such as `API Key`. Empty if it names no value."""
         name, before = self.name, self.before
-        if before.endswith("::") and (self.link["close"] or "=>" in self.assign):
-            return ""  # a type, a permission or an enum's case
         if before.endswith(("checksum/", ":!", "[type=")):
             return ""  # Helm's annotation, a list of ciphers, or a CSS selector
         if before.endswith("etc/") and name == "passwd":
@@ -98,7 +97,7 @@ class AssignmentReader:
         if before.endswith("://") and self.assign == ":":
             return ""  # a URL's user or host
         if self.assign == ":" and (name in _PUBLIC_KEYS or before.endswith("did:")):
-            return ""  # how Tailscale and decentralised identifiers write a public key
+            return ""  # how Tailscale, SSSD and decentralised identifiers write a public key
         if self.is_flag and _ATTACHED_PASSWORD.match(self.text, self.start):
             return ""  # MySQL's -p, with a password that ends like a name
         if self.assign == " :" and name == "PASSWORD" and not self.link["close"]:
@@ -129,6 +128,8 @@ class AssignmentReader:
             or (self.text.startswith(";", end) and _IN_COOKIE.match(self.text, end))
         ):
             features.append("in_request")
+        if before.endswith("::") and (self.link["close"] or "=>" in self.assign):
+            features.append("scoped_name")
         if self._is_binding():
             features.append("in_binding")
         if self._is_beside_user():
@@ -146,7 +147,7 @@ class AssignmentReader:
         may_be_label = self.assign != "=" and not self.is_flag and end - start < _LOOK_BACK
         if may_be_label and self.text[start:end].isupper() and _WORD_FOLLOWS.match(self.text, end):
             features.append("words_follow")
-        if end - start <= len(self.name) and _repeats(self.text[start:end], self.name):
+        if self._is_repeated_by(start, end):
             features.append("repeats_name")
         is_path = before.endswith("/")
         may_name_file = is_path or (promise != PASSWORD_NAME and not self.is_variable)
@@ -181,6 +182,17 @@ class AssignmentReader:
 
     def opens_list(self) -> bool:
         return (self.link["wrapper"] or "").rstrip().endswith(("[", "{"))
+
+    def _is_repeated_by(self, start: int, end: int) -> bool:
+        """MAIL_PASSWORD = "mail.password", or in code LIVE_PASS = "shows.live_pass"."""
+        is_longer = end - start > len(self.name)
+        if is_longer and not (self.in_code and self.is_variable and end - start < _LOOK_BACK):
+            return False
+        value = self.text[start:end]
+        letters, name = _letters(value), _letters(self.name)
+        if is_longer:
+            return value.islower() and letters.endswith(name) and name not in WORDS.password
+        return letters == name or (len(letters) < len(value) and letters in name)
 
     def _is_binding(self) -> bool:
         """Whether it is a template's attribute whose value is code, with no string inside."""
@@ -217,7 +229,8 @@ class AssignmentReader:
         if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):
             return self.space.strip() != "" and "key" in self.name.lower()
         is_word = self.name.isalpha() and (self.name[1:].islower() or not self.starts_line())
-        is_labelled = self.space != " " or not is_word or self.link["quote"]
+        is_marked = self.link["quote"] or self.text.startswith("**", self.value)
+        is_labelled = self.space != " " or not is_word or is_marked
         return bool(is_labelled) or self.before.endswith((" set ", " with ", " and ", " using "))
 
     def _introduces_token(self) -> bool:
@@ -228,12 +241,6 @@ class AssignmentReader:
 
     def in_netrc(self) -> bool:
         return self.name == "password" and bool(self.space and _NETRC.search(*self.look_back()))
-
-
-def _repeats(value: str, name: str) -> bool:
-    """Whether `value` spells `name`, or several of its words: MAIL_PASSWORD = "mail.password"."""
-    letters, name = _letters(value), _letters(name)
-    return letters == name or (len(letters) < len(value) and letters in name)
 
 
 def _letters(name: str) -> str:

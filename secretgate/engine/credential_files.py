@@ -1,4 +1,4 @@
-"""Secrets that only their file's name marks: `db_password.txt`, or a list such as `chap-secrets`."""
+"""Secrets that only their file's name marks, as in `db_password.txt` and `chap-secrets`."""
 
 from __future__ import annotations
 

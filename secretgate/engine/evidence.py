@@ -91,7 +91,10 @@ def finding_at(search: Search, rule: Rule, start: int, end: int, *context: str) 
         search.note(start, rule, evidence.explanation())
     if not evidence.confidence:
         return []
-    parts = line_parts(search.text[start:end], start)  # a mask never takes in a line break
+    value = search.text[start:end]
+    if search.text.startswith('\\"', end - 1) and value.replace("\\\\", "").endswith("\\"):
+        value = value[:-1]  # without its backslash, the quote would end a string
+    parts = line_parts(value, start)  # a mask never takes in a line break
     return [Finding(parts, rule.id, evidence.confidence, evidence.specificity)]
 
 

@@ -86,7 +86,9 @@ def is_settings(path: str) -> bool:
 def is_entry_of_secrets(path: str) -> bool:
     """A plain file in a folder of secrets, as Docker and Kubernetes mount them."""
     folder, _, name = path.rpartition("/")
-    return _name(folder) in ("secrets", ".secrets") and _extension(name) in ("", "txt") and name != ""
+    return (
+        _name(folder) in ("secrets", ".secrets") and _extension(name) in ("", "txt") and name != ""
+    )
 
 
 def secret_file_kind(path: str) -> str:

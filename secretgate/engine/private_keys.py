@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from secretgate.engine.finding import PRIVATE_KEY, Finding
 from secretgate.engine.search import Candidates, Search, Span
-from secretgate.rules.entropy import is_random
+from secretgate.rules.entropy import is_filler, is_random
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
@@ -25,7 +25,7 @@ _HEADER = quick(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
 _AFTER_LAST_LINE = quick(r"""\\+[nr]|[\r\n"'`<]|\Z|[ \t]+(?:-|\\?\r?\n|=)|-|%0|&#""")
 _NEXT_HEX_LINE = quick(r"(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?([\da-f]{32})(?!\w)")
 _WEB_KEY_PART = quick(
-    r"""(?<!\w)(?:d|p|q|dp|dq|qi|k)\\*["']?: ?\\*["'](?P<secret>[\w+/-]{22,}=*)"""
+    r"""(?<!\w)(?:d|p|q|dp|dq|qi|k|priv)\\*["']?: ?\\*["'](?P<secret>[\w+/-]{22,}=*)"""
 )
 
 
@@ -157,7 +157,7 @@ def web_keys(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fin
             end = text.find("}", keyword, keyword + _LONGEST_KEY)
             done = keyword + _LONGEST_KEY if end < 0 else end
             for match in _WEB_KEY_PART.finditer(text, start, done):
-                if _is_key_line(match["secret"]):
+                if _is_key_line(match["secret"]) and not is_filler(match["secret"]):
                     yield Finding((match.span("secret"),), rule.id, rule.confidence)
 
 

@@ -142,7 +142,7 @@ class _Table:
         if text.startswith(("-", "*", "# ", "#\t", "#define"), self.start):
             return False  # a list, a comment or a macro
         line, below = text[self.start : self.end], self.below
-        if not self.separator and names[0] in ("#", "//", "*") and not below.lstrip()[:1].isdigit():
+        if names[0] in ("#", "//", "*") and not below.lstrip(' \t|"')[:1].isdigit():
             return False  # an indented comment, and no column of numbers
         if "\t\t" in line.strip() and line.count("\t") != below.count("\t"):
             return False  # text that is lined up with tabs
@@ -160,6 +160,8 @@ class _Table:
             end = _line_end(text, position)
             if self.has_prefix and (prefix := _LINE_PREFIX.match(text, position, end)):
                 position = prefix.end()
+            if len(self.headings) == 1 and not text[position:end].strip():
+                return  # what follows an underlined title is no column
             if not _RULER.fullmatch(text, position, end):
                 cells = (self._split if self.separator else self._align)(position, end)
                 end = max(end, cells[-1][1] if cells else 0)

@@ -59,7 +59,7 @@ _NOT_SECRETS = quick(
         |[a-z][a-z_.+-]{2,}+@(?:[a-z][a-z-]++\.)++[a-z]{2,6}$  # for mail
         |(?:~|\.\.?|@|[A-Za-z]:)[/\\](?!x[\da-f]{2})|[a-z]++/$
         |/(?:[a-z_.-]{3,}\d*|v\d|Users|Library)(?:/|$)|(?:/(?:[A-Z][a-z]{2,}+)++){2}/
-        |/[\w.-]++/[\w./-]+\.[a-z]{2,5}$
+        |/[\w.-]++/(?:[\w./-]+\.[a-z]{2,5}|\d++(?:\.\d++){3})$
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|webp|css|pdf|csv|mp[34]|zip|jar|tar|t?gz
@@ -67,6 +67,7 @@ _NOT_SECRETS = quick(
     )
     |(?P<a_version_or_measure>
         [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$  # also a range
+        |\$(?:Id|Revision|Header):[ ]  # as CVS and git fill it in
         |(?:\d++[.-])++v[\da-f_]++$  # of a Jenkins plugin
         |\d{4}-\d\d-\d\d(?![A-Za-z]{2})|(?:19|20)\d{6}T?\d{6}(?:\.\d+)?Z$  # a time
         |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
@@ -82,6 +83,7 @@ _NOT_SECRETS = quick(
         |(?:[A-Z][a-z]++)*V\d(?:(?:alpha|beta)\d)?(?:[A-Z]++[a-z]++\d?){2,}+[A-Z]*$  # an API's type
         |(?:Ctrl|Cmd|Alt)\+[A-Z]|(?:true|false)[/,;|][a-z]|\w++:x:\d++:\d++:  # /etc/passwd
         |X(?:-[A-Z][A-Za-z]++){2,}+$  # a header's name
+        |[A-Z]{2,}+(?:-[A-Z][A-Za-z]++\d?)*-(?:Password|Secret|Key|Token|Response)$  # RADIUS's
     )
     |(?P<a_hash_or_ciphertext>
         (?:[\w.-]++:)?(?:\{S?SHA\}|\((?:MD5|SHA\d*)\)  # perhaps after a user's name

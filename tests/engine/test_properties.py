@@ -80,6 +80,14 @@ def test_masking_twice_equals_masking_once(redact, seed):
         assert redact(once, path) == once, text
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_what_masks_uncover_is_found_in_a_long_text_too(redact, seed):
+    padding = "and so on\n" * 500
+    for text, path in texts(seed, 300):
+        once = redact(f"{padding}{text}\n{padding}", path)
+        assert redact(once, path) == once, text
+
+
 @pytest.mark.parametrize(
     "template",
     [
@@ -122,6 +130,12 @@ def test_valid_json_stays_valid(redact, seed):
         assert type(json.loads(masked)) is type(document), encoded
 
 
+def test_a_mask_leaves_the_escape_of_a_quote(redact):
+    line = fake('- value: Xq7k{alnum:12}\\"  name: DB_PASSWORD')
+    [masked] = json.loads(redact(json.dumps([line])))
+    assert "Xq7k" not in masked and masked.endswith('"  name: DB_PASSWORD')
+
+
 def unfiltered(engine, text, path):
     """The findings when every word is simply searched for."""
     keywords = {}
@@ -147,6 +161,12 @@ def test_each_prefilter_gives_the_findings_of_none(engine, monkeypatch):
             assert by_size.scan(text, path) == expected, text
 
 
+@pytest.mark.parametrize("size", [30, 430, 5000])
+def test_in_bulk_a_name_is_found_before_a_value_of_any_length(engine, size):
+    text = "and so on\n" * 100 + fake(f"token = Qz7k{{alnum:{size}}}\n")
+    assert in_bulk(engine).scan(text.encode(), None)[1] == engine.scan(text) != []
+
+
 def test_a_damaged_hyperscan_database_is_compiled_again(engine, tmp_path, monkeypatch):
     monkeypatch.setattr(engine.config, "cache", str(tmp_path))
     text = fake("password = '{alnum:18}'\n").ljust(detector._BULK_TEXT)
@@ -159,11 +179,14 @@ def test_a_damaged_hyperscan_database_is_compiled_again(engine, tmp_path, monkey
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_plainly_assigned_password_among_other_lines_is_masked_in_one_go(redact, seed):
+@pytest.mark.parametrize(
+    "line", ["password = '{alnum:18}'", "DB_PASSWORD={alnum:18}", "token: ghp_{alnum:36}"]
+)
+def test_a_plainly_assigned_secret_among_other_lines_is_masked_in_one_go(redact, line, seed):
     rng = random.Random(seed)
     for text, path in texts(seed, 300):
         lines = text.split("\n")
-        lines.insert(rng.randint(0, len(lines)), fake("password = '{alnum:18}'", seed))
+        lines.insert(rng.randint(0, len(lines)), fake(line, seed))
         assert redact(once := redact("\n".join(lines), path), path) == once, text
 
 

@@ -221,6 +221,12 @@ def test_a_stock_password_is_no_loss(box):
     assert not shell("cp .env.example .env")
 
 
+@pytest.mark.parametrize(("path", "is_ignored"), [("secrets/db", True), ("db_password.txt", False)])
+def test_a_lone_password_may_be_written_only_where_git_ignores_it(path, is_ignored):
+    assert bool(write(path, f"{FRESH}\n")) != is_ignored
+    assert bool(shell(f"echo {FRESH} > {path}")) != is_ignored
+
+
 def test_the_agent_may_replace_what_it_has_just_written(box, monkeypatch):
     text = f"SECRET_KEY = '{FRESH}'\n"
     assert not before("write", {"content": text}, changes=[Change("local_settings.py", text)])
