@@ -23,7 +23,7 @@ _RUNS = quick(
 _NEXT_MARKER = quick(r"-{0,2}(?:\s|\\n){0,8}-----[BE]")
 _HEADER = quick(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
 _AFTER_LAST_LINE = quick(r"""\\+[nr]|[\r\n"'`<]|\Z|[ \t]+(?:-|\\?\r?\n|=)|-|%0|&#""")
-_NEXT_HEX_LINE = quick(r"(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?([\da-f]{32})(?!\w)")
+_NEXT_HEX_LINE = quick(r"[ \t]*+(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?([\da-f]{32})(?!\w)")
 _WEB_KEY_PART = quick(
     r"""(?<!\w)(?:d|p|q|dp|dq|qi|k|priv)\\*["']?: ?\\*["'](?P<secret>[\w+/-]{22,}=*)"""
 )
