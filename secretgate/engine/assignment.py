@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from secretgate.engine import file_kinds
-from secretgate.engine.digests import is_among_digests
+from secretgate.engine.digests import is_among_digests, is_in_lock_file
 from secretgate.engine.evidence import (
     PASSWORD_NAME,
     Features,
@@ -151,7 +151,7 @@ class AssignmentReader:
             features.append("repeats_name")
         is_path = before.endswith("/")
         may_name_file = is_path or (promise != PASSWORD_NAME and not self.is_variable)
-        if end - start in _DIGEST_SIZES and may_name_file:
+        if end - start in _DIGEST_SIZES and (may_name_file or is_in_lock_file(self.search)):
             is_of_file = is_path and _RELATIVE_PATH.search(before) is not None
             features += ["among_digests"] * is_among_digests(self.search, start, end, is_of_file)
         return tuple(features)

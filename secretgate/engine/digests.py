@@ -14,12 +14,16 @@ _HEADING = quick(
 )
 
 
+def is_in_lock_file(search: Search) -> bool:
+    return lists_digests(search.path or "")
+
+
 def is_among_digests(search: Search, start: int, end: int, is_of_file: bool) -> bool:
     """Whether the value is hexadecimal, and in a lock file, under a heading or one of many."""
     text = search.text
     if not _HEX.fullmatch(text, start, end):
         return False
-    if lists_digests(search.path or ""):
+    if is_in_lock_file(search):
         return True
     low = max(0, start - _REACH)
     if _HEADING.search(text, low, start):

@@ -11,6 +11,7 @@ from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
+SQL_ROWS = "sql rows"  # the structure, once a statement fills a secret column
 _NAME = r"""(?:[\w`"\[\]]{1,80}+\.){0,2}+[`"\[]?(?P<table>\w{1,80}+)[`"\]]?"""
 _STATEMENT = quick(
     rf"(?i)create table (?:if not exists )?{_NAME}\s*(?P<definition>\()"
@@ -47,6 +48,7 @@ def in_sql(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
         columns = features_by_column([name.strip() for name in names])
         columns = columns or tables.get(statement["target"].lower(), [])
         if any(columns):
+            search.structures.add(SQL_ROWS)
             cells = _inserted if statement["values"] else _copied
             for number, start, position in cells(text, position):  # noqa: B020
                 is_plain = text[start:position].isprintable() and '"' not in text[start:position]

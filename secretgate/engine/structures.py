@@ -6,7 +6,7 @@ Without such a structure, what is found at a place depends only on the lines aro
 from __future__ import annotations
 
 from secretgate.engine.search import WRAPPED_RUN
-from secretgate.engine.sql_rows import has_rows
+from secretgate.engine.sql_rows import SQL_ROWS, has_rows
 from secretgate.rules.entropy import is_random
 from secretgate.rules.pattern import quick
 
@@ -23,7 +23,8 @@ def may_bear_on(structure: str, part: bytes, whole: bytes) -> bool:
     text = part.decode("latin-1")
     if structure in _OF_RANDOM_LINES:
         return any(map(is_random, _RUN.findall(text)))
-    if structure == "sql-row":  # many a manual defines a table of users
-        may_hold_row = b"stdin;" in whole or _END_OF_SQL_STRING.search(text)
-        return bool(may_hold_row) and has_rows(whole.decode("latin-1"))
+    if structure == "sql-row":  # many a manual defines a table of users, and never fills it
+        return has_rows(text)
+    if structure == SQL_ROWS:
+        return b"stdin;" in whole or _END_OF_SQL_STRING.search(text) is not None
     return True

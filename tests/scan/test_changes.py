@@ -96,3 +96,15 @@ def test_a_value_added_to_a_file_of_several_pieces_is_found_on_its_line(box):
     lines.insert(50_000, f"{github_token(1)}\n")
     commit(box, {"lock.json": "".join(lines)})
     assert [leak[:2] for leak in history_leaks()] == [("lock.json", 50_001)]
+
+
+def test_rows_are_found_far_from_the_table_that_an_earlier_commit_defined(box):
+    box.git("init", "-q")
+    gap = "".join(prose(random.Random(0), 200))
+    rows = [f"({n}, 'user{n}', NULL),\n" for n in range(200)]
+    start = f"CREATE TABLE users (id INT, login TEXT, password TEXT);\n{gap}"
+    commit(box, {"seed.sql": start})
+    for seed in (1, 2):
+        rows.append(fake("(900, 'mira', 'Qz7k{alnum:14}'),\n", seed))
+        commit(box, {"seed.sql": f"{start}INSERT INTO users VALUES\n{''.join(rows)}(0, '', '');\n"})
+    assert [line for _, line, *_ in sorted(history_leaks())] == [403, 404]
