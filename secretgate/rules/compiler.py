@@ -138,7 +138,8 @@ def _user_form(rule: Table) -> Table:
 def _pack(rule: Table) -> bytes:
     """Packed one by one, so that a hook call unpacks only the rules it tries."""
     about = rule["id"], rule["matcher"], rule.get("confidence", HIGH), rule.get("checks", [])
-    return marshal.dumps((*about, rule["words"], rule["pattern"], rule.get("in_code", "")), 2)
+    words = marshal.dumps(rule["words"], 2)
+    return marshal.dumps((*about, words, rule["pattern"], rule.get("in_code", "")), 2)
 
 
 def _index(words_by_rule: list[list[str]]) -> dict[str, tuple[int, ...]]:
