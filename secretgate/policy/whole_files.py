@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Iterator
 
@@ -14,6 +15,8 @@ from secretgate.system.text import searchable_text
 MAX_TEXT_BYTES = 512 << 20
 _HEAD_BYTES = 64 << 10
 _MUCH_TEXT = 1 << 20
+# What is taken for a file's name may be a long argument, such as a program for jq.
+_NO_FILE = errno.ENAMETOOLONG, errno.ELOOP
 
 
 class Workload:
@@ -39,6 +42,10 @@ def text_of_file(path: str, *, follow: bool = True) -> str:
             return text_of_pieces(iter(lambda: file.read(_HEAD_BYTES), b""), path)
     except (FileNotFoundError, NotADirectoryError, PermissionError, ValueError):
         return ""
+    except OSError as error:
+        if error.errno in _NO_FILE:
+            return ""
+        raise
 
 
 def text_of_pieces(pieces: Iterator[bytes], name: str) -> str:

@@ -160,6 +160,11 @@ def test_uploading_a_file_of_secrets_is_denied(box, command):
     assert "upload" in shell(command).reason
 
 
+def test_an_argument_too_long_for_a_name_is_no_file_to_upload():
+    program = "map(select(.state != 1)) | " * 20 + "."
+    assert not shell(f"echo [] | jq '{program}' > body.md; gh pr comment 7 --body-file body.md")
+
+
 @pytest.mark.parametrize(
     "command",
     [
