@@ -48,6 +48,9 @@ _ARGUMENTS = quick(r"""(?:[^\n;(){}\[\]"']++|"[^\n"]*+"|'[^\n']*+'|\([^\n()]*+\)
 _LATER_STRING = quick(
     r"""(?:, ?|(?<=\()(?=[^\s,]++\Z))(?:Some\()?(["'])(?![,:\]}])([^\s"'\\]{8,}+)\1(?! ?(?::|=>))"""
 )
+_BEFORE_OPERAND = quick(
+    r"(?:(?:-name|-features|-filter|-tags|build -t| install| logs| up|go test) [\w./-]*+|\w\.)\Z"
+)
 _SQL_USER = quick(r"(?i)(?:create user|alter user|grant) [^\n;]*\Z")
 _CURL_OR_END = quick(r"curl |\n(?<!\\\n)(?<!\\\r\n)| \|\|? | && ")
 _URL_START = quick(r"""(?:https|wss|rtmps?):\\?/\\?/(?![\w.-]*example\.|localhost)[^\s"'<>]*$""")
@@ -147,12 +150,23 @@ def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator
             span: tuple[int, int] | None = hit.span("secret")
         else:
             span = argument_span(text, hit.start("value")) if hit.end() > done else None
-        done = max(done, span[1] if span else 0)
-        if span and not text.startswith(("(", "["), span[1]):
-            # "identified by" is also English, and a call's second argument may be anything.
-            sure = rule.matcher == "option" or _is_sql_grant(text, keyword)
-            sure = sure and not text.startswith(("net", "Net"), keyword)  # also English
-            yield from finding_at(search, rule, *span, PASSWORD_NAME, LITERAL if sure else ARGUMENT)
+        if not span:
+            continue
+        place = _place(text, rule, keyword)
+        if place != "nearby":  # else the program itself may still follow
+            done = max(done, span[1])
+        if not text.startswith(("(", "["), span[1]):
+            yield from finding_at(search, rule, *span, PASSWORD_NAME, place)
+
+
+def _place(text: str, rule: Rule, keyword: int) -> str:
+    """How surely the value after `keyword` is a password."""
+    if rule.matcher != "option":
+        # "identified by" is also English, and a call's second argument may be anything.
+        return LITERAL if _is_sql_grant(text, keyword) else ARGUMENT
+    if text[keyword] != "-" and _BEFORE_OPERAND.search(text, max(0, keyword - 40), keyword):
+        return "nearby"  # the program's name is only that of a package, a container or a folder
+    return ARGUMENT if text.startswith(("net", "Net"), keyword) else LITERAL  # also English
 
 
 def in_likely_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:

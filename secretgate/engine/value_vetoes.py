@@ -56,6 +56,7 @@ _NOT_SECRETS = quick(
     |(?P<a_path_or_address>
         [a-z][a-z\d+.-]*://|unix:|jdbc:|\*+/
         |(?:[a-z][a-z\d._-]*|[\d.]{7,}|\[[\da-f:]+\]):\d{2,5}(?:/\S*)?$  # a host and its port
+        |(?:[\d.]{7,15}:)?\d{2,5}:\d{2,5}(?:/tcp|/udp)?$  # a container's port
         |[a-z][a-z_.+-]{2,}+@(?:[a-z][a-z-]++\.)++[a-z]{2,6}$  # for mail
         |(?:~|\.\.?|@|[A-Za-z]:)[/\\](?!x[\da-f]{2})|[a-z]++/$
         |/(?:[a-z_.-]{3,}\d*|v\d|Users|Library)(?:/|$)|(?:/(?:[A-Z][a-z]{2,}+)++){2}/
