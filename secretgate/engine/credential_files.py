@@ -14,7 +14,7 @@ from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
 _ONE_WORD = quick(r"""\ufeff?\s*+(?:#.*+\s++)*+["']?(?![A-Za-z_]++=[^=])([^\s"'\\]++)["']?\s*+""")
-_FIELD = r"""["']?([^\s:"'\\]++)["']?"""
+_FIELD = r"""["']?(?!=)([^\s:"'\\]++)["']?"""
 _NEXT_FIELD = quick(rf"(?::|[ \t]++){_FIELD}")
 # A user or a host, and up to four more fields. OpenVPN has the password on the line below.
 _ACCOUNT = quick(

@@ -20,7 +20,8 @@ from secretgate.rules.words import WORDS, words_of
 _LONGEST_NAME = 80
 _LEAST_SPECIFIC = -1  # any rule that reads the syntax names the value better
 _NAME_START = quick(r"(?:(?:API|Access|Bearer) )?[\w.-]*+\Z")
-_PLAIN_WORD = quick(r"(?<![\w+/-])[A-Za-z_-]{1,40}+\Z")
+_LINE_END = quick(r"[ \t\r]*+\n")
+_LONE_HEADING = quick(r"\ufeff?(?:API )?[A-Za-z_-]{1,30}+")
 _OWN_NAME = quick(
     r"""(?:(?<![\w-])[A-Za-z_][\w-]*+["']?[ ]?(?:=>|[:=]|(?P<call>\())[ ]?|--[\w-]++[ ])["']\Z"""
 )
@@ -52,7 +53,7 @@ def near_names(search: Search, rule: Rule, candidates: Candidates) -> Iterator[F
         end -= group == "labelled" and text[end - 1] == "."
         if not name or (group == "later" and _has_own_name(text, hit.end("tail"), start)):
             continue
-        if group == "alone" and _ends_other_text(text, hit.end("tail")):
+        if group == "alone" and _merely_ends_line(text, hit.end("tail")):
             continue
         if text.endswith((" | '", ' | "'), 0, start) or "),(" in text[hit.end("tail") : start]:
             continue  # a member of a union type, or of an SQL statement's next row
@@ -120,10 +121,9 @@ def _name_at(text: str, keyword: int, end: int) -> Features:
     return name_features(text[start.start() if start else keyword : end].lstrip("-"))
 
 
-def _ends_other_text(text: str, name_end: int) -> bool:
-    """As a line of base64 may end in a keyword. With a sign after it, it is a name."""
-    low = max(0, name_end - _LONGEST_NAME)
-    return text[name_end] in "\r\n" and not _PLAIN_WORD.search(text, low, name_end)
+def _merely_ends_line(text: str, name_end: int) -> bool:
+    """With no sign after it, a name only counts as the heading of a file with one column."""
+    return bool(_LINE_END.match(text, name_end)) and not _LONE_HEADING.fullmatch(text, 0, name_end)
 
 
 def _is_linked(text: str, name_end: int, start: int) -> bool:
