@@ -78,6 +78,7 @@ HOSTILE = {
     "random values near names": _repeated('secrets: {a: Xq7k} token(b, "Xq7kZ9") '),
     "margins": _repeated("1\tpassword:\n2\t aBcD x\n"),
     "texts in strings": _repeated('"token: aBcD x\\n",\n'),
+    "accounts": _repeated("a@b.io:Xq7k c.d mysql -px.zip -P "),
     "key headers": _repeated("-----BEGIN PRIVATE KEY-----\n"),
     "base64": _repeated("cGFzc3dvcmQ9dG9rZW46"),
 }

@@ -43,6 +43,5 @@ def _later_fields(text: str) -> Iterator[tuple[int, int]]:
     if lines := _TWO_LINES.fullmatch(text):
         yield lines.span(1)
     for line in _ACCOUNT.finditer(text):
-        yield from (
-            field.span(1) for field in _NEXT_FIELD.finditer(text, line.end("first"), line.end())
-        )
+        for field in _NEXT_FIELD.finditer(text, line.end("first"), line.end()):
+            yield field.span(1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 
 from secretgate.engine import (
+    arguments,
     credential_files,
     decoding,
     escapes,
@@ -246,6 +247,8 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
             return private_keys.MATCHERS[rule.matcher]
         case "nearby" | "group" | "value-first" | "byte-list":
             return nearby.MATCHERS[rule.matcher]
+        case "option" | "late-option" | "positional" | "key-argument" | "account" | "any-argument":
+            return arguments.MATCHERS[rule.matcher]
         case "kubernetes":
             return kubernetes.in_manifests
         case "column":

@@ -86,9 +86,8 @@ def is_settings(path: str) -> bool:
 def is_entry_of_secrets(path: str) -> bool:
     """A plain file in a folder of secrets, as Docker and Kubernetes mount them."""
     folder, _, name = path.rpartition("/")
-    return (
-        _name(folder) in ("secrets", ".secrets") and _extension(name) in ("", "txt") and name != ""
-    )
+    is_plain = name != "" and _extension(name) in ("", "txt")
+    return is_plain and _name(folder) in ("secrets", ".secrets")
 
 
 def secret_file_kind(path: str) -> str:

@@ -69,9 +69,8 @@ def _stands_alone(text: str, finding: Finding) -> bool:
     is_quoted = before in "\"'"
     is_whole = after == before if is_quoted else after in "\r\n"
     if finding.specificity < VENDOR:  # its name or place found it, so its extent is a guess
-        is_word = (
-            text[start:end].isalnum() and text[end + is_quoted : end + is_quoted + 1] in "\r\n"
-        )
+        rest = end + is_quoted
+        is_word = text[start:end].isalnum() and text[rest : rest + 1] in "\r\n"
         return is_word and is_whole and _ASSIGNS.search(text, low, start) is not None
     if before == " ":  # before a sign, it was read as the name of what follows
         return after in " \n" and not text.startswith((" =", " :"), end)

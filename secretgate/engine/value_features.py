@@ -52,7 +52,7 @@ def value_features(value: str) -> tuple[str, ...]:
         return ("too_short",)
     if veto := veto_of(value):
         return (veto,)
-    if len(value) <= _LONGEST_STOCK and _encodes_stock_value(value):
+    if _encodes_stock_value(value):
         return ("a_stock_value",)
     shape = match.lastgroup if (match := _ID_SHAPE.match(value)) else None
     if shape == "short_pieces" and _SYLLABLES.match(value):
@@ -67,7 +67,7 @@ def value_features(value: str) -> tuple[str, ...]:
 
 def _encodes_stock_value(value: str) -> bool:
     """As many a chart has `admin` or `changeme` in base64."""
-    if not _ENCODED_LETTERS.match(value):
+    if len(value) % 4 or len(value) > _LONGEST_STOCK or not _ENCODED_LETTERS.match(value):
         return False
     plain = decode_base64(value).strip()
     return _STOCK_SPELLING.match(plain) is not None and is_stock_value(plain)

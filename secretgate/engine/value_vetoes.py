@@ -43,7 +43,6 @@ _NOT_SECRETS = quick(
         |@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:  # Key Vault, Razor
         |function\(|[a-z][\w.]{3,}+\([bfr]?["']|[a-z]++[ ][^|]++\|[ ][a-z]  # a call, a pipeline
         |[A-Za-z][a-z][\w.:]{2,}+\(\$[a-z_]\w*+\)[,;]?$  # a call with a variable
-        |(?:Get|Read|New|Invoke|Import|Convert(?:To|From))-[A-Z][a-z]  # PowerShell's commands
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]  # a placeholder's brackets
         |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential
           |workspace|npm|github):

@@ -24,7 +24,7 @@ HIGH_ENTROPY = "high-entropy"
 class Rule:
     """One rule, as the engine needs it. Its patterns are compiled when they are first tried."""
 
-    __slots__ = ("_words", "checks", "confidence", "id", "in_code", "matcher", "pattern")
+    __slots__ = ("_packed", "_words", "checks", "confidence", "id", "in_code", "matcher", "pattern")
 
     def __init__(self, packed: bytes) -> None:
         fields = marshal.loads(packed)
@@ -32,7 +32,8 @@ class Rule:
         self.matcher: str = fields[1]
         self.confidence: str = fields[2]
         self.checks: list[str] = fields[3]
-        self._words: bytes | list[str] = fields[4]
+        self._packed: bytes = fields[4]
+        self._words: list[str] = []
         # A user's pattern needs the timeout of `regex`; ours are linear, and cheaper without it.
         self.pattern = (lazy if self.matcher in (USER_PREFIX, USER_KEYWORD) else quick)(fields[5])
         self.in_code = quick(fields[6]) if fields[6] else None
@@ -40,7 +41,5 @@ class Rule:
     @property
     def words(self) -> list[str]:
         """Its prefixes, or its keywords in each spelling. Most hook calls need not unpack them."""
-        words = self._words
-        unpacked: list[str] = marshal.loads(words) if isinstance(words, bytes) else words
-        self._words = unpacked
-        return unpacked
+        self._words = self._words or marshal.loads(self._packed)
+        return self._words
