@@ -87,7 +87,7 @@ def _uncovered(search: Search, findings: list[Finding], doubtful: list[Finding])
     text, parts = search.text, [part for finding in findings for part in finding.parts]
     windows = merge_spans([(max(0, f.start - _NEAR), f.end + _NEAR) for f in doubtful])
     if sum([high - low for low, high in windows]) * 2 < len(text):
-        near = "\n".join([_masked(text, parts, *window) for window in windows])
+        near = "\n".join([_masked(text, _within(parts, *window), *window) for window in windows])
         if not search.in_masked(near):
             return []
     if not (found := search.in_masked(_masked(text, parts, 0, len(text)))):
@@ -99,11 +99,15 @@ def _uncovered(search: Search, findings: list[Finding], doubtful: list[Finding])
     return [finding.at(shifted(finding, ends, shifts, 0)) for finding in found]
 
 
-def _masked(text: str, parts: list[Span], low: int, high: int) -> str:
-    """`text[low:high]`, with a mask for each of the ordered `parts` that reaches into it."""
+def _within(parts: list[Span], low: int, high: int) -> list[Span]:
+    """Those of the ordered `parts` that reach into `low:high`."""
     first = bisect_right(parts, low, key=lambda part: part[1])
+    return parts[first : bisect_right(parts, (high, 0))]
+
+
+def _masked(text: str, parts: list[Span], low: int, high: int) -> str:
     pieces = []
-    for start, end in parts[first : bisect_right(parts, (high, 0))]:
+    for start, end in parts:
         pieces.append(text[low:start])
         low = end
     return _MASK.join([*pieces, text[low:high]])
