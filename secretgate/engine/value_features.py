@@ -8,7 +8,6 @@ from secretgate.engine.chosen_values import (
     chosen_features,
     is_stock_value,
 )
-from secretgate.engine.decoding import decode_base64
 from secretgate.engine.value_vetoes import veto_of
 from secretgate.rules.entropy import has_random_symbols, is_filler, surprise, surprise_with_symbols
 from secretgate.rules.pattern import quick
@@ -17,9 +16,6 @@ SAMPLE = 300  # characters of a value that are looked at
 _FEW_SYMBOLS = 0.1  # of the characters; base64 has a sixth of that
 _SHORTEST, _SHORT, _LONG, _LONGEST_PASSWORD = 4, 8, 20, 128
 _WORDS_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = -3, 11, 20
-_LONGEST_STOCK = 32
-_ENCODED_LETTERS = quick(r"(?:[L-Za-e][\dA-Za-z]{3})++(?:[C-Za-e][\dA-Za-z][\dA-Za-z=]=)?$")
-_STOCK_SPELLING = quick(r"[A-Za-z][a-z:_-]++$")
 _ASSIGNMENT = quick(r"[a-z_]{3,}=[^=]")
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _ID_SHAPE = quick(
@@ -52,8 +48,6 @@ def value_features(value: str) -> tuple[str, ...]:
         return ("too_short",)
     if veto := veto_of(value):
         return (veto,)
-    if _encodes_stock_value(value):
-        return ("a_stock_value",)
     shape = match.lastgroup if (match := _ID_SHAPE.match(value)) else None
     if shape == "short_pieces" and _SYLLABLES.match(value):
         return ("very_random",)
@@ -63,14 +57,6 @@ def value_features(value: str) -> tuple[str, ...]:
         return ("filler",)
     features = _random_features(value, bits, shape) or chosen_features(value, bits)
     return ("short", *features) if len(value) < _SHORT else features
-
-
-def _encodes_stock_value(value: str) -> bool:
-    """As many a chart has `admin` or `changeme` in base64."""
-    if len(value) % 4 or len(value) > _LONGEST_STOCK or not _ENCODED_LETTERS.match(value):
-        return False
-    plain = decode_base64(value).strip()
-    return _STOCK_SPELLING.match(plain) is not None and is_stock_value(plain)
 
 
 def _is_counting(value: str, shape: str | None) -> bool:
