@@ -27,7 +27,7 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     """The span and place of a value in quotes."""
     link = assignment.link
     span = value_ends.quoted_span(assignment.text, assignment.value)
-    if not span or (link["wrapper"], link["quote"]) == ('"', "`"):  # a command's output
+    if not span or _is_command_output(assignment):
         return None
     if link["comma"] is not None:
         return _second_argument(assignment, *span)
@@ -55,6 +55,13 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
     if is_setting:
         return *span, SETTING
     return *span, "compared" if "==" in link[0] else LITERAL
+
+
+def _is_command_output(assignment: AssignmentReader) -> bool:
+    """As backquotes give it in a shell."""
+    link, path = assignment.link, assignment.search.path or ""
+    is_script = assignment.assign == "=" and path.endswith((".sh", ".bash", ".zsh"))
+    return link["quote"] == "`" and (is_script or link["wrapper"] == '"')
 
 
 def _is_arm_of_condition(assignment: AssignmentReader) -> bool:

@@ -36,7 +36,7 @@ _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|\.Values\.|os\.environ\W
-        |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z]{2,}+)$  # $db2_login
+        |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z][a-z\d]++)$  # $db2_login
         |\$[A-Za-z]\w*(?i:pass(?:wd|word)?|pwd?|secret|token)\d{0,2}(?:[/|\#@]g?)?$  # also in sed
         |(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)(?:_[A-Z]++\d?)*+&?$  # a variable's name
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/  # Argo's $name:entry, a JSON pointer
@@ -81,6 +81,7 @@ _NOT_SECRETS = quick(
         |ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]  # Angular, CSS
         |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27})$  # an index or a constraint
         |(?:[A-Z][a-z]++)*V\d(?:(?:alpha|beta)\d)?(?:[A-Z]++[a-z]++\d?){2,}+[A-Z]*$  # an API's type
+        |ROLE_[A-Z]  # Spring's authorities
         |(?:Ctrl|Cmd|Alt)\+[A-Z]|(?:true|false)[/,;|][a-z]|\w++:x:\d++:\d++:  # /etc/passwd
         |X(?:-[A-Z][A-Za-z]++){2,}+$  # a header's name
         |[A-Z]{2,}+(?:-[A-Z][A-Za-z]++\d?)*-(?:Password|Secret|Key|Token|Response)$  # RADIUS's
