@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import chain, islice
 
 from secretgate.engine.detector import Detector
@@ -60,12 +61,7 @@ class FileScanner:
         self.baseline = Baseline(locations, ref.text(locations.baseline) if ref else None)
         self._ref = ref
         self._inventory = Inventory(locations, config)
-        self._inventory.discover()
-        known = known_elsewhere(self._inventory, locations.root)
-        engine = Detector(
-            config, known=known, disabled=config.disabled_rules, deny_words=True, entropy=entropy
-        )
-        self.detector = ByteDetector(engine)
+        self._entropy = entropy
         self._least = RANK[confidence]
         self._excerpts = excerpts
         self._tags = Tags(locations)
@@ -75,6 +71,19 @@ class FileScanner:
         if detect_secrets or plugins:
             plugins = [ref.plugin(file) for file in plugins] if ref else plugins
             self._plugins = DetectSecretsPlugins(detect_secrets, plugins, config.disabled_rules)
+
+    @cached_property
+    def detector(self) -> ByteDetector:
+        """Searches for the user's own secrets first, which takes a while in a large project."""
+        self._inventory.discover()
+        engine = Detector(
+            self.config,
+            known=known_elsewhere(self._inventory, self.locations.root),
+            disabled=self.config.disabled_rules,
+            deny_words=True,
+            entropy=self._entropy,
+        )
+        return ByteDetector(engine)
 
     def scan(
         self,

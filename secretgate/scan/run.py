@@ -56,15 +56,17 @@ def scan(
     task = partial(_scan_batch, source, scanner, archives)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
+        source.meanwhile = lambda: scanner.detector
         items = source.items()
-        first = list(islice(items, _FEW_ITEMS))
+        first, detector = list(islice(items, _FEW_ITEMS)), scanner.detector
         if len(first) < _FEW_ITEMS and source.is_small(first):
             jobs, progress = 1, False
         else:
-            scanner.detector.prepare_for_bulk()  # once, for all workers
+            detector.prepare_for_bulk()  # once, for all workers
             first += items if progress else ()  # a bar needs the total
             source.close()  # each worker needs a reader of its own
-        parts = in_workers(in_batches(chain(first, items)), task, _lost, jobs, source.close)
+        batches = in_batches(chain(first, items), is_slow=source.is_slow)
+        parts = in_workers(batches, task, _lost, jobs, source.close)
         _gather(parts, source.results, len(first) if progress else 0)
     finally:
         source.close()

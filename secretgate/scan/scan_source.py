@@ -28,6 +28,7 @@ class ScanSource:
         self.locations = locations
         self.results = results
         self.globs = [Globs(patterns, locations) for patterns in exclusions if patterns]
+        self.meanwhile: Callable[[], object] = lambda: None  # what to do before waiting for git
 
     def items(self) -> Iterator[Item]:
         raise NotImplementedError
@@ -35,6 +36,10 @@ class ScanSource:
     def is_small(self, items: list[Item]) -> bool:
         """Whether these few items hold too little to be worth more processes."""
         return True
+
+    def is_slow(self, item: Item) -> bool:
+        """Whether the item may keep a worker busy for long, and can be taken out of its turn."""
+        return False
 
     def contents(self, batch: list[Item]) -> Iterator[Content]:
         """Each item's content. Taking the next content abandons the one before."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from secretgate.scan.byte_detector import BULK_BYTES
+from secretgate.scan.containers import USUAL_SUFFIXES
 from secretgate.scan.file_scanner import STDIN
 from secretgate.scan.git_ignores import GitIgnores, Pending
 from secretgate.scan.scan_results import IGNORED, SPECIAL, SYMLINK, ScanResults
@@ -72,6 +73,7 @@ class Tree(ScanSource):
         while stack or asked:
             if not stack or len(asked) == _GITS_AT_ONCE:
                 folder, entries, answer = asked.popleft()
+                self.meanwhile()
                 ignored: set[str] | None = answer()
             else:
                 folder, ignored = stack.pop()
@@ -128,6 +130,9 @@ class Tree(ScanSource):
             os.stat(location).st_size for _, location, _, _ in items if files.is_file(location)
         )
         return sum(sizes) < BULK_BYTES
+
+    def is_slow(self, item: Item) -> bool:
+        return item[0].endswith(USUAL_SUFFIXES)
 
     def file_on_disk(self, item: Item) -> str | None:
         return None if item[1] == STDIN else item[1]

@@ -23,6 +23,7 @@ Mark: TypeAlias = Callable[[int], None]  # a task calls it with each item's inde
 _Task: TypeAlias = Callable[[list[Any], Mark], Any]
 
 LARGEST_BATCH = 250  # a worker says which item it is at in one byte
+_MOST_AHEAD = 400  # batches
 _ORPHAN_SECONDS = 0.25
 
 
@@ -105,12 +106,20 @@ def _end_with(parent: int) -> None:
     signal.setitimer(signal.ITIMER_REAL, _ORPHAN_SECONDS, _ORPHAN_SECONDS)
 
 
-def in_batches(items: Iterator[Item], largest: int = LARGEST_BATCH) -> Iterator[list[Item]]:
-    """They start small, so that a few large items still reach every worker."""
+def in_batches(
+    items: Iterator[Item],
+    largest: int = LARGEST_BATCH,
+    is_slow: Callable[[Item], bool] = lambda item: False,
+) -> Iterator[list[Item]]:
+    """They start small, so that a few large items still reach every worker. A slow one is alone."""
     taken = 0
     while batch := list(islice(items, min(1 + taken // 8, largest))):
         taken += len(batch)
-        yield batch
+        if slow := set(filter(is_slow, batch)):
+            yield from ([item] for item in slow)
+            batch = [item for item in batch if item not in slow]
+        if batch:
+            yield batch
 
 
 def in_workers(
@@ -150,10 +159,17 @@ def _in_forks(
     gc.freeze()  # a collection in a worker would copy every page that it shares
     try:
         with selectors.DefaultSelector() as busy:
+
+            def all_are_busy() -> bool:
+                return len(busy.get_map()) == count and not busy.select(0)
+
             while True:
-                # The next batch is made while the workers are still busy.
-                if not waiting and (batch := next(batches, None)):
-                    waiting.append(batch)
+                # Batches are made while the workers are busy. An item that is alone may take
+                # long, and goes first so that the other workers need not wait for it at the end.
+                while not waiting or (len(waiting) < _MOST_AHEAD and all_are_busy()):
+                    if not (batch := next(batches, None)):
+                        break
+                    waiting.insert(len(waiting) if batch[1:] else 0, batch)
                 if waiting and (idle or len(workers) < count):
                     if not idle:
                         workers.append(_Worker(task, finish, workers))

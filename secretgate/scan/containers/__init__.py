@@ -8,6 +8,8 @@ from __future__ import annotations
 SEPARATOR = "!"  # as in outer.zip!inner/path
 ZIP, TAR, SQLITE, SQLITE_LOG = "zip", "tar", "SQLite", "SQLite log"
 GZIP, BZIP2, XZ, LZMA, ZSTANDARD = "gzip", "bzip2", "xz", "lzma", "Zstandard"
+# Only a guess at which files will take long.
+USUAL_SUFFIXES = (".zip", ".jar", ".war", ".whl", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst")
 
 _ZIP_ENTRY = b"PK\3\4"
 _SIGNATURES = {
