@@ -51,7 +51,7 @@ _UP_TO_LAST_ASCII = quick(r".*[\x00-\x7f]")
 _ATTACHED_PASSWORD = quick(r"-p(?:(?!roxy|rivate)[a-z]++_)?(?:password|secret) ")
 _CONVERSIONS = (".encode(", ".decode(", ".getBytes(", ".parse(")
 _VUE_BINDINGS = (" :", "\t:", "v-bind:", "v-model:")
-_DIGEST_SIZES = (32, 40, 64, 128)
+_DIGEST_SIZES = (20, 32, 40, 64, 128)
 DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
 _PUBLIC_KEYS = ("nodekey", "discokey", "mkey", "passkey")
 _AMBIGUOUS = ("pass", "pw", "pwd")
@@ -122,7 +122,7 @@ class AssignmentReader:
         """The further features of the place, for the value at `start:end`."""
         before, features = self.before, []
         if (
-            before.endswith(("?", "&", "; "))
+            before.endswith(("?", "&", "; ", " -b '", ' -b "'))
             or "ookie" in before
             or self.name.endswith(".sid")  # Express's session cookie
             or (self.text.startswith(";", end) and _IN_COOKIE.match(self.text, end))
@@ -227,7 +227,8 @@ class AssignmentReader:
         if self._introduces_token():
             return True
         if self.name.lower() in (*_AMBIGUOUS, "key", "keys"):
-            return self.space.strip() != "" and "key" in self.name.lower()
+            is_key = "key" in self.name.lower()
+            return self.space.strip() != "" if is_key else bool(self.link["quote"])
         is_word = self.name.isalpha() and (self.name[1:].islower() or not self.starts_line())
         is_marked = self.link["quote"] or self.text.startswith("**", self.value)
         is_labelled = self.space != " " or not is_word or is_marked

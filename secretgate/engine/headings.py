@@ -6,7 +6,7 @@ from secretgate.engine.evidence import PASSWORD_NAME, SECRET_NAME, TOKEN_NAME, F
 from secretgate.engine.name_features import name_features
 from secretgate.rules.words import WORDS
 
-_UNSURE_NAMES = frozenset(["bare_key_name", "name_goes_on"])
+_USERS = ("user", "login")
 
 
 def features_by_column(headings: list[str], place: str = "cell") -> list[Features]:
@@ -14,10 +14,15 @@ def features_by_column(headings: list[str], place: str = "cell") -> list[Feature
     is_reference = not WORDS.reference_headings.isdisjoint(map(str.lower, headings))
     places = (place, "in_reference_table") if is_reference else (place,)
     names = [name_features(heading) if heading.count(" ") < 4 else () for heading in headings]
-    return [name + places if _is_secret_column(name) else () for name in names]
+    has_users = any(heading.lower().startswith(_USERS) for heading in headings)
+    of_key = ("record_key", "beside_user") if has_users else ("record_key",)
+    return [
+        name + places + of_key * ("key_name" in name) if _is_secret_column(name) else ()
+        for name in names
+    ]
 
 
 def _is_secret_column(name: Features) -> bool:
     if PASSWORD_NAME in name:
         return True
-    return (SECRET_NAME in name or TOKEN_NAME in name) and _UNSURE_NAMES.isdisjoint(name)
+    return (SECRET_NAME in name or TOKEN_NAME in name) and "name_goes_on" not in name

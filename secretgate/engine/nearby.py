@@ -7,7 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine.evidence import LITERAL, LOOSE, TOKEN_NAME, Features, finding_at, weigh
+from secretgate.engine.evidence import (
+    LITERAL,
+    LOOSE,
+    PASSWORD_NAME,
+    TOKEN_NAME,
+    Features,
+    finding_at,
+    weigh,
+)
 from secretgate.engine.finding import Finding, line_parts
 from secretgate.engine.kubernetes import is_public_field, is_resource_name
 from secretgate.engine.name_features import name_features
@@ -76,6 +84,7 @@ def in_groups(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Fi
     text = search.text
     for keyword, hit in candidates:
         name = _name_at(text, keyword, hit.pos - 1)  # without the plural's s
+        name = (PASSWORD_NAME,) if "accounts" in hit.groupdict() else name
         position, indent = hit.end("opening"), None
         while name and (entry := _ENTRY.match(text, position)):
             _, line_break, own_indent = entry["gap"].rpartition("\n")

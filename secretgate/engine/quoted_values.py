@@ -45,7 +45,8 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
         return *span, LITERAL if assignment.is_flag or assignment.name == "PASSWORD" else LOOSE
     if assignment.opens_list() and not _is_jsx_attribute(assignment, span[1]):
         is_item = _ITEM_END.match(assignment.text, span[1] + 1)
-        return (*span, LOOSE) if is_item and link["tail"][:1] in ("s", "S") else None
+        is_plural = "s" in (link["tail"][:1] + link["tail"][-1:]).lower()
+        return (*span, LOOSE if is_plural else "in_group") if is_item else None
     if _is_arm_of_condition(assignment):
         return None
     is_name_quoted = assignment.text.startswith(" ", link.end("close"))

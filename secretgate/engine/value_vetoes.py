@@ -58,7 +58,8 @@ _NOT_SECRETS = quick(
         |(?:[\d.]{7,15}:)?\d{2,5}:\d{2,5}(?:/tcp|/udp)?$  # a container's port
         |[a-z][a-z_.+-]{2,}+@(?:[a-z][a-z-]++\.)++[a-z]{2,6}$  # for mail
         |(?:~|\.\.?|@|[A-Za-z]:)[/\\](?!x[\da-f]{2})|[a-z]++/$
-        |/(?:[a-z_.-]{3,}\d*|v\d|Users|Library)(?:/|$)|(?:/(?:[A-Z][a-z]{2,}+)++){2}/
+        |(?:/[a-z]{1,2})?/(?:[a-z_.-]{3,}\d*|v\d|Users|Library)(?:/|$)
+        |(?:/(?:[A-Z][a-z]{2,}+)++){2}/
         |/[\w.-]++/(?:[\w./-]+\.[a-z]{2,5}|\d++(?:\.\d++){3})$
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
@@ -71,6 +72,7 @@ _NOT_SECRETS = quick(
         |(?:\d++[.-])++v[\da-f_]++$  # of a Jenkins plugin
         |\d{4}-\d\d-\d\d(?![A-Za-z]{2})|(?:19|20)\d{6}T?\d{6}(?:\.\d+)?Z$  # a time
         |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
+        |M[\d.]++[, ][\d.]++(?:[ ,A-Za-z-]{1,3}+[\d.]++){4}  # a path in SVG
         |0x[\da-fA-F]{1,8}[uUL]*$|\#(?:[\da-fA-F]{3}){1,2};?$  # a number, a colour
     )
     |(?P<a_setting_or_type>
