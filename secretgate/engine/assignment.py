@@ -12,12 +12,13 @@ from secretgate.engine.evidence import (
 )
 from secretgate.engine.line_prefixes import LINE_PREFIX, LOGGED
 from secretgate.engine.search import Search
+from secretgate.rules.entropy import has_random_symbols
 from secretgate.rules.pattern import Match, quick
 from secretgate.rules.words import WORDS
 
 Value: TypeAlias = tuple[int, int, str]  # start, end, and the main feature of its place
 
-_LOOK_BACK = 160
+_LOOK_BACK, _SIDE = 160, 40
 _BLOCK = 200  # characters; a name's own block and the two beside it show the kind of text
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _LINE_START = quick(
@@ -71,6 +72,7 @@ class AssignmentReader:
         line = line.rpartition("\n")[2]
         if "\r" in line or "\0" in line:
             line = line.rpartition("\r")[2].rpartition("\0")[2]
+        self._has_short_keyword = link.pos - keyword <= len("pwd")
         self._is_whole = len(line) < _LOOK_BACK
         self.before = before = line.rstrip(_NAME_CHARACTERS)
         self.start = keyword - len(line) + len(before)
@@ -132,6 +134,8 @@ class AssignmentReader:
             features.append("scoped_name")
         if self._is_binding():
             features.append("in_binding")
+        if self._is_in_packed_data(end):
+            features.append("in_packed_data")
         if self._is_beside_user():
             features.append("beside_user")
         if (self.link["wrapper"] or "").endswith(_CONVERSIONS):
@@ -200,6 +204,13 @@ class AssignmentReader:
             return False
         is_angular = self.before.endswith((" [", " [(")) and "]=" in self.link[0]
         return is_angular or self.before.endswith(_VUE_BINDINGS)
+
+    def _is_in_packed_data(self, end: int) -> bool:
+        """Base85, as in an installer or a binary patch, now and then spells a short keyword."""
+        if not self.before or not self._has_short_keyword:
+            return False
+        sides = self.text[max(0, self.start - _SIDE) : self.start], self.text[end : end + _SIDE]
+        return all(" " not in side and has_random_symbols(side) for side in sides)
 
     def _is_beside_user(self) -> bool:
         if not self.link["quote"]:

@@ -35,6 +35,7 @@ _OWN_NAME = quick(
 )
 _ASSIGNS = quick(r"""(?:[^=!<>]=[ ]?|VALUE[ ])N?["']\Z""")  # after a type, say
 _TO_ENTRY = quick(r"""["'](?:: ?\[|\],|;s:\d++:)["']""")  # in a query, a stream, or PHP's own
+_CONVERTS = quick(r"""(?:, \w++)? ?:?= ?(?:\w++(?:\.|::))*+(?P<function>\w++)!?\(["']""")
 _LONGEST_SIGN = 8
 _NEXT_ALONE = quick(r"""\r?\n {0,8}[-+]?([^\s"'\\:=<]{8,200}+={0,2})(?=[\r\n]|\Z)""")
 _LONG_TOKEN = 200  # of such a one, the pattern reads only the start
@@ -136,8 +137,10 @@ def _merely_ends_line(text: str, name_end: int) -> bool:
 
 
 def _is_linked(text: str, name_end: int, start: int) -> bool:
-    """Whether the string at `start` is assigned to the name, or is its entry in some record."""
+    """Whether the string at `start` is the name's entry, or is assigned to it, decoded or not."""
     is_assigned = _ASSIGNS.search(text, start - _LONGEST_SIGN, start)
+    if call := _CONVERTS.fullmatch(text, name_end, start):
+        return WORDS.fetching.isdisjoint(words_of(call["function"])[:1])
     return bool(is_assigned or _TO_ENTRY.fullmatch(text, name_end, start))
 
 

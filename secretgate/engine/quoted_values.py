@@ -17,7 +17,6 @@ from secretgate.rules.words import WORDS, words_of
 _CALL_START = quick(r"""\w\(\s*\\*["'][\w:]*$""")
 _CALL_END = quick(r"""\\*["']"?,?\s{0,40}\)""")
 _CONSTRUCTS = quick(r"(?:\bnew|=) $")
-_FETCHING = ("get", "find", "read", "load", "lookup", "create", "parse", "has", "is")
 _ITEM_END = quick(r"\s{0,40}[,\]}]")
 _PAIR_START = quick(r"""[\[({]\s*b?\\*["']$""")
 _PAIR_END = quick(r"""\\*["'],?\s{0,40}[\])}]""")
@@ -87,7 +86,11 @@ def _place_in_call(assignment: AssignmentReader, end: int) -> str:
         return "other_argument"  # a user's name often comes first, and getent takes only that
     if is_builder or first in ("set", "with"):
         return LITERAL
-    if method[:1].isupper() and first not in _FETCHING and _CONSTRUCTS.search(assignment.before):
+    if (
+        method[:1].isupper()
+        and first not in WORDS.fetching
+        and _CONSTRUCTS.search(assignment.before)
+    ):
         return ARGUMENT  # token = AccessToken("x")
     return "other_argument" if rest else ARGUMENT
 

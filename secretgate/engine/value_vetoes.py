@@ -39,6 +39,7 @@ _NOT_SECRETS = quick(
         |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z][a-z\d]++)$  # $db2_ca
         |\$[A-Za-z]\w*(?i:pass(?:wd|word)?|pwd?|secret|token)\d{0,2}(?:[/|\#@]g?)?$  # also in sed
         |(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)(?:_[A-Z]++\d?)*+&?$  # a variable's name
+        |\$(?:[A-Z][a-z]++_)++[A-Za-z]++$  # $Hub_Pass
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/  # Argo's $name:entry, a JSON pointer
         |@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:  # Key Vault, Razor
         |function\(|[a-z][\w.]{3,}+\([bfr]?["']|[a-z]++[ ][^|]++\|[ ][a-z]  # a call, a pipeline
@@ -110,7 +111,7 @@ _NOT_SECRETS = quick(
         |(?:[A-Za-z -]*+(?:\\++(?i:u(?!00[0-7])[\da-f]{4})|&\#\d{3,5};)){1,2}[A-Za-z -]*$
         |(?:[A-Za-z -]{2,}+\\++x[c-fC-F][\da-fA-F]){1,2}[a-z -]*$  # Latin-1
         |[A-Za-z ]*+&[A-Za-z](?:acute|grave|circ|tilde|uml|cedil|ring);[A-Za-z ]*$  # in HTML
-        |crwdns\d  # Crowdin's
+        |crwdns\d|=?\?(?i:utf-8|iso-[\d-]++)\?[BbQq]\?  # Crowdin's; in a mail's header
         |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$  # UTF-8
     )
     |(?P<too_short>(?:\\++(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)){1,3}+\W*$)  # once unescaped

@@ -1,5 +1,6 @@
 """The features that the engine notes, and the file that weighs them."""
 
+import base64
 import random
 import re
 import string
@@ -145,3 +146,15 @@ def test_a_name_with_several_keywords_counts_under_the_plainest(engine):
 def test_syntax_around_a_token_is_no_part_of_it(values, template):
     token = github_token()
     assert values(template % token + "\n", "a.yml") == [token]
+
+
+def test_a_short_keyword_inside_base85_names_nothing(values):
+    rng = random.Random(0)
+
+    def packed():
+        return base64.b85encode(rng.randbytes(48)).decode()
+
+    texts = [f"{packed()}#{name}={packed()}\n{packed()}\n" for name in ("pw", "Pwd", "key") * 40]
+    assert sum(bool(values(text, None)) for text in texts) <= 6
+    password = fake("{alnum:16}")
+    assert values(f"SALT={packed()}\nDB_PW={password}\nB={packed()}\n", None)[-1] == password
