@@ -41,6 +41,7 @@ def measure(options: Namespace) -> list[Row]:
         return [
             *[bench.tree(corpus) for corpus in corpora],
             bench.detect_secrets(corpora[0]),
+            *bench.first_scans(corpora[0]),
             *[bench.history(repository.resolve()) for repository in options.history],
             *bench.small(),
             bench.many_files(),
@@ -110,6 +111,21 @@ class _Bench:
         name = f"a random {size / 1e6:.0f} MB of {corpus.name}"
         note = f"{ours.median:.2f} s against {theirs.median:.1f} s"
         return Row(GROUP, name, ours.median / theirs.median, "x detect-secrets", note=note)
+
+    def first_scans(self, corpus: Path) -> Iterator[Row]:
+        """As in CI, where neither scanner finds a cache."""
+        project = self._project("modules")
+        for path in _STANDARD_LIBRARY.glob("*.py"):
+            shutil.copy(path, project)
+        kingfisher = shutil.which(self._options.kingfisher or "kingfisher")
+        theirs = [os.path.abspath(kingfisher or ""), "scan", ".", *_OFFLINE, "--git-history=none"]
+        for folder in (project, corpus) if kingfisher else ():
+            home = Path(tempfile.mkdtemp(dir=self._folder)) / "home"
+            commands = [Command(argv, folder, environment(home)) for argv in (SCAN, theirs)]
+            interleave(commands, 1, warm_up=0)
+            ours, peer = (command.median for command in commands)
+            note = f"{ours:.2f} s against {peer:.2f} s"
+            yield Row(GROUP, f"first scan of {folder.name}", ours / peer, "x Kingfisher", note=note)
 
     def small(self) -> Iterator[Row]:
         project = self._project("small")

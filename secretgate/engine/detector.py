@@ -98,6 +98,7 @@ class Detector:
         self.entropy = entropy
         self.masking = masking
         self.checksums = checksums
+        self.bulk_from = _BULK_TEXT
         self._bulk: dict[bool, BulkPrefilter | None] = {}
         self._denied = Prefilter(self.deny_words) if self.deny_words else None
 
@@ -140,7 +141,7 @@ class Detector:
         return search
 
     def _run(self, search: Search) -> list[Finding]:
-        is_bulk = len(search.text) >= _BULK_TEXT or search.in_code in self._bulk
+        is_bulk = len(search.text) >= self.bulk_from or search.in_code in self._bulk
         if is_bulk and search.notes is None and (bulk := self.bulk_prefilter(search.in_code)):
             self.known.prepare_for_bulk(self.config.cache)
             data = search.text.encode("utf-8", "surrogatepass")

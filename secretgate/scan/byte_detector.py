@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import suppress
+from threading import Thread
+
 from secretgate.engine.bulk import BulkMatches, BulkPrefilter
 from secretgate.engine.detector import Detector
 from secretgate.engine.file_kinds import is_code
 from secretgate.engine.finding import Finding
+from secretgate.system.hyperscan_library import load_hyperscan
 
 BULK_BYTES = 1 << 20  # below this, loading hyperscan costs more than it saves
+WORTH_COMPILING = 32 << 20  # and below this, so does compiling its databases
 _WORTH_REMEMBERING, _MOST_REMEMBERED = 2048, 24 << 20  # bytes
 
 
@@ -15,20 +21,35 @@ class ByteDetector:
     def __init__(self, engine: Detector) -> None:
         self._engine = engine
         self._is_bulk = False
-        self._seen = 0
+        self._seen, self._bulk_from = 0, BULK_BYTES
         self.last_structures: set[str] = set()  # those in the text of the last scan
         self._copies = _Copies()
         # A deny word that is spelled in bytes that are no UTF-8 shows only in the decoded text.
         self._has_raw_words = not all(word.isprintable() for word in engine.deny_words)
 
+    def postpone_bulk(self) -> None:
+        """Do without hyperscan, unless there turns out to be very much to scan."""
+        self._bulk_from = self._engine.bulk_from = WORTH_COMPILING
+
     def prepare_for_bulk(self) -> None:
+        """Compiling takes seconds, so the prefilters for code and other text do it at once."""
+        if load_hyperscan(self._engine.config.cache):  # it may fork, so it goes before the thread
+            other = Thread(target=self._try_to_load, args=(True,), daemon=True)
+            other.start()
+            self._try_to_load(False)
+            other.join()
         self._is_bulk = all(map(self._engine.bulk_prefilter, (False, True)))
+        self._bulk_from = sys.maxsize
         self._engine.known.prepare_for_bulk(self._engine.config.cache)
+
+    def _try_to_load(self, in_code: bool) -> None:
+        with suppress(Exception):  # it is raised again where it can be reported
+            self._engine.bulk_prefilter(in_code)
 
     def scan(self, data: bytes, path: str | None) -> tuple[str, list[Finding]]:
         """The text of UTF-8 `data` and its findings. With no findings the text may be empty."""
         self._seen += len(data)
-        if not self._is_bulk and self._seen > BULK_BYTES:
+        if self._seen > self._bulk_from:
             self.prepare_for_bulk()
         engine, matches = self._engine, self._matches(data, path)
         is_clean = matches and matches.found == [] and not engine.entropy

@@ -45,8 +45,8 @@ class Checkout(ScanSource):
                 yield self.relative(location), location, False, ""
         self.results.skipped[:] = [row for row in self.results.skipped if row not in added]
 
-    def is_small(self, items: list[Item]) -> bool:
-        return self._tree.is_small(items)
+    def size_of(self, items: list[Item]) -> int:
+        return self._tree.size_of(items)
 
     def file_on_disk(self, item: Item) -> str | None:
         return None if item[1] in self._rewritten else self._tree.file_on_disk(item)

@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from functools import partial
 from itertools import chain, islice
 
+from secretgate.scan.byte_detector import BULK_BYTES, WORTH_COMPILING
 from secretgate.scan.changes import Versions
 from secretgate.scan.containers import container_format
 from secretgate.scan.containers.unpacker import Unpacker
@@ -15,12 +16,12 @@ from secretgate.scan.file_scanner import FileScanner
 from secretgate.scan.progress import Progress
 from secretgate.scan.scan_results import NOT_FETCHED, ScanResults
 from secretgate.scan.scan_source import Item, ScanSource
-from secretgate.system import describe, files, paths
+from secretgate.system import cache, describe, files, paths
 from secretgate.system.locations import PROJECT_CONFIG, Locations, is_work_tree
 from secretgate.system.text import in_pieces
 from secretgate.system.worker_pool import Mark, in_batches, in_workers
 
-_FEW_ITEMS = 250
+_FEW_ITEMS, _MANY_ITEMS = 250, 5000
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a scan keeps many objects, and makes few cycles
 
 
@@ -59,10 +60,15 @@ def scan(
         source.meanwhile = lambda: scanner.detector
         items = source.items()
         first, detector = list(islice(items, _FEW_ITEMS)), scanner.detector
-        if len(first) < _FEW_ITEMS and source.is_small(first):
+        if len(first) < _FEW_ITEMS and source.size_of(first) < BULK_BYTES:
             jobs, progress = 1, False
         else:
-            detector.prepare_for_bulk()  # once, for all workers
+            is_first = _is_first_large_scan(scanner.locations)
+            first += islice(items, _MANY_ITEMS * is_first)
+            if is_first and len(first) < _MANY_ITEMS and source.size_of(first) < WORTH_COMPILING:
+                detector.postpone_bulk()
+            else:
+                detector.prepare_for_bulk()  # once, for all workers
             first += items if progress else ()  # a bar needs the total
             source.close()  # each worker needs a reader of its own
         batches = in_batches(chain(first, items), is_slow=source.is_slow)
@@ -72,6 +78,14 @@ def scan(
         source.close()
     source.finish()
     return source.results
+
+
+def _is_first_large_scan(locations: Locations) -> bool:
+    """In CI every scan is, since the cache is thrown away with all that was compiled."""
+    if cache.load(locations.cache, "scanned", ""):
+        return False
+    cache.store(locations.cache, "scanned", "", True)
+    return True
 
 
 def _lost(item: Item, cause: str) -> ScanResults:

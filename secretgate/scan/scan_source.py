@@ -33,9 +33,9 @@ class ScanSource:
     def items(self) -> Iterator[Item]:
         raise NotImplementedError
 
-    def is_small(self, items: list[Item]) -> bool:
-        """Whether these few items hold too little to be worth more processes."""
-        return True
+    def size_of(self, items: list[Item]) -> int:
+        """Their bytes, as far as that is known without reading them."""
+        return 0
 
     def is_slow(self, item: Item) -> bool:
         """Whether the item may keep a worker busy for long, and can be taken out of its turn."""

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from secretgate.scan.byte_detector import BULK_BYTES
 from secretgate.scan.containers import USUAL_SUFFIXES
 from secretgate.scan.file_scanner import STDIN
 from secretgate.scan.git_ignores import GitIgnores, Pending
@@ -125,11 +124,9 @@ class Tree(ScanSource):
                 skipped.append((prefix + name, SYMLINK if entry.is_symlink() else SPECIAL))
         return items, folders
 
-    def is_small(self, items: list[Item]) -> bool:
-        sizes = (
-            os.stat(location).st_size for _, location, _, _ in items if files.is_file(location)
-        )
-        return sum(sizes) < BULK_BYTES
+    def size_of(self, items: list[Item]) -> int:
+        locations = (location for _, location, _, _ in items if files.is_file(location))
+        return sum(map(os.path.getsize, locations))
 
     def is_slow(self, item: Item) -> bool:
         return item[0].endswith(USUAL_SUFFIXES)

@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from secretgate.system.hyperscan_library import load_hyperscan
 from tests.scan.helpers import eventually, found, posix_only, scan, start
 from tests.support import github_token
 
@@ -42,6 +43,22 @@ def is_gone(group):
     """Whether nothing is left of a process group, but for the dead that nobody has reaped."""
     rows = [row.split() for row in os.popen("ps -A -o pgid= -o stat=")]
     return all(state.startswith("Z") for pgid, state in rows if int(pgid) == group)
+
+
+def test_the_first_scan_of_a_small_project_compiles_nothing(box):
+    del box.env["XDG_CACHE_HOME"]
+    for name in NAMES:
+        box.write(name, github_token())
+    box.write("long.txt", "words\n" * 300_000 + github_token())
+
+    def databases():
+        return list(box.home.glob(".cache/secretgate/*/hyperscan/*.0"))
+
+    first = found(box)
+    assert len(first) == len(NAMES) + 1
+    assert databases() == []
+    assert found(box) == first
+    assert len(databases()) == (2 if load_hyperscan(str(box.home)) else 0)
 
 
 def test_the_order_does_not_depend_on_the_workers(box, trouble):
