@@ -1,20 +1,20 @@
 """A name and its value: the one model behind assignments, settings, flags, headers and elements.
 
 The rule's pattern has linked a keyword to the start of a value. `assignment` reads the whole name,
-`quoted_values` or `bare_values` the value, and `evidence` weighs their features.
+`quoted_values` or `bare_values` the value, and `evidence` weighs their features and the place's.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from secretgate.engine import file_kinds
 from secretgate.engine.assignment import AssignmentReader
 from secretgate.engine.bare_values import bare_value
-from secretgate.engine.evidence import LOOSE, PASSWORD_NAME, SETTING, Features, finding_at, weigh
+from secretgate.engine.evidence import LOOSE, PASSWORD_NAME, SETTING, finding_at, weigh
 from secretgate.engine.finding import Finding
 from secretgate.engine.further_values import further_values
 from secretgate.engine.name_features import name_features
+from secretgate.engine.place_features import file_features, place_features
 from secretgate.engine.quoted_values import quoted_value
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import Match, quick
@@ -30,7 +30,7 @@ _LONE_WORD = quick(
 
 
 def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    text, file_features = search.text, None
+    text, of_file = search.text, None
     for keyword, link in candidates:
         search.resume = link.end("tail")
         linked = search.resume, link.start(link.lastindex or 0)
@@ -51,9 +51,9 @@ def named_values(search: Search, rule: Rule, candidates: Candidates) -> Iterator
             further = [(*span, LOOSE) for span in further_values(assignment, *first[:2])]
             values += [] if text.startswith(("ssh-", "ecdsa-"), first[0]) else further  # public
         for start, end, place in values:
-            if file_features is None:
-                file_features = _file_features(search.path or "")
-            context = *name, place, *assignment.surroundings(name[0], start, end), *file_features
+            if of_file is None:
+                of_file = file_features(search.path or "")
+            context = *name, place, *place_features(assignment, name[0], start, end), *of_file
             for finding in finding_at(search, rule, start, end, *context):
                 if "{" not in link[0] and "\n" not in link[0]:  # such a link may hold other names
                     search.resume = max(search.resume, end)
@@ -78,15 +78,3 @@ def _is_vetoed_word(text: str, link: Match[str]) -> bool:
     if not word or "\n" in link[0] or ">" in link[0]:  # a list, or an element with spaces
         return False
     return weigh(word[word.lastindex or 0], (PASSWORD_NAME, SETTING)).veto is not None
-
-
-def _file_features(path: str) -> Features:
-    if not path:
-        return ()
-    if file_kinds.is_dotenv_template(path):
-        return ("in_template",)
-    if file_kinds.is_dotenv(path):
-        return ("in_dotenv",)
-    if file_kinds.is_translation(path):
-        return ("in_translation",)
-    return ("in_prose",) if file_kinds.is_prose(path) else ()

@@ -147,8 +147,9 @@ def unfiltered(engine, text, path):
     return engine._confirm(engine._search(text, path), keywords, long_runs(text), True, [])
 
 
-def test_each_prefilter_gives_the_findings_of_none(engine, monkeypatch):
+def test_each_prefilter_gives_the_findings_of_none(engine):
     bulk, by_size = in_bulk(engine), Detector(engine.config)
+    by_size.bulk_from = 0
     examples = [fake(t) for rule in builtin_rules(Locations()) for t in rule["positives"]]
     cases = [(case.text, case.path) for file in CASE_FILES for case in load(file, 0)]
     in_code = [(f"é x = '{example}'\n", "a.py") for example in examples]
@@ -156,9 +157,7 @@ def test_each_prefilter_gives_the_findings_of_none(engine, monkeypatch):
         expected = unfiltered(engine, text, path)
         assert engine.scan(text, path) == expected, text
         assert bulk.scan(text.encode("utf-8", "surrogateescape"), path)[1] == expected, text
-        with monkeypatch.context() as patch:
-            patch.setattr(detector, "_BULK_TEXT", 0)
-            assert by_size.scan(text, path) == expected, text
+        assert by_size.scan(text, path) == expected, text
 
 
 @pytest.mark.parametrize("size", [30, 430, 5000])
