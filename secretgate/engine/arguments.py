@@ -19,7 +19,7 @@ _LATER_STRING = quick(
 _BEFORE_OPERAND = quick(
     r"(?:(?:-name|-features|-filter|-tags|build -t| install| logs| up|go test) [\w./-]*+|\w\.)\Z"
 )
-_SQL_USER = quick(r"(?i)(?:create user|alter user|grant) [^\n;]*\Z")
+_SQL_USER = quick(r"(?i)(?:(?:create|alter) (?:user|role)|grant|connect to) [^;]*\Z")
 _CURL_OR_END = quick(r"curl |\n(?<!\\\n)(?<!\\\r\n)| \|\|? | && ")
 
 
@@ -42,7 +42,7 @@ def in_arguments(search: Search, rule: Rule, candidates: Candidates) -> Iterator
 def _place(text: str, rule: Rule, keyword: int) -> str:
     """How surely the value after `keyword` is a password."""
     if rule.matcher != "option":
-        # "identified by" is also English, and a call's second argument may be anything.
+        # "identified by" is also English and ASN.1, and a call's second argument may be anything.
         return LITERAL if _is_sql_grant(text, keyword) else ARGUMENT
     low = max(0, keyword - _OPERAND_REACH)
     if text[keyword] != "-" and _BEFORE_OPERAND.search(text, low, keyword):
@@ -69,9 +69,8 @@ def among_arguments(search: Search, rule: Rule, candidates: Candidates) -> Itera
 
 
 def _is_sql_grant(text: str, keyword: int) -> bool:
-    if text.startswith("identified", keyword):
-        return _SQL_USER.search(text, max(0, keyword - PATTERN_REACH), keyword) is not None
-    return text.startswith("IDENTIFIED", keyword)
+    is_clause = text.startswith(("identified", "IDENTIFIED"), keyword)
+    return is_clause and bool(_SQL_USER.search(text, max(0, keyword - PATTERN_REACH), keyword))
 
 
 def in_late_options(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:

@@ -35,6 +35,7 @@ _ATTACHED_PASSWORD = quick(r"-p(?:(?!roxy|rivate)[a-z]++_)?(?:password|secret) "
 DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
 _BEFORE_NO_NAME = ("checksum/", ":!", "[type=")  # Helm's annotation, a list of ciphers, CSS
 _PUBLIC_KEYS = ("nodekey", "discokey", "mkey", "passkey")  # of Tailscale and SSSD
+_PROXIES = ("_pass", "ProxyPass")
 _AMBIGUOUS = ("pass", "pw", "pwd")
 
 
@@ -89,8 +90,8 @@ class AssignmentReader:
             return True  # an element's id, in a map of event handlers
         if self.is_flag and _ATTACHED_PASSWORD.match(self.text, self.start):
             return True  # MySQL's -p, with a password that ends like a name
-        if self.space:  # a variable that is used, or where nginx passes a request to
-            is_directive = name.endswith("_pass") and not self.is_flag and "|" not in self.space
+        if self.space:  # a variable that is used, or where a web server passes a request to
+            is_directive = name.endswith(_PROXIES) and not self.is_flag and "|" not in self.space
             return before.endswith("$") or is_directive
         if self.assign == ":":  # a URL's user or host, or a public key after its kind
             return before.endswith(("://", "did:")) or name in _PUBLIC_KEYS

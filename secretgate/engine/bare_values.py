@@ -27,6 +27,7 @@ _ENDS_STRING = quick(r"\"(?:[,;:)\]}]|$)")
 _IS_LIST = quick(r";[A-Za-z]{3,}=")
 _YAML_TAG = quick(r"!(?:[A-Z][a-z]++)++(?:[\s\\]|\Z)")  # !Sub, !GetAtt
 _TWO_WORDS = quick(r"[A-Za-z=_]++ [a-z]")
+_IN_CODE = ("(", "[", "\\.")  # a call, an index or a pattern goes on
 _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")
 
 
@@ -135,7 +136,7 @@ def _inline(assignment: AssignmentReader, start: int) -> Value | None:
     end = _end(assignment, value_ends.IN_TEXT, start)
     if not assignment.in_code and (whole := value_ends.generated_end(text, start, end)):
         return start, whole, LOOSE
-    if _is_expression(assignment, sample(text, start, end)) or text.startswith(("(", "["), end):
+    if _is_expression(assignment, sample(text, start, end)) or text.startswith(_IN_CODE, end):
         return None
     if assignment.assign == ": " and text.startswith(" = ", end):
         return None  # the name's type

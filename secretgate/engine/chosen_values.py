@@ -22,13 +22,13 @@ _CODE = quick(
     r"|[a-z]+\|[a-z]|[a-z]+_$|[a-z_]+\.(?:password|secret|token)$|#[a-z]+(?:[-_][a-z]+)+$"
     r"|(?:[a-z_]+/[a-z\d_/]+#[a-z_]+\d?|[a-z_/]+#[a-z_]+)$|[\w\\]+Controller[@#:]|"
     + _DOTTED_TYPE
-    + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml)$|[A-Za-z_]\w*\??[,;]$|.*:$"
+    + r"|\\[\da-f]{4}$|.*\+(?:jwt|json|xml|password)$|[A-Za-z_]\w*\??[,;]$|.*:$"
 )
 # What programs fill in, join and escape. People put none of this in a password.
 _MACHINE_TEXT = quick(
     r"""(?x)([#@%!])\1++[A-Za-z]|\w+(?::[\w.-]+){2,}+(?![^\w])|\d+:\d+$|[A-Z_]+=\w|[?&]\w+=
     |\w+\)$|\w+\(\d+\),|/[A-Za-z]+/\w|[\w.-]+,[a-z]{3,}=\w
-    |.*?(?:\$\(|\)\.\w|%[A-Z_]{3,}%|\{[$\d][\w!]*\}|\.(?:png|svg|gif|jpg)\?|(?:\\(?:x[\da-f]{2}|\d{3}).*?){2})"""
+    |.*?(?:\$\(|<br>|\)\.\w|%[A-Z_]{3,}%|\{[$\d][\w!]*\}|\.(?:png|svg|gif|jpg)\?|(?:\\(?:x[\da-f]{2}|\d{3}).*?){2})"""
 )
 # Not a number of bits, nor a version's single digit, as identifiers have.
 _WORDS_AND_NUMBER = quick(
@@ -38,10 +38,12 @@ _WORDS_AND_NUMBER = quick(
     r"|(?=.*\d)(?:[A-Z][a-z]{2,}+\d?-){2,}+[A-Z][a-z]{2,}+\d?$"  # as Bitwarden draws them
 )
 _KEBAB_CASE = quick(r"(?:[a-z]{2,}+\d?-)++[a-z]++$")
+_UNIX_TIME = quick(r"1[2-9]\d{8}$")
 _STATUS = quick(r"(?i)[a-z]{4,}[^e]ed$")
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 # Beside each word for a password.
 _SUBJECTS = ("passe", "secret", "token", "key", "credentials")
+_RUN_ON = ("password", "passwd", "pw", "credentials")  # as in the attribute `bindpw`
 _CJK = quick("[\u2e80-\uffff]")  # no password field takes these scripts
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
@@ -52,7 +54,8 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
     if value.isdigit():
         if len(value) >= _LONG_NUMBER_DIGITS:
             return "number", "slightly_random", "long_number"
-        return ("number", "slightly_random") if len(value) > _LONGEST_PIN else ("number",)
+        is_common = len(value) <= _LONGEST_PIN or _UNIX_TIME.match(value)
+        return ("number",) if is_common else ("number", "slightly_random")
     is_label = value.istitle() and lowered in WORDS.password
     if is_label or lowered.rstrip("!?") in WORDS.ordinary or lowered in WORDS.technical:
         return ("a_setting_or_type",)
@@ -71,7 +74,7 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
     is_diceware = _is_diceware(pieces)
     is_long = (len(pieces) >= 4 or is_diceware) and (is_phrase or (is_separated and not is_mixed))
     is_words = bits < _SLIGHT_BITS
-    has_credential = not WORDS.credential.isdisjoint(pieces)
+    has_credential = not WORDS.credential.isdisjoint(pieces) or lowered.endswith(_RUN_ON)
     found = {
         "phrase" if is_phrase else "mixed" if is_mixed else "plain": True,
         "slightly_random": value.isascii() and not (is_words or is_stock or is_title),
@@ -111,10 +114,10 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
 
 
 def _is_name_in_program(pieces: list[str], mentions_credential: bool) -> bool:
-    """As `connection_string` and `my-password-field` are."""
-    if mentions_credential and pieces[-1] in WORDS.properties:
+    """As `connection_string`, `my-password-field`, `ask_password` and `ntHash` are."""
+    if mentions_credential and (pieces[-1] in WORDS.properties or pieces[0] in WORDS.actions):
         return True
-    return WORDS.of_code.issuperset(pieces)
+    return pieces[-1] in WORDS.identifiers or WORDS.of_code.issuperset(pieces)
 
 
 def _is_diceware(pieces: list[str]) -> bool:

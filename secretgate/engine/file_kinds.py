@@ -18,8 +18,8 @@ _SAMPLE_WORDS = """ conftest example examples fixture fixtures mock mocks readme
 tests """
 _SAMPLE_SUFFIXES = " dist snap spec stories template "  # at the start, they name a subject
 _SAMPLE_STARTS = ("docs_", "example_", "examples_", "examples-", "tests_", "tests-", "test_")
-_TRANSLATIONS = """ i18n intl l10n lang langs languages locale locales localization localisation
-messages translation translations """
+_TRANSLATIONS = """ i18n intl l10n lang langs language languages locale locales localization
+localisation messages translation translations """
 # Not es, it or pl, which may mean Elasticsearch, integration tests or a platform.
 _LANGUAGES = " ar cs da de el en fi fr he hu ja ko nb nl pt ro ru sk sv th tr uk vi zh "
 _DOTENV_NAMES = (".envrc", ".flaskenv", ".dev.vars", ".renviron", ".secrets")

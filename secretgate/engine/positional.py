@@ -34,11 +34,12 @@ _USER_INFO = quick(
         |(?P<token>[\w.~-]{20,}):?
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
 )
-_DSN = quick(r"""(?<![\w.-])(?P<user>[\w.-]++):(?P<password>[^\s"'`\\]++)$""")
+_DSN = quick(r"""(?<![\w.-])(?P<user>[\w.-]++):(?!\d{2,5};)(?P<password>[^\s"'`\\]++)$""")
 _CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
 _REST_OF_CREDENTIAL = quick(r"(?:[!#$%&*?@^]++[\w+/.:~|=-]++)++(?<![.:])")
+# Two numbers in place of the database and the user show a line of /etc/passwd.
 _PGPASS = quick(
-    rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
+    rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):(?!-?\d++:-?\d++:)[\w*.-]+:[\w*.@-]+:"
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?: *+\r?$|<)"
 )
 _ACCOUNT_START = quick(rf"(?m)^{LINE_PREFIX}(?:[\w-]++(?:\.[\w-]++)++[: ])?(?!git\Z)[\w.+-]++\Z")

@@ -46,7 +46,7 @@ def quoted_value(assignment: AssignmentReader) -> Value | None:
         is_item = _ITEM_END.match(assignment.text, span[1] + 1)
         is_plural = "s" in (link["tail"][:1] + link["tail"][-1:]).lower()
         return (*span, LOOSE if is_plural else "in_group") if is_item else None
-    if _is_arm_of_condition(assignment):
+    if _is_arm_of_condition(assignment, span[1]):
         return None
     is_name_quoted = assignment.text.startswith(" ", link.end("close"))
     if assignment.assign == " or " and (is_name_quoted or link["quote"] == "`"):
@@ -64,8 +64,10 @@ def _is_command_output(assignment: AssignmentReader) -> bool:
     return link["quote"] == "`" and (is_script or link["wrapper"] == '"')
 
 
-def _is_arm_of_condition(assignment: AssignmentReader) -> bool:
-    """As the name is in `hidden ? "password" : "text"`."""
+def _is_arm_of_condition(assignment: AssignmentReader, end: int) -> bool:
+    """As the name is in `hidden ? "password" : "text"`. The next condition may follow."""
+    if ":" in assignment.assign and assignment.text.startswith(("==", " =="), end + 1):
+        return True
     before = assignment.before.rstrip("\\\"'")
     if assignment.link["close"]:
         return before.endswith(("? ", "?"))

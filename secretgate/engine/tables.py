@@ -24,6 +24,7 @@ _LINE_PREFIX = quick(
     rf" *\d+(?:\t|\u2192)|L\d+: |{GREP}|[^\s:,;]+\.[ct]sv[:-]|\+(?![-+=])|{'|'.join(LOGGED)}"
 )
 _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
+_NO_HEADING = quick(r"\d++(?:/|$)|(?:[^ ]*+ ){4}")  # a number, a date or a port; a sentence
 _NAMES = quick(r"[A-Za-z_ \r-]++")
 _PADDED_HEADING = quick(r"\S+(?: \S+)*")
 _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
@@ -121,7 +122,7 @@ class _Table:
     def _is_first_line(self, start: int) -> bool:
         """Whether the headings are neither code or prose, nor a row of some other table."""
         text, names = self.text, [name for name in self.names if name]
-        if len(names) < 2 or any(name.isdigit() or name.count(" ") > 3 for name in names):
+        if len(names) < 2 or any(map(_NO_HEADING.match, names)):
             return False
         if self.separator == " ":
             return True  # its headings have shown that
@@ -130,7 +131,7 @@ class _Table:
         is_prose = any(" " in name and name.islower() for name in names)
         if not self.separator and (is_prose or len(self.columns) == len(names)):
             return False
-        if not self.separator and names[0].endswith(":"):
+        if not self.separator and (names[0].endswith(":") or names[1].startswith(":")):
             return False  # settings whose values are lined up
         if self.separator in (",", ";") and text[self.start] in " \t`":
             return False

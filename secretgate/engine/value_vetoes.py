@@ -13,7 +13,7 @@ _SYNTAX = quick(
     r"""(?x)
     (?P<a_reference>
         (?:[\\`]?\$(?:[A-Z_][A-Z\d_]*|[a-z_]*\d?(?:[A-Z][a-z]+)*)(?:[-.:/\[$\\{;,].*)?  # $DB/x
-          |%[\w.():-]+%|@[\w.]+@|![A-Z_]+!|\#[A-Z_]+\#|__\w+__  # a name between marks
+          |%[\w.():-]+%|%[A-Z]++[_-][A-Z_-]++|@[\w.]+@|![A-Z_]+!|\#[A-Z_]+\#|__\w+__  # a marked name
           |[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\*[a-z]+[_-][a-z\d_-]+  # :symbol, *anchor
           |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*  # in brackets, or markup
         )$
@@ -38,20 +38,22 @@ _NOT_SECRETS = quick(
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|\.Values\.|os\.environ\W
         |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z][a-z\d]++)$  # $db2_ca
         |\$[A-Za-z]\w*(?i:pass(?:wd|word)?|pwd?|secret|token)\d{0,2}(?:[/|\#@]g?)?$  # also in sed
-        |(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)(?:_[A-Z]++\d?)*+&?$  # a variable's name
-        |\$(?:[A-Z][a-z]++_)++[A-Za-z]++$  # $Hub_Pass
+        |[$%]?(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)(?:_[A-Z]++\d?)*+[&%]?$  # a variable
+        |[A-Z]{2,8}PASS(?:WD|WORD)?$
+        |\$(?:[A-Z][a-z]++_)++[A-Za-z]++$|\$[a-z]{2,}+\([\w-]++\)$  # $Hub_Pass, $var(name)
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/  # Argo's $name:entry, a JSON pointer
         |@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:  # Key Vault, Razor
         |function\(|[a-z][\w.]{3,}+\([bfr]?["']|[a-z]++[ ][^|]++\|[ ][a-z]  # a call, a pipeline
         |[A-Za-z][a-z][\w.:]{2,}+\(\$[a-z_]\w*+\)[,;]?$  # a call with a variable
         |[\u00ab\u2039\u27e6\u27e8\u3008\u300a\u3010]  # a placeholder's brackets
-        |(?:vault|env|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential
+        |(?:vault|env|exec|file|ref\+\w+|secret|SECRET|ssm|keyring|op|arn|urn|classpath|credential
           |workspace|npm|github):
     )
     |(?P<a_pattern>\.\*[/|\#@]\w{3}|%x[\da-fA-F]{2}(?:[-.][\da-fA-F]{2})*+$)  # in sed, in ABNF
+    |(?P<a_placeholder>(?i:your[a-z]*(?:password|secret|key|token)[a-z]*+)$)
     |(?P<a_mask>
         [^*xX.\#\u2026\u2022]*+.*?(?:\*{3}|[xX]{5}|\.{3}|\#{4}|\u2026|\u2022)
-        |(?:[^\W_]*+.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*[A-Za-z]++\*\*$
+        |(?:[^\W_]*+.*[\W_])?[xX]{3,}(?:[\W_].*)?$|\W*$|\*\*?[A-Za-z]++\*\*?$
     )
     |(?P<a_path_or_address>
         [a-z][a-z\d+.-]*://|unix:|jdbc:|\*+/
@@ -65,11 +67,12 @@ _NOT_SECRETS = quick(
         |(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)/|[a-z_-]{3,}/(?:[\w.-]+/)*[a-z_-]{4,}(?:/|$)
         |[\w/\\.@-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|pfx|jks|gpg|pub|env|conf|cfg|ini|xml
           |html?|php|py|js|ts|go|rb|sh|md|png|jpe?g|svg|gif|webp|css|pdf|csv|mp[34]|zip|jar|tar|t?gz
-          |(?:com|org|net|io|local|internal)\.?)$
+          |(?:com|org|net|io|local|internal)\.?)(?:$|\?[a-z_]++=)
+        |\.ht[a-z]++$
     )
     |(?P<a_version_or_measure>
         [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$  # also a range
-        |\$(?:Id|Revision|Header):[ ]  # as CVS and git fill it in
+        |\$(?:Id|Revision|Header):[ ]|(?i:bug|issue|pr)\#\d++$  # as CVS and git fill it in; a ticket
         |(?:\d++[.-])++v[\da-f_]++$  # of a Jenkins plugin
         |\d{4}-\d\d-\d\d(?![A-Za-z]{2})|(?:19|20)\d{6}T?\d{6}(?:\.\d+)?Z$  # a time
         |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
@@ -84,7 +87,7 @@ _NOT_SECRETS = quick(
         |ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]  # Angular, CSS
         |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27})$  # an index or a constraint
         |(?:[A-Z][a-z]++)*V\d(?:(?:alpha|beta)\d)?(?:[A-Z]++[a-z]++\d?){2,}+[A-Z]*$  # an API's type
-        |ROLE_[A-Z]  # Spring's authorities
+        |ROLE_[A-Z]|[AL]?GPL[v-]\d  # Spring's authorities, a licence
         |(?:Ctrl|Cmd|Alt)\+[A-Z]|(?:true|false)[/,;|][a-z]|\w++:x:\d++:\d++:  # /etc/passwd
         |X(?:-[A-Z][A-Za-z]++){2,}+$  # a header's name
         |[A-Z]{2,}+(?:-[A-Z][A-Za-z]++\d?)*-(?:Password|Secret|Key|Token|Response)$  # RADIUS's
@@ -94,8 +97,8 @@ _NOT_SECRETS = quick(
           |\\?\$++(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|shiro\d|[PHS])\\?\$)
         |\$[\w-]{1,16}\$[\w=,./$]+\$[\w./]{20}|\{[\w@-]{3,}\}  # any other scheme
         |(?i:(?:hmac-)?sha\d+e?|md5|pbkdf2\w*|scrypt|bcrypt\w*|argon2)[-:$=]|[\w.-]++@sha256:
-        |SCRAM-SHA|\*[\dA-F]{40}$|md5[\da-f]{32}$  # PostgreSQL and MySQL
-        |e1NTSE|e1NIQ|e0NSWVBU|e2NyeXB0  # {SSHA} and its like, in LDIF's base64
+        |grub\.pbkdf2|SCRAM-SHA|\*[\dA-F]{40}$|md5[\da-f]{32}$  # PostgreSQL and MySQL
+        |e1NTSE|e1NIQ|e1NBU0x9|e0NSWVBU|e2NyeXB0  # {SSHA} and its like, in LDIF's base64
         |ENC[\[(]|EJ\[1:|<enc|MASK-|encrypted:|\$ANSIBLE_VAULT
         |\d\.[\w+/]{22}==\||AQICAH|Ag[A-Za-z\d+/]{290}  # Bitwarden, KMS, Sealed Secrets
     )
@@ -104,6 +107,7 @@ _NOT_SECRETS = quick(
         |(?:sk-)?(?:ssh|ecdsa)-|\S++[ ](?:ssh|ecdsa)-\S++[ ]AAAA|AAAA[BCE]
         |-----|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)  # PEM, whose private keys have their own rule
         |MII.{3}CC|MII[BC]IjAN|MIGfMA0|MFkwEw|MFwwDQYJ|MCowBQ  # certificates and public keys
+        |RW[Q-T][\w+/]{53}$|0sAwEAA  # minisign, IPsec
         |0x[\da-fA-F]{40}$|(?:node|disco|m)key:|[ACNOU][A-D][A-Z2-7]{54}$  # wallet, Tailscale, NATS
     )
     |(?P<a_translation>

@@ -33,7 +33,7 @@ _BITS_EACH = 0.7  # a generator gives about 2.4, and code less than nothing
 _SHORTEST_WITH_SYMBOLS, _SHORTEST_IN_ONE_CASE, _SYMBOLS_SAMPLE = 10, 16, 48
 _ENOUGH_BITS = 24  # for every use
 _LONG_RUNS = quick(r"[A-Za-z\d]{4,}")
-_RANGE_OR_CALL = quick(r"0-9|[aA]-[zZfF]|\(\)|=>")  # patterns and minified code come closest
+_RANGE_OR_CALL = quick(r"0-9|[aA]-[zZfF]|\d,\d*\}|\(\)|=>")  # patterns and code come closest
 _WITHOUT_DIGITS = quick(r"[A-Za-z_.-]++\d{0,2}$")
 _MEAN_WORD = 4
 _CAPITALS_RUN_ON = quick(r"[A-Z]{2}[a-z]")

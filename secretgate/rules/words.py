@@ -13,7 +13,7 @@ _UNIONS = {
     "modifiers": ("never", "actions"),
     "properties": ("about", "whose"),
     "of_names": _OF_NAMES,
-    "of_programs": (*_OF_NAMES, "ordinary", "stock", "strong", "placeholder", "token"),
+    "of_programs": (*_OF_NAMES, "ordinary", "stock", "strong", "placeholder", "token", "owners"),
     "of_code": (*_OF_NAMES, "ordinary", "qualifiers", "code"),
     "made_up": ("stock", "placeholder"),
 }
