@@ -116,9 +116,12 @@ def is_translation(path: str) -> bool:
 
 
 def _is_java_bundle(name: str) -> bool:
-    """Login_fr.properties or Login_fr_CA.properties."""
+    """Login_fr.properties, Login_fr_CA.properties or UserMessages.properties."""
     stem = name.removesuffix(".properties")
-    return stem != name and any(_among(word, _LANGUAGES) for word in stem.split("_")[1:][-2:])
+    if stem == name:
+        return False
+    subject, *locale = stem.split("_")
+    return subject.endswith("messages") or any(_among(word, _LANGUAGES) for word in locale[-2:])
 
 
 def lists_digests(path: str) -> bool:

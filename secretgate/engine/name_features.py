@@ -61,7 +61,7 @@ def _name_features(name: str) -> Features:
         "key_name": is_key and (not is_variable or word == "keys"),
         "bare_key_name": is_key and not before and word.startswith("key"),
         "kubernetes_name": is_kubernetes_secret or name.endswith(("secretKey", "SecretKey")),
-        "pgp_key_name": word == "signingkey",
+        "pgp_key_name": word == "signingkey" or (before[-2:], word) == (["gpg", "signing"], "key"),
         "signature_name": word == "signature" and WORDS.signed_by_secret.isdisjoint(before),
         "request_id_name": words == ["client", "token"],
         "passphrase_name": word == "passphrase",

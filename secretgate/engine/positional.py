@@ -29,7 +29,7 @@ from secretgate.rules.words import WORDS, is_made_of_stock_words
 _REACH, _LONGEST_ACCOUNT = 400, 160
 _USER_INFO = quick(
     r"""(?x)(?:
-        (?P<user>[^\s/:"'<>\\]*):(?!\d{2,5}[/?\#,;)]|\$\{?\w+\}?/)
+        (?P<user>[^\s/:"'<>\\]*):(?!\d{2,5}[/?\#,;)]|\$\{?\w+\}?/|@\w+@/)
         (?P<password>[^\s"<>\\/]+|[^\s"'<>\\@]+|(?P<with_brackets>[^\s"'\\]{10,64}))
         |(?P<token>[\w.~-]{20,}):?
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
@@ -37,9 +37,9 @@ _USER_INFO = quick(
 _DSN = quick(r"""(?<![\w.-])(?P<user>[\w.-]++):(?!\d{2,5};)(?P<password>[^\s"'`\\]++)$""")
 _CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
 _REST_OF_CREDENTIAL = quick(r"(?:[!#$%&*?@^]++[\w+/.:~|=-]++)++(?<![.:])")
-# Two numbers in place of the database and the user show a line of /etc/passwd.
 _PGPASS = quick(
-    rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):(?!-?\d++:-?\d++:)[\w*.-]+:[\w*.@-]+:"
+    rf"(?m)^{LINE_PREFIX}[\w*./-]+:(?:\d+|\*):[\w*.-]+:[\w*.@-]+:"
+    r"(?![^\s:]*+:/)"  # a line of /etc/passwd goes on with a folder
     rf"(?P<secret>(?:(?!{CLOSING_TAG})[^\s\"])++)(?: *+\r?$|<)"
 )
 _ACCOUNT_START = quick(rf"(?m)^{LINE_PREFIX}(?:[\w-]++(?:\.[\w-]++)++[: ])?(?!git\Z)[\w.+-]++\Z")

@@ -129,7 +129,8 @@ class _Table:
         if not _TYPES.isdisjoint(names):
             return False  # a row in a list of settings or fields
         is_prose = any(" " in name and name.islower() for name in names)
-        if not self.separator and (is_prose or len(self.columns) == len(names)):
+        is_padded = not self.separator or "\t\t" in text[self.start : self.end]
+        if (is_prose and not self.separator) or (is_padded and len(self.columns) == len(names)):
             return False
         if not self.separator and (names[0].endswith(":") or names[1].startswith(":")):
             return False  # settings whose values are lined up

@@ -19,7 +19,7 @@ _WORDS_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = -3, 11, 20
 _ASSIGNMENT = quick(r"[a-z_]{3,}=[^=]")
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _ID_SHAPE = quick(
-    r"(?P<pgp_key_id>[\dA-F]{40}|(?:[\dA-F]{8}){1,2})$"
+    r"(?P<pgp_key_id>[\dA-F]{40}|(?:0x)?(?:[\dA-F]{8}){1,2})$"
     r"|(?P<hexadecimal>(?:0x|[a-z_]++:v\d++:)?(?:[\da-f]+|[\dA-F]+))$"
     r"|(?P<uuid>(?:[a-z][A-Za-z\d]{0,15}+[:_-]){0,3}[a-z]{0,12}"
     rf"(?i:{_UUID})(?:[.-](?:{_UUID}|[a-z_]{{2,20}}+|\d{{1,4}}+))*+)$"
@@ -32,7 +32,7 @@ _ID_SHAPE = quick(
 _SYLLABLES = quick(r"(?=[^A-Z]*+[A-Z][^A-Z]*+$)(?=\D*+\d\D*+$)(?:[^\W_]{6}-){2}[^\W_]{6}$")
 _TOKEN_TEXT = quick(r"[\w.-]+$")
 _SNAKE_CASE = quick(r"[a-z]{2,9}+\d?(?:_[a-z]{2,9}+\d?){2,}+$")
-_CAMEL_CASE = quick(r"(?P<words>(?:[A-Z]{0,8}+[a-z]{2,}+\d{0,2}+){3,}+)\w{0,8}$")
+_CAMEL_CASE = quick(r"(?P<words>(?:[A-Z]{0,8}+[a-z]{2,}+){3,}+)\w{0,8}$")
 _WORD = quick(r"[A-Z]?[a-z]{2,}+")
 _LONG_NUMBER = quick(r"(?<=\d{3})\d+")
 _SYMBOL_INSIDE = quick(r".[^\w.:/-].")  # as no identifier has, however odd its letters

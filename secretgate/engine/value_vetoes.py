@@ -13,9 +13,10 @@ _SYNTAX = quick(
     r"""(?x)
     (?P<a_reference>
         (?:[\\`]?\$(?:[A-Z_][A-Z\d_]*|[a-z_]*\d?(?:[A-Z][a-z]+)*)(?:[-.:/\[$\\{;,].*)?  # $DB/x
-          |%[\w.():-]+%|%[A-Z]++[_-][A-Z_-]++|@[\w.]+@|![A-Z_]+!|\#[A-Z_]+\#|__\w+__  # a marked name
+          |\$[A-Z][A-Za-z]*+_\w++|%[A-Z]++[_-][A-Z_-]++  # $Hub_Pass, %DB-PASS
+          |%[\w.():-]+%|@[\w.]+@|![A-Z_]+!|\#[A-Z_]+\#|__\w+__  # a name between marks
           |[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\*[a-z]+[_-][a-z\d_-]+  # :symbol, *anchor
-          |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*  # in brackets, or markup
+          |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*|<[A-Z]++  # in brackets, or markup
         )$
         |\\?[$\#%]?[{(`](?:[{%\s]|[\w.:/-]*$)|<%  # a template that was cut
         |&(?:\#|lt;)|@[A-Za-z.]{4,}\(  # an entity, an annotation
@@ -38,9 +39,10 @@ _NOT_SECRETS = quick(
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|\.Values\.|os\.environ\W
         |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z][a-z\d]++)$  # $db2_ca
         |\$[A-Za-z]\w*(?i:pass(?:wd|word)?|pwd?|secret|token)\d{0,2}(?:[/|\#@]g?)?$  # also in sed
-        |[$%]?(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)(?:_[A-Z]++\d?)*+[&%]?$  # a variable
+        |(?:[$%]|[a-z]++\.)?(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)  # a variable's name
+          (?:_[A-Z]++\d?)*+[&%,]?$
         |[A-Z]{2,8}PASS(?:WD|WORD)?$
-        |\$(?:[A-Z][a-z]++_)++[A-Za-z]++$|\$[a-z]{2,}+\([\w-]++\)$  # $Hub_Pass, $var(name)
+        |\$[a-z]{2,}+\([\w-]++\)$  # $var(name)
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/  # Argo's $name:entry, a JSON pointer
         |@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:  # Key Vault, Razor
         |function\(|[a-z][\w.]{3,}+\([bfr]?["']|[a-z]++[ ][^|]++\|[ ][a-z]  # a call, a pipeline
@@ -72,7 +74,8 @@ _NOT_SECRETS = quick(
     )
     |(?P<a_version_or_measure>
         [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$  # also a range
-        |\$(?:Id|Revision|Header):[ ]|(?i:bug|issue|pr)\#\d++$  # as CVS and git fill it in; a ticket
+        |\$(?:Id|Revision|Header):[ ]  # as CVS and git fill it in
+        |(?i:bug|issue|pr)\#\d++$
         |(?:\d++[.-])++v[\da-f_]++$  # of a Jenkins plugin
         |\d{4}-\d\d-\d\d(?![A-Za-z]{2})|(?:19|20)\d{6}T?\d{6}(?:\.\d+)?Z$  # a time
         |[\d.]+(?:ms|[smhd%]|px|r?em|[KMG]i)$
@@ -114,7 +117,7 @@ _NOT_SECRETS = quick(
         [^\\&]*+(?:.*?(?:\\\\?u(?!00[0-7])[\da-fA-F]{4}|&\#\d{3,5};)){2}
         |(?:[A-Za-z -]*+(?:\\++(?i:u(?!00[0-7])[\da-f]{4})|&\#\d{3,5};)){1,2}[A-Za-z -]*$
         |(?:[A-Za-z -]{2,}+\\++x[c-fC-F][\da-fA-F]){1,2}[a-z -]*$  # Latin-1
-        |[A-Za-z ]*+&[A-Za-z](?:acute|grave|circ|tilde|uml|cedil|ring);[A-Za-z ]*$  # in HTML
+        |[A-Za-z ]*+&[A-Za-z](?:acute|grave|circ|tilde|uml|cedil|ring);?[A-Za-z ]*$  # in HTML
         |crwdns\d|=?\?(?i:utf-8|iso-[\d-]++)\?[BbQq]\?  # Crowdin's; in a mail's header
         |(?i:(?:\\++x|%)[c-e][\da-f](?:(?:\\++x|%)[89ab][\da-f]){1,2}(?:[ +]|%20)?){2,}+$  # UTF-8
     )
