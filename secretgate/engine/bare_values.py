@@ -25,7 +25,7 @@ _PHRASE = quick(r"[A-Za-z\d][\w!&*+-]*(?: [\w!&*+-]+){2,11}$")
 _OPEN_TAG = quick(r"""<(?:\w+:)?$|<\w+ [^<>]*\b(?:name|key)=["']$""")
 _ENDS_STRING = quick(r"\"(?:[,;:)\]}]|$)")
 _IS_LIST = quick(r";[A-Za-z]{3,}=")
-_YAML_TAG = quick(r"!(?:[A-Z][a-z]++)++(?:[\s\\]|\Z)")  # !Sub, !GetAtt
+_YAML_TAG = quick(r"!(?:[A-Z][a-z]++)++(?:[\s\\]|\Z)|![A-Z]++ [^\s#]")  # !Sub, !GetAtt, !ENV
 _TWO_WORDS = quick(r"[A-Za-z=_]++ [a-z]")
 _IN_CODE = ("(", "[", "\\.")  # a call, an index or a pattern goes on
 _HUMAN = quick(r"[A-Z]\w*\.\w*\d!?$")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from secretgate.engine.evidence import PASSWORD_NAME, SECRET_NAME, TOKEN_NAME, Features
 from secretgate.engine.name_features import name_features
+from secretgate.rules.pattern import quick
 from secretgate.rules.words import WORDS
 
+_NO_NAME = quick(r"^(?:[^ ]*+ ){4}|\$\w|--|: \w")  # a sentence, a variable, a flag or a record
 _USERS = ("user", "login")
 
 
@@ -13,7 +15,7 @@ def features_by_column(headings: list[str], place: str = "cell") -> list[Feature
     """The features that each heading gives its cells. There are none unless it names a secret."""
     is_reference = not WORDS.reference_headings.isdisjoint(map(str.lower, headings))
     places = (place, "in_reference_table") if is_reference else (place,)
-    names = [name_features(heading) if heading.count(" ") < 4 else () for heading in headings]
+    names = [() if _NO_NAME.search(heading) else name_features(heading) for heading in headings]
     has_users = any(heading.lower().startswith(_USERS) for heading in headings)
     of_key = ("record_key", "beside_user") if has_users else ("record_key",)
     return [

@@ -12,10 +12,10 @@ _REMEMBERED = 4096
 _features: dict[str, Features] = {}
 _GLUED = (
     *("password", "passwd", "passphrase", "secret", "token", "key", "sessid", "sessionid"),
-    *("passwort", "kennwort", "wachtwoord", "salasana", "passord", "schluessel", "sandi"),
+    *("passwort", "kennwort", "wachtwoord", "salasana", "passord", "schluessel", "sandi", "pwd"),
 )
 _OF_SEVERAL_WORDS = ("passe", "khau", "laluan")  # the ends of foreign names in ASCII
-_OWNER_ENDS = ("root", "admin", "store", "srckey", "destkey")  # mysqlrootpwd, srcstorepass
+_OWNER_ENDS = ("root", "admin", "store", "srckey", "destkey")  # mysqlrootpw, srcstorepass
 _ABBREVIATIONS = ("pass", "pwd", "pw")
 
 
@@ -97,7 +97,7 @@ def _promise(word: str, previous: str) -> str | None:
         if word.endswith(ending):
             first = word.removesuffix(ending)
             return None if _is_harmless_compound(first, ending) else _promise(ending, first)
-    owner = word.removesuffix("pass").removesuffix("pwd").removesuffix("pw")
+    owner = word.removesuffix("pass").removesuffix("pw")
     is_owned = owner in WORDS.owners or owner.endswith(_OWNER_ENDS)
     return PASSWORD_NAME if owner != word and is_owned else None
 

@@ -24,7 +24,8 @@ _LINE_PREFIX = quick(
     rf" *\d+(?:\t|\u2192)|L\d+: |{GREP}|[^\s:,;]+\.[ct]sv[:-]|\+(?![-+=])|{'|'.join(LOGGED)}"
 )
 _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
-_NO_HEADING = quick(r"\d++(?:/|$)|(?:[^ ]*+ ){4}")  # a number, a date or a port; a sentence
+# A number, a date or a port; a sentence; or an entity of HTML, whose `;` parts no cells.
+_NO_HEADING = quick(r"\d++(?:/|$)|(?:[^ ]*+ ){4}|.*&(?:[gl]t|amp|quot)$")
 _NAMES = quick(r"[A-Za-z_ \r-]++")
 _PADDED_HEADING = quick(r"\S+(?: \S+)*")
 _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
@@ -117,7 +118,8 @@ class _Table:
         if len(words) <= 2 or not _NAMES.fullmatch(self.text, self.start, self.end):
             return False
         edges = {self.start + edge for word in _WORD.finditer(self.below) for edge in word.span()}
-        return not any(map(edges.isdisjoint, words))
+        is_as_wide = len(self.below.split()) < 2 * len(words)
+        return is_as_wide and not any(map(edges.isdisjoint, words))
 
     def _is_first_line(self, start: int) -> bool:
         """Whether the headings are neither code or prose, nor a row of some other table."""

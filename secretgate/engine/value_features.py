@@ -19,7 +19,7 @@ _WORDS_BITS, _RANDOM_BITS, _VERY_RANDOM_BITS = -3, 11, 20
 _ASSIGNMENT = quick(r"[a-z_]{3,}=[^=]")
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _ID_SHAPE = quick(
-    r"(?P<pgp_key_id>[\dA-F]{40}|(?:0x)?(?:[\dA-F]{8}){1,2})$"
+    r"(?P<pgp_key_id>[\dA-F]{40}|(?:0x)?(?:[\dA-F]{8}){1,2}|0x[\da-f]{16})$"
     r"|(?P<hexadecimal>(?:0x|[a-z_]++:v\d++:)?(?:[\da-f]+|[\dA-F]+))$"
     r"|(?P<uuid>(?:[a-z][A-Za-z\d]{0,15}+[:_-]){0,3}[a-z]{0,12}"
     rf"(?i:{_UUID})(?:[.-](?:{_UUID}|[a-z_]{{2,20}}+|\d{{1,4}}+))*+)$"

@@ -37,12 +37,13 @@ _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
         \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|\.Values\.|os\.environ\W
-        |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z]{2}[A-Za-z\d]*+_[a-z][a-z\d]++)$  # $db2_ca
+        |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z][a-z\d]\w*?_[a-z][a-z\d]++)$  # $db2_ca
         |\$[A-Za-z]\w*(?i:pass(?:wd|word)?|pwd?|secret|token)\d{0,2}(?:[/|\#@]g?)?$  # also in sed
         |(?:[$%]|[a-z]++\.)?(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)  # a variable's name
           (?:_[A-Z]++\d?)*+[&%,]?$
         |[A-Z]{2,8}PASS(?:WD|WORD)?$
-        |\$[a-z]{2,}+\([\w-]++\)$  # $var(name)
+        |\$[a-z]{2,}+\([\w-]++\)$|:[a-z:]++`  # $var(name), a role of Sphinx
+        |[a-z_]{3}\w*+(?:\.[a-z_]\w*+){2,}+:[A-Za-z_][a-z]\w*+$  # an entry point in Python
         |\$[a-z][a-z\d-]*+:[a-z._-]+$|\#/\w+/  # Argo's $name:entry, a JSON pointer
         |@Microsoft\.|@[A-Z][a-z]++(?:\.[A-Z][A-Za-z]++)++$|@@[A-Z]++:  # Key Vault, Razor
         |function\(|[a-z][\w.]{3,}+\([bfr]?["']|[a-z]++[ ][^|]++\|[ ][a-z]  # a call, a pipeline
@@ -73,7 +74,7 @@ _NOT_SECRETS = quick(
         |\.ht[a-z]++$
     )
     |(?P<a_version_or_measure>
-        [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ ].*|,[<>!=].*)?$  # also a range
+        [v^~<>=]*(?:\d:)?\d+(?:\.[\dx*]+){1,12}(?:[-+ /].*|,[<>!=].*)?$  # also a range
         |\$(?:Id|Revision|Header):[ ]  # as CVS and git fill it in
         |(?i:bug|issue|pr)\#\d++$
         |(?:\d++[.-])++v[\da-f_]++$  # of a Jenkins plugin
@@ -86,7 +87,7 @@ _NOT_SECRETS = quick(
         (?:PBKDF2|PBE|SHA\d++)(?:[Ww]ith|WITH)[A-Z]|PBES2-|Hmac(?:SHA|MD)  # algorithms
         |(?:AES|RSA)/[A-Z]{3}/|![ae]NULL:|(?:secp|prime)\d{3}[krv]1$
         |(?i:(?:aes|camellia|aria|des)(?:[-_]?(?:\d{3}|ede3?))?[-_]?(?:cbc|cfb\d?|ctr|ecb|gcm|ofb))$
-        |(?i:utf-?\d++|latin-?1|iso-8859-\d++|us-ascii)$
+        |(?i:utf-?\d++(?:[bl]e)?|latin-?1|iso-8859-\d++|us-ascii)$
         |ngModel$|(?:hover|focus|active|checked|disabled|before|after|not)[>{(+~:]  # Angular, CSS
         |(?i:(?:idx|uniq|fk|pk|uq|rel)_[\da-f]{1,27})$  # an index or a constraint
         |(?:[A-Z][a-z]++)*V\d(?:(?:alpha|beta)\d)?(?:[A-Z]++[a-z]++\d?){2,}+[A-Z]*$  # an API's type
