@@ -37,7 +37,7 @@ _WORDS_AND_NUMBER = quick(
     r"|(?=.{8})(?:[A-Z][a-z]{2,}+){1,3}+\d(?:[A-Z][a-z]{2,}+){0,2}+[!#$%&*+?@]{1,2}$"
     r"|(?=.*\d)(?:[A-Z][a-z]{2,}+\d?-){2,}+[A-Z][a-z]{2,}+\d?$"  # as Bitwarden draws them
 )
-_KEBAB_CASE = quick(r"(?:[a-z]{2,}+\d?-)++[a-z]++$")
+_KEBAB_CASE = quick(r"(?:[a-z]++(?:\d[a-z]?)?-)++[a-z]++$")
 _UNIX_TIME = quick(r"1[2-9]\d{8}$")
 _STATUS = quick(r"(?i)[a-z]{4,}[^e]ed$")
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
@@ -117,7 +117,8 @@ def _is_name_in_program(pieces: list[str], mentions_credential: bool) -> bool:
     """As `connection_string`, `my-password-field`, `ask_password` and `ntHash` are."""
     if mentions_credential and (pieces[-1] in WORDS.properties or pieces[0] in WORDS.actions):
         return True
-    return pieces[-1] in WORDS.identifiers or WORDS.of_code.issuperset(pieces)
+    names_identifier = pieces[-1] in WORDS.identifiers and all(map(str.isalpha, pieces))
+    return names_identifier or WORDS.of_code.issuperset(pieces)
 
 
 def _is_diceware(pieces: list[str]) -> bool:

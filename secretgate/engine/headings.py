@@ -13,15 +13,24 @@ _USERS = ("user", "login")
 
 def features_by_column(headings: list[str], place: str = "cell") -> list[Features]:
     """The features that each heading gives its cells. There are none unless it names a secret."""
-    is_reference = not WORDS.reference_headings.isdisjoint(map(str.lower, headings))
+    lowered = [heading.lower() for heading in headings]
+    is_reference = not WORDS.reference_headings.isdisjoint(lowered)
     places = (place, "in_reference_table") if is_reference else (place,)
-    names = [() if _NO_NAME.search(heading) else name_features(heading) for heading in headings]
-    has_users = any(heading.lower().startswith(_USERS) for heading in headings)
-    of_key = ("record_key", "beside_user") if has_users else ("record_key",)
-    return [
-        name + places + of_key * ("key_name" in name) if _is_secret_column(name) else ()
-        for name in names
-    ]
+    beside_key = _key_features(lowered)
+    columns: list[Features] = []
+    for heading in headings:
+        name = () if _NO_NAME.search(heading) else name_features(heading)
+        of_key = beside_key if "key_name" in name else ()
+        columns.append(name + places + of_key if _is_secret_column(name) else ())
+    return columns
+
+
+def _key_features(headings: list[str]) -> Features:
+    """Beside a value, a key only names it. Beside a user, it is likelier to be a credential."""
+    if "value" in headings:
+        return "record_key", "in_group"
+    has_users = any(heading.startswith(_USERS) for heading in headings)
+    return ("record_key", "beside_user") if has_users else ("record_key",)
 
 
 def _is_secret_column(name: Features) -> bool:

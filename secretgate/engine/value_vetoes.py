@@ -13,7 +13,7 @@ _SYNTAX = quick(
     r"""(?x)
     (?P<a_reference>
         (?:[\\`]?\$(?:[A-Z_][A-Z\d_]*|[a-z_]*\d?(?:[A-Z][a-z]+)*)(?:[-.:/\[$\\{;,].*)?  # $DB/x
-          |\$[A-Z][A-Za-z]*+_\w++|%[A-Z]++[_-][A-Z_-]++  # $Hub_Pass, %DB-PASS
+          |\$[A-Z][A-Za-z]*+_[A-Za-z]\w*+(?<!\d{4})|%[A-Z]++[_-][A-Z_-]++  # $Hub_Pass, %DB-PASS
           |%[\w.():-]+%|@[\w.]+@|![A-Z_]+!|\#[A-Z_]+\#|__\w+__  # a name between marks
           |[:@*&!][a-z_.]+(?:[A-Z][a-z]+)*|\*[a-z]+[_-][a-z\d_-]+  # :symbol, *anchor
           |[<\[({].*[>\])}]|\(\(.*|<[a-z/?!].*|<[A-Z]++  # in brackets, or markup
@@ -36,7 +36,7 @@ _SYNTAX = quick(
 _NOT_SECRETS = quick(
     r"""(?x)
     (?P<a_reference>
-        \\?\$[{(]|%\{|%[a-z][\w.]++\(|\{\{|\$[Ee]nv:|\.Values\.|os\.environ\W
+        \\?\$[{(]|%\{|%[a-z][\w.]++(?:\(|%/)|\{\{|\$[Ee]nv:|\.Values\.|os\.environ\W
         |[\\`]?\$(?:[a-z_]++|(?:[A-Z][a-z]{2,})++|[a-z][a-z\d]\w*?_[a-z][a-z\d]++)$  # $db2_ca
         |\$[A-Za-z]\w*(?i:pass(?:wd|word)?|pwd?|secret|token)\d{0,2}(?:[/|\#@]g?)?$  # also in sed
         |(?:[$%]|[a-z]++\.)?(?:[A-Z\d]++_)+(?:PASSWORD|PWD|SECRET|TOKEN|KEY)  # a variable's name
