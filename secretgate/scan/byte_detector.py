@@ -35,9 +35,10 @@ class ByteDetector:
         """Compiling takes seconds, so the prefilters for code and other text do it at once."""
         if load_hyperscan(self._engine.config.cache):  # it may fork, so it goes before the thread
             other = Thread(target=self._try_to_load, args=(True,), daemon=True)
-            other.start()
-            self._try_to_load(False)
-            other.join()
+            with suppress(RuntimeError):  # no thread to spare
+                other.start()
+                self._try_to_load(False)
+                other.join()
         self._is_bulk = all(map(self._engine.bulk_prefilter, (False, True)))
         self._bulk_from = sys.maxsize
         self._engine.known.prepare_for_bulk(self._engine.config.cache)

@@ -21,7 +21,8 @@ from secretgate.system.locations import PROJECT_CONFIG, Locations, is_work_tree
 from secretgate.system.text import in_pieces
 from secretgate.system.worker_pool import Mark, in_batches, in_workers
 
-_FEW_ITEMS, _MANY_ITEMS = 250, 5000
+_FEW_ITEMS = 250  # too few for more processes
+_MANY_ITEMS = 5000  # enough to repay compiling the prefilter
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a scan keeps many objects, and makes few cycles
 
 
@@ -63,8 +64,8 @@ def scan(
         if len(first) < _FEW_ITEMS and source.size_of(first) < BULK_BYTES:
             jobs, progress = 1, False
         else:
-            is_first = _is_first_large_scan(scanner.locations)
-            first += islice(items, _MANY_ITEMS * is_first)
+            if is_first := _is_first_large_scan(scanner.locations):
+                first += islice(items, _MANY_ITEMS)
             if is_first and len(first) < _MANY_ITEMS and source.size_of(first) < WORTH_COMPILING:
                 detector.postpone_bulk()
             else:
@@ -81,7 +82,7 @@ def scan(
 
 
 def _is_first_large_scan(locations: Locations) -> bool:
-    """In CI every scan is, since the cache is thrown away with all that was compiled."""
+    """Notes this one too. In CI each is the first: the cache goes, with all that was compiled."""
     if cache.load(locations.cache, "scanned", ""):
         return False
     cache.store(locations.cache, "scanned", "", True)

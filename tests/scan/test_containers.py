@@ -224,6 +224,13 @@ def test_sqlite_tables_are_members_and_rows_are_lines(box):
     assert found(box) == places + [("b.zip!" + path, line) for path, line in places]
 
 
+def test_a_column_of_keys_counts_in_a_table_that_is_named_for_secrets(box):
+    script = "CREATE TABLE {0} (key, created); INSERT INTO {0} VALUES ('{1}', 'today');"
+    tables = "api_keys", "authtoken_token", "cache", "cache_keys", "uploads"
+    box.write("a.db", database("".join(script.format(x, fake("{hex:40}")) for x in tables)))
+    assert found(box) == [("a.db!api_keys", 1), ("a.db!authtoken_token", 1)]
+
+
 def test_rows_in_the_write_ahead_log_are_found_and_no_file_changes(box):
     connection = sqlite3.connect(box.home / "a.db")
     connection.executescript(

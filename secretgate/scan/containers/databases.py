@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from secretgate.engine.name_features import name_features
 from secretgate.scan.containers.limits import Budget, ContainerError
 from secretgate.system import files
 from secretgate.system.sqlite_text import Database, DatabaseError, Row
@@ -21,7 +22,7 @@ def table_members(
     try:
         with Database(source) as database:
             for table in database.tables():
-                yield table, _lines(database.rows(table), budget)
+                yield table, _lines(table, database.rows(table), budget)
     except DatabaseError as error:
         raise ContainerError(str(error)) from None
 
@@ -31,10 +32,15 @@ def log_text(pieces: Iterator[bytes]) -> Iterator[bytes]:
     return (_NOT_TEXT.sub(b"\n", piece) for piece in pieces)
 
 
-def _lines(rows: Iterator[Row], budget: Budget) -> Iterator[bytes]:
+def _lines(table: str, rows: Iterator[Row], budget: Budget) -> Iterator[bytes]:
+    # A bare `key` says little, but the one in a table such as `api_keys` is what that is named for.
+    renamed = {"key": table} if name_features(table) else {}
     try:
         for row in rows:
-            fields = [f"{_as_json(name)}: {_as_json(text)}" for name, text in _named(row)]
+            fields = [
+                f"{_as_json(renamed.get(name, name))}: {_as_json(text)}"
+                for name, text in _named(row)
+            ]
             line = files.encode(f"{{{', '.join(fields)}}}\n")
             budget.spend(len(line))
             yield line
