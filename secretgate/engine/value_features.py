@@ -63,9 +63,12 @@ def value_features(value: str) -> tuple[str, ...]:
 def _is_counting(value: str, shape: str | None) -> bool:
     """As the bytes 00 01 02 of a test vector do."""
     value = value.removesuffix("\n")  # a shape may end before one
-    if shape not in ("hexadecimal", "pgp_key_id") or len(value) % 2 or len(value) < 16:
+    if shape not in ("hexadecimal", "pgp_key_id") or len(value) < 16:
         return False
-    data = bytes.fromhex(value.removeprefix("0x").rpartition(":")[2])
+    digits = value.removeprefix("0x").rpartition(":")[2]
+    if len(digits) % 2:
+        return False
+    data = bytes.fromhex(digits)
     steps = {data[at + 1] - data[at] for at in range(len(data) - 1)}
     return len(steps) * 4 < len(data) - 4
 

@@ -89,6 +89,11 @@ def test_a_label_is_no_password_in_a_file_of_translations(values, path, text):
     assert values(text % "password", path) == []
 
 
+@pytest.mark.parametrize("template", ["blob:v2:{hex:33}", "blobs:v2:{hex:33}", "blobs:v2:{hex:32}"])
+def test_hex_of_any_length_may_follow_a_versioned_prefix(template):
+    assert "hexadecimal" in value_features(fake(template))
+
+
 @pytest.mark.parametrize("size", [31, 32])
 def test_hex_before_a_line_break_is_weighed_like_any_other(size):
     assert "hexadecimal" in value_features(fake(f"{{hex:{size}}}") + "\n")
