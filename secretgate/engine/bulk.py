@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from bisect import bisect
 from typing import Any, TypeAlias
 
 from secretgate.engine.dump_lines import LONGEST_CELLS
@@ -239,7 +238,7 @@ def _keep(number: int, start: int, end: int, flags: int, found: Matches) -> bool
 
 
 def _runs_at(text: str, ends: list[int]) -> list[Span]:
-    """The long runs in which a match ends. A lock file or a bundle has thousands of others."""
+    """The long runs on the lines where a match ends. A lock file has thousands on others."""
     runs: list[Span] = []
     high = 0
     for inside in (end - 2 for end in ends):  # a match may take in the character after its run
@@ -249,7 +248,7 @@ def _runs_at(text: str, ends: list[int]) -> list[Span]:
                 text.find("\n", inside) % (len(text) + 1),
             )
             runs += [(low + start, low + end) for start, end in long_runs(text[low:high])]
-    return [run for run in runs if bisect(ends, run[0]) < bisect(ends, run[1] + 1)]
+    return runs
 
 
 def _in_characters(matches: Matches, data: bytes, errors: str) -> Matches:

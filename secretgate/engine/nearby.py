@@ -138,9 +138,9 @@ def _merely_ends_line(text: str, name_end: int) -> bool:
 
 def _is_linked(text: str, name_end: int, start: int) -> bool:
     """Whether the string at `start` is the name's entry, or is assigned to it, decoded or not."""
-    is_assigned = _ASSIGNS.search(text, start - _LONGEST_SIGN, start)
     if call := _CONVERTS.fullmatch(text, name_end, start):
         return WORDS.fetching.isdisjoint(words_of(call["function"])[:1])
+    is_assigned = _ASSIGNS.search(text, start - _LONGEST_SIGN, start)
     return bool(is_assigned or _TO_ENTRY.fullmatch(text, name_end, start))
 
 
