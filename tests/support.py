@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 import zlib
@@ -11,6 +12,16 @@ from secretgate.rules.samples import ALPHABETS, expand
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
+
+
+def copy_sources(folder):
+    """Copy what an install is built from. Other tests write to `__pycache__` meanwhile."""
+    without_caches = shutil.ignore_patterns("__pycache__")
+    for name in ("secretgate", "patterns"):
+        shutil.copytree(REPOSITORY / name, folder / name, ignore=without_caches)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".pre-commit-hooks.yaml"):
+        shutil.copy(REPOSITORY / name, folder)
+    return folder
 
 
 def fake(template, seed=0):

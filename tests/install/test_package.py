@@ -7,9 +7,8 @@ import sys
 import pytest
 
 from tests.conftest import ORIGINAL_ENV
-from tests.support import REPOSITORY
+from tests.support import REPOSITORY, copy_sources
 
-_SOURCES = ("secretgate", "patterns", "pyproject.toml", "README.md", "LICENSE")
 FOR_PIP = ("PIP_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
 
 
@@ -20,10 +19,7 @@ def test_hooks_run_from_a_fresh_environment(box, origin):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    for name in _SOURCES:
-        copy = shutil.copytree if (REPOSITORY / name).is_dir() else shutil.copy
-        copy(REPOSITORY / name, box.project / name)
-    shutil.copy(REPOSITORY / ".gitignore", box.project)
+    copy_sources(box.project)
     venv = box.home / "my tools" / "it's here"
     run(sys.executable, "-m", "venv", "--without-pip", venv)
     index = {name: text for name, text in ORIGINAL_ENV.items() if name.upper().startswith(FOR_PIP)}

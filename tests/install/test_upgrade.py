@@ -8,7 +8,7 @@ import pytest
 
 from tests.conftest import ORIGINAL_ENV
 from tests.install.test_package import FOR_PIP
-from tests.support import REPOSITORY, github_token
+from tests.support import REPOSITORY, copy_sources, github_token
 
 FIRST_RELEASE = "a5648cce9b603c835ee7004bde4cb4862781e305"
 LEAKED, ALLOWED, ACCEPTED = map(github_token, range(3))
@@ -84,7 +84,7 @@ def test_everything_stored_by_the_first_release_still_works(box):
     mask = machine.run("secretgate", "redact", stdin=LEAKED).stdout
     log = machine.run("secretgate", "log", "--json").stdout
 
-    machine.install(REPOSITORY)
+    machine.install(copy_sources(box.home / "new"))
 
     assert "0.1.0" not in machine.run("secretgate", "--version").stdout
     assert machine.run("secretgate", "log", "--json").stdout == log

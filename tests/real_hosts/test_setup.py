@@ -17,7 +17,7 @@ from tests.real_hosts.driver import MASK
 from tests.real_hosts.gemini import Gemini
 from tests.real_hosts.opencode import OpenCode
 from tests.real_hosts.pi import Pi
-from tests.support import BIN, REPOSITORY, github_token
+from tests.support import BIN, copy_sources, github_token
 
 TOKEN = github_token()
 
@@ -73,9 +73,7 @@ def test_a_failed_check_withholds_the_output(host, box):
 
 
 def test_an_odd_path_works_and_a_deleted_copy_stops_the_agent(host, setup, box, monkeypatch):
-    odd = box.home / 'my $HOME\'s ${x} "tools" `id`'
-    shutil.copytree(REPOSITORY / "secretgate", odd / "secretgate")
-    shutil.copytree(REPOSITORY / "patterns", odd / "patterns")
+    odd = copy_sources(box.home / 'my $HOME\'s ${x} "tools" `id`')
     (odd / "python").symlink_to(Path(sys.executable).resolve())
     monkeypatch.setattr("secretgate.hosts.setup.commands.PACKAGE", str(odd / "secretgate"))
     monkeypatch.setattr(sys, "executable", str(odd / "python"))

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import yaml
 from tests.conftest import ORIGINAL_ENV
 from tests.pages import block, blocks, run_lines
 from tests.scan.helpers import commit, posix_only
-from tests.support import BIN, REPOSITORY, github_token
+from tests.support import BIN, copy_sources, github_token
 
 pytestmark = posix_only
 TOKEN = github_token()
@@ -62,11 +61,7 @@ def test_the_ci_recipe(box):
 
 
 def test_the_real_pre_commit(box):
-    hooks = box.home / "secretgate"
-    for folder in ("secretgate", "patterns"):
-        shutil.copytree(REPOSITORY / folder, hooks / folder, ignore=lambda *_: ["__pycache__"])
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
-        shutil.copy(REPOSITORY / name, hooks)
+    hooks = copy_sources(box.home / "secretgate")
     for command in ("init -q", "add -A", "commit -qm Release"):
         box.git("-C", str(hooks), *command.split())
     revision = box.git("-C", str(hooks), "rev-parse", "HEAD").strip()

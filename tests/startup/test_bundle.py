@@ -2,24 +2,22 @@
 
 import json
 import random
-import shutil
 import subprocess
 import sys
 import sysconfig
 
 import pytest
 
-from tests.support import REPOSITORY, github_token
+from tests.support import copy_sources, github_token
 
 EVENT = json.dumps({"hook_event_name": "BeforeAgent", "prompt": github_token()})
 
 
 @pytest.fixture
 def package(tmp_path):
-    copy = tmp_path / "lib" / "secretgate"
-    shutil.copytree(REPOSITORY / "secretgate", copy, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(REPOSITORY / "patterns", copy / "patterns")
-    return copy
+    libraries = copy_sources(tmp_path / "lib")
+    (libraries / "patterns").rename(libraries / "secretgate/patterns")  # as in the wheel
+    return libraries / "secretgate"
 
 
 def reason(box, package):
