@@ -38,12 +38,11 @@ _WORDS_AND_NUMBER = quick(
     r"|(?=.*\d)(?:[A-Z][a-z]{2,}+\d?-){2,}+[A-Z][a-z]{2,}+\d?$"  # as Bitwarden draws them
 )
 _KEBAB_CASE = quick(r"(?:[a-z]++(?:\d[a-z]?)?-)++[a-z]++$")
-_UNIX_TIME = quick(r"1[2-9]\d{8}$")
 _STATUS = quick(r"(?i)[a-z]{4,}[^e]ed$")
 _COUNTING_SUFFIX = quick(r"[a-z]+(?:1|12|123|1234|12345|123456)$")  # as local defaults have
 # Beside each word for a password.
 _SUBJECTS = ("passe", "secret", "token", "key", "credentials")
-_RUN_ON = ("password", "passwd", "pw", "credentials")  # as in the attribute `bindpw`
+_RUN_ON = ("passwd", "pw", "credentials")  # as in the attribute `bindpw`
 _CJK = quick("[\u2e80-\uffff]")  # no password field takes these scripts
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
@@ -54,8 +53,7 @@ def chosen_features(value: str, bits: int) -> tuple[str, ...]:
     if value.isdigit():
         if len(value) >= _LONG_NUMBER_DIGITS:
             return "number", "slightly_random", "long_number"
-        is_common = len(value) <= _LONGEST_PIN or _UNIX_TIME.match(value)
-        return ("number",) if is_common else ("number", "slightly_random")
+        return ("number",) if len(value) <= _LONGEST_PIN else ("number", "slightly_random")
     is_label = value.istitle() and lowered in WORDS.password
     if is_label or lowered.rstrip("!?") in WORDS.ordinary or lowered in WORDS.technical:
         return ("a_setting_or_type",)

@@ -5,10 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secretgate.engine.evidence import LITERAL, PASSWORD_NAME, SECRET_NAME, finding_at
-from secretgate.engine.file_kinds import ACCOUNTS, is_entry_of_secrets, secret_file_kind
+from secretgate.engine.file_kinds import (
+    ACCOUNTS,
+    RECOVERY_CODES,
+    is_entry_of_secrets,
+    secret_file_kind,
+)
 from secretgate.engine.finding import Finding
 from secretgate.engine.kubernetes import is_public_field
 from secretgate.engine.name_features import name_features
+from secretgate.engine.recovery_codes import listed_codes
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
@@ -27,9 +33,13 @@ _KEY_PAIR = quick(r"\ufeff?\[(\d{1,3}+(?:, ?\d{1,3}+){63})\]\s*+")  # as Solana 
 def in_credential_file(search: Search, rule: Rule, _: Candidates) -> Iterator[Finding]:
     text, path = search.text, search.path or ""
     name = path.rpartition("/")[2].lower().removesuffix(".txt")
+    kind = secret_file_kind(path)
     if key_pair := _KEY_PAIR.fullmatch(text):
         yield Finding((key_pair.span(1),), rule.id, rule.confidence)
-    elif secret_file_kind(path) == ACCOUNTS:
+    elif kind == RECOVERY_CODES:
+        for span in listed_codes(text, 0, len(text)):
+            yield Finding((span,), rule.id, rule.confidence)
+    elif kind == ACCOUNTS:
         for start, end in _later_fields(text):
             yield from finding_at(search, rule, start, end, PASSWORD_NAME, "in_group")
     elif word := _ONE_WORD.fullmatch(text):

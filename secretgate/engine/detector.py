@@ -18,6 +18,7 @@ from secretgate.engine import (
     nested_tables,
     positional,
     private_keys,
+    recovery_codes,
     sql_rows,
     state_files,
     tables,
@@ -63,7 +64,7 @@ _LONGEST_MASK = 80
 # The matchers that may read far from their keyword. Tables and lists say so themselves.
 _READ_FAR = (
     *("private-key", "key-body", "web-key", "static-key", "kubernetes", "state"),
-    *("nested-rows", "sql-row", "group", "late-option", "byte-list"),
+    *("nested-rows", "sql-row", "group", "late-option", "byte-list", "recovery-codes"),
 )
 _DUMP_LINE = quick(DUMP_LINE)
 _ESCAPE_END = quick(
@@ -260,6 +261,8 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
             return sql_rows.in_sql
         case "credential-file":
             return credential_files.in_credential_file
+        case "recovery-codes":
+            return recovery_codes.recovery_codes
         case "state":
             return state_files.in_state
     return positional.MATCHERS[rule.matcher]

@@ -26,6 +26,7 @@ _DOTENV_NAMES = (".envrc", ".flaskenv", ".dev.vars", ".renviron", ".secrets")
 
 # The kinds of file whose name alone calls up a rule.
 ONE_SECRET, ACCOUNTS, KEY_PAIR, PGPASS = "one secret", "accounts", "key pair", "pgpass"
+RECOVERY_CODES = "recovery codes"
 # The ends of such names, with or without `.txt`.
 _NAMED_FOR_SECRET = (
     *("token", "secret", "password", "passphrase", "apikey", ".key", ".erlang.cookie"),
@@ -101,6 +102,8 @@ def secret_file_kind(path: str) -> str:
         return ACCOUNTS
     if name == "id.json" or name.endswith("keypair.json"):
         return KEY_PAIR
+    if "code" in name and path[-4:].lower() == ".txt" and ("recovery" in name or "backup" in name):
+        return RECOVERY_CODES
     return PGPASS if name in _PGPASS_NAMES else ""
 
 

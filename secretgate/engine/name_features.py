@@ -56,6 +56,7 @@ def _name_features(name: str) -> Features:
         "doubtful_name": (is_lookup and is_variable) or _is_doubtful(name, before, word, after),
         "abbreviated_name": word in _ABBREVIATIONS and not is_owned,
         "name_goes_on": other_words and WORDS.whose.isdisjoint(after),
+        "time_name": before[:1] == ["last"] and len(before) > 1,
         "head_first": word in WORDS.head_first,
         "message_name": not WORDS.message.isdisjoint(before),
         "key_name": is_key and (not is_variable or word == "keys"),

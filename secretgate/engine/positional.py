@@ -35,6 +35,8 @@ _USER_INFO = quick(
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
 )
 _DSN = quick(r"""(?<![\w.-])(?P<user>[\w.-]++):(?!\d{2,5};)(?P<password>[^\s"'`\\]++)$""")
+# Before a host with no port or path, any other word is a mail address after its label.
+_NO_MAILBOX = quick(r"(?=.*?[a-z])(?=.*?[A-Z])[^.:<]{8,}+|(?=.*?\d)[^\W_]{20,}+")
 _CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
 _REST_OF_CREDENTIAL = quick(r"(?:[!#$%&*?@^]++[\w+/.:~|=-]++)++(?<![.:])")
 _PGPASS = quick(
@@ -73,16 +75,18 @@ def in_urls(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Find
 
 
 def in_addresses(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """user:password@tcp(host), or user:password@host/database with no scheme."""
+    """user:password@tcp(host), or user:password@host with no scheme."""
     text, done = search.text, 0
-    for keyword, _ in candidates:
+    for keyword, hit in candidates:
         low, done = max(done, keyword - _REACH), keyword
         low = max(low, text.rfind(" ", low, keyword), text.rfind("\n", low, keyword))
         is_go = text.startswith(("@tcp(", "@unix("), keyword)
         if text.find(":", low, keyword) < 0:
             continue
         match = _DSN.search(text, low, keyword)
-        if match and (is_go or ("/" not in match[0] and match["user"] not in WORDS.schemes)):
+        if not match or (hit["bare"] is not None and not _NO_MAILBOX.fullmatch(match["password"])):
+            continue
+        if is_go or ("/" not in match[0] and match["user"].lower() not in WORDS.schemes):
             place = LITERAL if is_go else LOOSE
             yield from finding_at(search, rule, *match.span("password"), PASSWORD_NAME, place)
 
