@@ -14,7 +14,7 @@ from secretgate.engine.file_kinds import (
 from secretgate.engine.finding import Finding
 from secretgate.engine.kubernetes import is_public_field
 from secretgate.engine.name_features import name_features
-from secretgate.engine.recovery_codes import listed_codes
+from secretgate.engine.recovery_codes import in_file_of_codes
 from secretgate.engine.search import Candidates, Search
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
@@ -37,8 +37,7 @@ def in_credential_file(search: Search, rule: Rule, _: Candidates) -> Iterator[Fi
     if key_pair := _KEY_PAIR.fullmatch(text):
         yield Finding((key_pair.span(1),), rule.id, rule.confidence)
     elif kind == RECOVERY_CODES:
-        for span in listed_codes(text, 0, len(text)):
-            yield Finding((span,), rule.id, rule.confidence)
+        yield from in_file_of_codes(text, rule)
     elif kind == ACCOUNTS:
         for start, end in _later_fields(text):
             yield from finding_at(search, rule, start, end, PASSWORD_NAME, "in_group")

@@ -38,9 +38,9 @@ _NAMED_FOR_ACCOUNTS = (
     *("sasl_passwd", "passwd.client", "passwd-s3fs"),
 )
 _PGPASS_NAMES = (".pgpass", "pgpass.conf", "pgpass")
-_LAST_LETTERS = {
-    name[-3:] for name in (*_NAMED_FOR_SECRET, *_NAMED_FOR_ACCOUNTS, *_PGPASS_NAMES, "txt", "json")
-}
+_AUTHENTICATOR = ".google_authenticator"
+_NAMED = (*_NAMED_FOR_SECRET, *_NAMED_FOR_ACCOUNTS, *_PGPASS_NAMES, _AUTHENTICATOR)
+_LAST_LETTERS = {name[-3:] for name in (*_NAMED, "txt", "json")}
 
 
 def _among(word: str, words: str) -> bool:
@@ -102,7 +102,8 @@ def secret_file_kind(path: str) -> str:
         return ACCOUNTS
     if name == "id.json" or name.endswith("keypair.json"):
         return KEY_PAIR
-    if "code" in name and path[-4:].lower() == ".txt" and ("recovery" in name or "backup" in name):
+    names_codes = "code" in name and ("recovery" in name or "backup" in name)
+    if name == _AUTHENTICATOR or (names_codes and path[-4:].lower() == ".txt"):
         return RECOVERY_CODES
     return PGPASS if name in _PGPASS_NAMES else ""
 

@@ -7,7 +7,8 @@ from secretgate.engine.name_features import name_features
 from secretgate.rules.pattern import quick
 from secretgate.rules.words import WORDS
 
-_NO_NAME = quick(r"^(?:[^ ]*+ ){4}|\$\w|--|: \w")  # a sentence, a variable, a flag or a record
+SENTENCE = r"(?:[^ ]*+ ){4}"  # more words than a heading has
+_NO_NAME = quick(rf"^{SENTENCE}|\$\w|--|: \w")  # a sentence, a variable, a flag or a record
 _USERS = ("user", "login")
 
 

@@ -12,7 +12,7 @@ from secretgate.rules.entropy import is_filler, surprise
 from secretgate.rules.pattern import quick
 from secretgate.rules.rule import Rule
 
-_FEWEST_LISTED = 3
+_FEWEST_LISTED, _LONGEST_CODE = 3, 90
 _RANDOM_BITS = 5  # a variable's name has fewer
 _CODE = quick(
     r"""(?x)(?:(?<![\w./@\#$\\])|(?<=\\n))
@@ -22,31 +22,38 @@ _CODE = quick(
 )
 # A tool's margin, signs and markup, and perhaps a line's number and an item's.
 _GAP = quick(
-    rf"(?:(?:\n(?:{GREP}|{'|'.join(LOGGED)})|\\[nr]|</?\w{{1,6}}+>|\W){{1,40}}+"
-    r"(?:\d{1,3}+(?!\w))?){1,3}+"
+    rf"(?:(?:\n(?:{GREP}|[\w./-]{{1,200}}\.\w{{1,12}}+:|{'|'.join(LOGGED)})"
+    r"|\\[nr]|</?\w{1,6}+>|\W){1,40}+(?:\d{1,3}+(?!\w))?){1,3}+"
 )
 
 
 def recovery_codes(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """The codes that are assigned to the name, or else a list soon after it."""
-    text = search.text
+    """The codes that are assigned to the name, and the lists soon after it."""
+    text, done = search.text, 0
     for _, hit in candidates:
-        spans = _codes_at(text, hit.end("assign")) if hit["assign"] else []
-        if not _are_drawn(text, spans):
-            spans = listed_codes(text, hit.end("name"), hit.end("name") + PATTERN_REACH)
-        for span in spans:
-            search.resume = span[1]
-            yield Finding((span,), rule.id, rule.confidence)
+        if hit["assign"] and (assigned := _codes_at(text, hit.end("assign"))):
+            search.resume = assigned[-1][0]
+            yield from _if_drawn(text, rule, assigned, fewest=1)
+        limit = hit.end("name") + PATTERN_REACH
+        for codes in _lists(text, max(done, hit.end("name")), limit):
+            done = codes[-1][1]
+            yield from _if_drawn(text, rule, codes)
+        done = max(done, limit)  # no stretch is searched twice, however many names it holds
 
 
-def listed_codes(text: str, start: int, limit: int) -> list[Span]:
-    """The first list that starts before `limit`."""
-    while first := _CODE.search(text, start, limit):
-        spans = _codes_at(text, first.start())
-        if len(spans) >= _FEWEST_LISTED and _are_drawn(text, spans):
-            return spans
-        start = spans[-1][1] if spans else first.end()
-    return []
+def in_file_of_codes(text: str, rule: Rule) -> Iterator[Finding]:
+    """What starts the file may stand alone, as the seed in `.google_authenticator` does."""
+    start = len(text) - len(text.lstrip("\ufeff \t\r\n"))
+    for codes in _lists(text, start, len(text)):
+        yield from _if_drawn(text, rule, codes, 1 if codes[0][0] == start else _FEWEST_LISTED)
+
+
+def _lists(text: str, start: int, limit: int) -> Iterator[list[Span]]:
+    """Those that start before `limit`."""
+    while (first := _CODE.search(text, start, limit + _LONGEST_CODE)) and first.start() < limit:
+        codes = _codes_at(text, first.start())
+        start = codes[-1][1] if codes else first.end()
+        yield from [codes] if codes else ()
 
 
 def _codes_at(text: str, start: int) -> list[Span]:
@@ -60,12 +67,15 @@ def _codes_at(text: str, start: int) -> list[Span]:
     return spans
 
 
-def _are_drawn(text: str, spans: list[Span]) -> bool:
-    """Dates, times and numbered names would pass for random, but they all start alike."""
+def _if_drawn(
+    text: str, rule: Rule, spans: list[Span], fewest: int = _FEWEST_LISTED
+) -> list[Finding]:
     codes = [text[start:end] for start, end in spans]
-    if len(codes) >= _FEWEST_LISTED and len({code[:2] for code in codes}) == 1:
-        return False
-    return sum(map(_looks_random, codes)) * 2 > len(codes)
+    # Dates, times and numbered names would pass for random, but they all start alike.
+    start_alike = len(codes) >= _FEWEST_LISTED and len({code[:2] for code in codes}) == 1
+    if len(codes) < fewest or start_alike or sum(map(_looks_random, codes)) * 2 <= len(codes):
+        return []
+    return [Finding((span,), rule.id, rule.confidence) for span in spans]
 
 
 def _looks_random(code: str) -> bool:

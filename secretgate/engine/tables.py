@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from secretgate.engine.evidence import Features, finding_at
 from secretgate.engine.finding import Finding
-from secretgate.engine.headings import features_by_column
+from secretgate.engine.headings import SENTENCE, features_by_column
 from secretgate.engine.line_prefixes import GREP, LOGGED
 from secretgate.engine.masks import MASK
 from secretgate.engine.named_rows import in_row, in_series
@@ -25,7 +25,7 @@ _LINE_PREFIX = quick(
 )
 _HEADING = quick(r"[^\x00-\x1f=<>{};!\"']{0,60}")
 # A number, a date or a port; a sentence; or an entity of HTML, whose `;` parts no cells.
-_NO_HEADING = quick(r"\d++(?:/|$)|(?:[^ ]*+ ){4}|.*&(?:[gl]t|amp|quot)$")
+_NO_HEADING = quick(rf"\d++(?:/|$)|{SENTENCE}|.*&(?:[gl]t|amp|quot)$")
 _NAMES = quick(r"[A-Za-z_ \r-]++")
 _PADDED_HEADING = quick(r"\S+(?: \S+)*")
 _RULER = quick(r"[-+=|:\s\u2500-\u257f]*")  # or an empty line
