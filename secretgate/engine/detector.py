@@ -10,6 +10,7 @@ from secretgate.engine import (
     decoding,
     escapes,
     formats,
+    key_numbers,
     keyword_formats,
     kubernetes,
     margins,
@@ -63,7 +64,7 @@ _FEW_PREFIXES = 16
 _LONGEST_MASK = 80
 # The matchers that may read far from their keyword. Tables and lists say so themselves.
 _READ_FAR = (
-    *("private-key", "key-body", "web-key", "static-key", "kubernetes", "state"),
+    *("private-key", "key-body", "web-key", "static-key", "key-numbers", "kubernetes", "state"),
     *("nested-rows", "sql-row", "group", "late-option", "byte-list", "recovery-codes"),
 )
 _DUMP_LINE = quick(DUMP_LINE)
@@ -263,6 +264,8 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
             return credential_files.in_credential_file
         case "recovery-codes":
             return recovery_codes.recovery_codes
+        case "key-numbers":
+            return key_numbers.labelled_numbers
         case "state":
             return state_files.in_state
     return positional.MATCHERS[rule.matcher]

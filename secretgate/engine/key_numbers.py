@@ -1,0 +1,60 @@
+"""Private keys that are written as labelled numbers: by `openssl pkey -text`, BIND and .NET."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secretgate.engine.finding import VENDOR, Finding
+from secretgate.engine.search import Candidates, Search, Span
+from secretgate.engine.value_features import sample, value_features
+from secretgate.rules.pattern import quick
+from secretgate.rules.rule import Rule
+
+_LONGEST_GAP = 100  # between two numbers of one key: a label, and a tool's margins
+_LONGEST_KEY = 8192
+_PARTS_TRIED = 2  # by chance, one may look like a path or a mask
+_ROW_OF_BYTES = quick(
+    r"""(?x)(?:(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?)?(?:\t|\\t|[ ][ ])
+    ((?:[\da-f]{2}[: ](?=[\da-f]))*+[\da-f]{2})[: ]?+(?=[\r\n"]|\\[rn]|\Z)"""
+)
+_ELEMENT = quick(r"<(?:D?[PQ]|D|InverseQ)>([A-Za-z\d+/]{40,}+={0,2})")
+_RUN = quick(r"[\w+/]++={0,2}")
+
+
+def labelled_numbers(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
+    """The numbers of one key make one finding."""
+    text, keys, done = search.text, list[list[Span]](), 0
+    for keyword, hit in candidates:
+        if hit.lastgroup == "elements":
+            parts, done = _elements_around(text, keyword, done)
+        else:
+            run = _RUN.match(text, hit.start("run")) if hit.lastgroup == "run" else None
+            parts = [run.span()] if run else _rows_at(text, hit.pos)
+            done = parts[-1][1] if parts else done
+        search.resume = done
+        if any(_is_random(sample(text, *part)) for part in parts[:_PARTS_TRIED]):
+            if not keys or parts[0][0] - keys[-1][-1][1] > _LONGEST_GAP:
+                keys.append([])
+            keys[-1] += parts
+    return (Finding(tuple(parts), rule.id, rule.confidence, VENDOR) for parts in keys)
+
+
+def _rows_at(text: str, position: int) -> list[Span]:
+    rows = []
+    while row := _ROW_OF_BYTES.match(text, position):
+        rows.append(row.span(1))
+        position = row.end()
+    return rows
+
+
+def _elements_around(text: str, keyword: int, done: int) -> tuple[list[Span], int]:
+    """And where the key ends. Outside it, `P` and `Q` may be the public numbers of DSA."""
+    low, high = max(done, keyword - _LONGEST_KEY), keyword + _LONGEST_KEY
+    start = max(low, text.rfind("RSAKeyValue>", low, keyword))
+    end = text.find("RSAKeyValue>", keyword, high)
+    end = high if end < 0 else end
+    return [element.span(1) for element in _ELEMENT.finditer(text, start, end)], end
+
+
+def _is_random(number: str) -> bool:
+    return "long_and_random" in value_features(number.replace(":", "").replace(" ", ""))
