@@ -18,6 +18,8 @@ _WORD = re.compile(r"(\\x..|\\.|\[(?:\\.|[^\]\\])*\])|([A-Za-z])[A-Za-z_]{2,}")
 # So that a random word matches once, and not at each of its characters.
 TO_WORD_END = r"[A-Za-z0-9]*(?:[^A-Za-z0-9]|\z)"
 _NEVER = r"\x00"  # the `in_code` of a rule that is not for code
+# What a matcher needs before its keyword, and no pattern can look back for.
+_BEFORE_KEYWORD = {"dsn": r":[^ \n]+"}  # else every mail address would be a match
 # Hyperscan looks for a few keywords before it runs their pattern. For many, it steps through
 # every byte.
 _GROUP = 12
@@ -81,7 +83,8 @@ def outlines(rule: Rule, in_code: bool) -> list[str]:
         # Hyperscan lets nothing follow an anchor.
         tail = "" if "$" in re.findall(_ATOM, source) else TO_WORD_END
         groups = [rule.words[at : at + _GROUP] for at in range(0, len(rule.words), _GROUP)]
-        return [f"{_one_of(words)}(?:{source}){tail}" for words in groups]
+        before = _BEFORE_KEYWORD.get(rule.matcher, "")
+        return [f"{before}{_one_of(words)}(?:{source}){tail}" for words in groups]
     if rule.matcher in (PREFIX, KEYWORD):
         source = _LOOKAROUND.sub("", rule.pattern.pattern)
         if not _UNSUPPORTED.search(_GROUP_NAME.sub("(", source)):
