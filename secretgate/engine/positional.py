@@ -35,7 +35,6 @@ _USER_INFO = quick(
     )@(?P<host>[\w\[$%{<(/.][\w.-]*)"""
 )
 _DSN = quick(r"""(?<![\w.-])(?P<user>[\w.-]++):(?!\d{2,5};)(?P<password>[^\s"'`\\]++)$""")
-# Before a host with no port or path, any other word is a mail address after its label.
 _NO_MAILBOX = quick(r"(?=.*?[a-z])(?=.*?[A-Z])[^.:<]{8,}+|(?=.*?\d)[^\W_]{20,}+")
 _CREDENTIAL = quick(r"(?:[\w+/.:~|-]|\\/)+=*")
 _REST_OF_CREDENTIAL = quick(r"(?:[!#$%&*?@^]++[\w+/.:~|=-]++)++(?<![.:])")
@@ -84,11 +83,16 @@ def in_addresses(search: Search, rule: Rule, candidates: Candidates) -> Iterator
         if text.find(":", low, keyword) < 0:
             continue
         match = _DSN.search(text, low, keyword)
-        if not match or (hit["bare"] is not None and not _NO_MAILBOX.fullmatch(match["password"])):
+        if not match or (hit["bare"] is not None and _is_mailbox(match["user"], match["password"])):
             continue
-        if is_go or ("/" not in match[0] and match["user"].lower() not in WORDS.schemes):
+        if is_go or ("/" not in match[0] and match["user"] not in WORDS.schemes):
             place = LITERAL if is_go else LOOSE
             yield from finding_at(search, rule, *match.span("password"), PASSWORD_NAME, place)
+
+
+def _is_mailbox(label: str, word: str) -> bool:
+    """Before a host with no port or path, `label:word` is mostly a labelled mail address."""
+    return label.lower() in WORDS.mail_labels or not _NO_MAILBOX.fullmatch(word)
 
 
 def in_account_lines(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:

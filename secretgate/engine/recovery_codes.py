@@ -17,7 +17,8 @@ _RANDOM_BITS = 5  # a variable's name has fewer
 _CODE = quick(
     r"""(?x)(?:(?<![\w./@\#$\\])|(?<=\\n))
     (?:\d{4,5}+(?:[ ]\d{4,5}+){1,3}+(?!-)|[A-Za-z\d]{4,10}+(?:-[A-Za-z\d]{4,10}+){1,7}+
-      |[\da-f]{64}|[A-Za-z\d]{8,32}+)
+      |[A-Za-z\d]{4}(?:[ ][A-Za-z\d]{4}){7,15}+|[\da-f]{64}
+      |[A-Za-z\d]{8,32}+(?:[+!\#$%^*~][\w+/!\#$%^*~]{1,50}+={0,2})?+)
     (?![\w/@(=:-]|\.\w)"""
 )
 # A tool's margin, signs and markup, and perhaps a line's number and an item's.
