@@ -1,10 +1,11 @@
-"""Every test gets a throwaway HOME, a scrubbed environment and an empty project."""
+"""Every test gets a throwaway HOME and /etc, a scrubbed environment and an empty project."""
 
 import os
 
 import pytest
 
-from tests.support import Sandbox
+from secretgate.policy.host_description import HostDescription
+from tests.support import Sandbox, managed_name
 
 # Where the real hosts are installed, and whether their tests may skip.
 _KEPT = ("PATH", "SECRETGATE_TEST_HOSTS", "SECRETGATE_TEST_REQUIRE_HOSTS", "SYSTEMROOT")
@@ -24,4 +25,7 @@ def box(tmp_path, shared_cache, monkeypatch):
     for name, value in sandbox.env.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(sandbox.project)
+    # For calls in this process. A command that writes there runs in tests/real_hosts/machine.py.
+    folder = property(lambda host: (sandbox.etc / managed_name(host)).as_posix())
+    monkeypatch.setattr(HostDescription, "managed_folder", folder)
     return sandbox

@@ -35,10 +35,16 @@ def github_token(seed=0):
     return "ghp_" + body + "".join(ALPHABETS["alnum"][crc // 62**i % 62] for i in range(5, -1, -1))
 
 
+def managed_name(host):
+    """The name of a host's folder in /etc. Empty if it has none."""
+    return host.managed_folders[0].removeprefix("/etc/")
+
+
 class Sandbox:
     def __init__(self, folder, cache=None):
         self.home = folder / "home"
         self.project = folder / "project"
+        self.etc = folder / "etc"
         self.home.mkdir()
         self.project.mkdir()
         self.env = {

@@ -63,12 +63,14 @@ def test_settings_come_back_byte_for_byte(setup, box, data):
 
 
 def test_nothing_is_left_where_nothing_was(setup, box):
+    box.etc.mkdir()
     for scope in setup.scopes:
+        assert setup.path(scope).is_relative_to(box.home.parent)
         setup.install(scope)
     assert setup.installed_scopes() == list(setup.scopes)
     for scope in setup.scopes:
         setup.uninstall(scope)
-    assert tree(box.project) == tree(box.home) == {}
+    assert tree(box.project) == tree(box.home) == tree(box.etc) == {}
 
 
 def test_later_changes_and_comments_stay(gemini, box):

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from secretgate.hosts import CATALOG
-from tests.support import BIN
+from tests.support import BIN, managed_name
 
-_FOLDERS = {"secretgate", *(host.managed_folders[0].removeprefix("/etc/") for host in CATALOG)}
+_FOLDERS = {"secretgate", *map(managed_name, CATALOG)}
 
 
 class Machine:
@@ -17,7 +17,7 @@ class Machine:
 
     def __init__(self, box):
         self.box = box
-        self.etc = box.home.parent / "etc"
+        self.etc = box.etc
         etc = shlex.quote(str(self.etc))
         mounts = [f"mount -t overlay overlay -o lowerdir={etc}:/etc /etc"]
         for name in filter(None, _FOLDERS):

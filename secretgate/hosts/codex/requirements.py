@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import tomllib
 from pathlib import Path
@@ -43,6 +44,8 @@ def release_hooks(path: Path) -> bool:
         write_atomic(str(path), files.encode(text), 0o644)
     elif count:
         path.unlink()
+        with contextlib.suppress(OSError):  # the folder goes only if it is empty
+            path.parent.rmdir()
     return bool(count)
 
 
