@@ -1,4 +1,4 @@
-"""Every test gets a throwaway HOME and /etc, a scrubbed environment and an empty project."""
+"""Every test gets a throwaway HOME, a scrubbed environment and an empty project."""
 
 import os
 
@@ -25,7 +25,8 @@ def box(tmp_path, shared_cache, monkeypatch):
     for name, value in sandbox.env.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(sandbox.project)
-    # For calls in this process. A command that writes there runs in tests/real_hosts/machine.py.
+    # Keeps this process out of the hosts' folders in /etc. A command that writes there needs
+    # the private /etc of tests/real_hosts/machine.py.
     folder = property(lambda host: (sandbox.etc / managed_name(host)).as_posix())
     monkeypatch.setattr(HostDescription, "managed_folder", folder)
     return sandbox

@@ -33,7 +33,7 @@ def recovery_codes(search: Search, rule: Rule, candidates: Candidates) -> Iterat
     text, done = search.text, 0
     for _, hit in candidates:
         if hit["assign"] and (assigned := _codes_at(text, hit.end("assign"))):
-            search.resume = assigned[-1][0]
+            search.resume, done = assigned[-1][0], max(done, assigned[-1][1])
             yield from _if_drawn(text, rule, assigned, fewest=1)
         limit = hit.end("name") + PATTERN_REACH
         for codes in _lists(text, max(done, hit.end("name")), limit):
