@@ -27,6 +27,9 @@ def add_module(bundle: Any, name: str) -> tuple[str, bytes] | None:
         return None
     path, version = spec.origin, bundle.checksum(b"", spec.origin)
     code = _code(path) if is_ours else b""
+    # Keep what others added while this compiled. There is no lock, on which a hook could hang:
+    # of two writes at the same moment one is lost, and a later process makes it again.
+    bundle.open()
     records = {other: bundle.record(other) for other in bundle.entries if bundle.get(other)}
     location = path.encode("utf-8", "surrogatepass")
     records[name] = bundle.checksum(code, path) + location + b"\0" + code

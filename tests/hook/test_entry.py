@@ -132,31 +132,6 @@ def test_an_unwritable_home_changes_no_verdict(box):
     assert "github-token" in reason(hook(box, event(TOKEN)))
 
 
-def warm_up(box, stdin):
-    """The first call fills the bundle and the caches."""
-    hook(box, stdin)
-
-
-def test_a_clean_call_imports_nothing_slow(box):
-    box.write(".env", f"API_TOKEN={TOKEN}\n")
-    stdin = event("def parse(token):\n    key = token.strip()\n    return key\n" * 60)
-    warm_up(box, stdin)
-    lines = hook(box, stdin, flags=["-X", "importtime"]).stderr.decode().splitlines()
-    imported = {line.rpartition("|")[2].strip() for line in lines}
-    assert "encodings" in imported
-    assert not any(name.startswith("secretgate.engine") for name in imported)  # from the bundle
-    assert not imported & {"os", "re", "json", "typing", "regex", "collections", "tomllib"}
-
-
-def test_a_parsed_command_imports_nothing_slow(box):
-    tool = {"tool_name": "run_shell_command", "tool_input": {"command": "a=/; rm -rf $a"}}
-    stdin = json.dumps({"hook_event_name": "BeforeTool", **tool}).encode()
-    warm_up(box, stdin)
-    done = hook(box, stdin, flags=["-X", "importtime"])
-    assert b"recursive-delete" in done.stdout
-    assert b"enum" not in done.stderr
-
-
 def test_the_log_is_private_and_summarised(box):
     hook(box, event(TOKEN))
     hook(box, b"")

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import random
 import select
 import shlex
 import shutil
@@ -106,7 +107,8 @@ def test_both_streams_are_masked_while_it_runs_and_the_status_is_kept(box, start
 
 
 def test_clean_output_and_the_environment_are_untouched(box, start):
-    data = os.urandom(200_000).replace(b"\xff", b"") + b"\n".join(b"%d" % n for n in range(300_000))
+    noise = random.Random(0).randbytes(200_000).replace(b"\xff", b"")
+    data = noise + b"\n".join(b"%d" % n for n in range(300_000))
     box.write("data", data)
     command = start("cat data")
     command.until(None)

@@ -1,4 +1,4 @@
-"""The bundle never changes what a call does, whatever state it is in."""
+"""The bundle spares a call its imports, and never changes what it does."""
 
 import json
 import random
@@ -8,6 +8,8 @@ import sysconfig
 
 import pytest
 
+from secretgate.startup import bundler
+from secretgate.startup.bundle import _Bundle
 from tests.support import copy_sources, github_token
 
 EVENT = json.dumps({"hook_event_name": "BeforeAgent", "prompt": github_token()})
@@ -15,16 +17,63 @@ EVENT = json.dumps({"hook_event_name": "BeforeAgent", "prompt": github_token()})
 
 @pytest.fixture
 def package(tmp_path):
+    """A copy with a bundle of its own. The checkout's is written to by every other test."""
     libraries = copy_sources(tmp_path / "lib")
     (libraries / "patterns").rename(libraries / "secretgate/patterns")  # as in the wheel
     return libraries / "secretgate"
 
 
-def reason(box, package):
+def hook(box, package, event, flags=()):
     launch = [package / "hook/launch.py", sysconfig.get_path("platlib"), "gemini"]
-    command = [sys.executable, "-I", "-S", *launch]
-    reply = subprocess.check_output(command, input=EVENT, env=box.env, text=True)
-    return json.loads(reply)["reason"]
+    command = [sys.executable, "-I", "-S", *flags, *launch]
+    return subprocess.run(
+        command, input=event, env=box.env, text=True, capture_output=True, check=True
+    )
+
+
+def reason(box, package):
+    return json.loads(hook(box, package, EVENT).stdout)["reason"]
+
+
+def warm_call(box, package, tool, arguments):
+    """Its reply and what it imports, once the bundle and the caches are full."""
+    fields = {"hook_event_name": "BeforeTool", "tool_name": tool, "tool_input": arguments}
+    for _ in range(2):  # what the compiler itself has imported is added by the second call
+        hook(box, package, json.dumps(fields))
+    done = hook(box, package, json.dumps(fields), flags=["-X", "importtime"])
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "encodings" in imported
+    return json.loads(done.stdout), imported
+
+
+def test_a_clean_call_imports_nothing_slow(box, package):
+    box.write(".env", f"API_TOKEN={github_token()}\n")
+    content = "def parse(token):\n    key = token.strip()\n    return key\n" * 60
+    arguments = {"file_path": "a.py", "content": content}
+    reply, imported = warm_call(box, package, "write_file", arguments)
+    assert reply == {}
+    assert not any(name.startswith("secretgate.engine") for name in imported)  # from the bundle
+    assert not imported & {"os", "re", "json", "typing", "regex", "collections", "tomllib"}
+
+
+def test_a_parsed_command_imports_nothing_slow(box, package):
+    arguments = {"command": "a=/; rm -rf $a"}
+    reply, imported = warm_call(box, package, "run_shell_command", arguments)
+    assert "recursive-delete" in reply["reason"]
+    assert "enum" not in imported
+
+
+def test_what_another_process_adds_meanwhile_is_kept(tmp_path, monkeypatch):
+    path, compile_file = str(tmp_path / "bundle.bin"), bundler._code
+
+    def overtaken(source):
+        monkeypatch.setattr(bundler, "_code", compile_file)
+        bundler.add_module(_Bundle(path), "secretgate.system.files")
+        return compile_file(source)
+
+    monkeypatch.setattr(bundler, "_code", overtaken)
+    bundler.add_module(_Bundle(path), "secretgate.system.cache")
+    assert _Bundle(path).entries.keys() == {"secretgate.system.files", "secretgate.system.cache"}
 
 
 def test_a_damaged_bundle_is_passed_over(box, package):
