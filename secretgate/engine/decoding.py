@@ -14,7 +14,7 @@ _MASKED_WHOLE = 2048  # of a longer run, only the characters that spell the secr
 _SHORTEST_WRAP = 40
 _BASE64_LINE = quick(r"[\w+/-]*={0,2}")
 _LEADING_ESCAPE = quick(r"\\(?:u[0-9A-Fa-f]{4}|.)")
-_HEX_LINE = quick(r"[0-9A-Fa-f]*")
+HEX_LINE = quick(r"[0-9A-Fa-f]*")
 _WRAP = quick(r"(?:\r?\n|(?:\\r)?\\n)[ \t]{0,40}(?=[\w+/=-]+(?:[\r\n\\\"']|\Z))")
 _IN_CODE = quick(BASE64_IN_CODE)
 _STANDARD_ALPHABET = str.maketrans("-_", "+/", "=")
@@ -38,11 +38,11 @@ def in_encoded_runs(search: Search, runs: list[Span]) -> Iterator[Finding]:
         while hint := ENCODED_TEXT.search(text, start := max(start, done), end):
             if hint["hex"]:
                 start += len(text[start : hint.start()].rstrip("0123456789abcdefABCDEF"))
-                lines = _wrapped_lines(text, _HEX_LINE, start)
+                lines = wrapped_lines(text, HEX_LINE, start)
             elif search.in_code and not _IN_CODE.search(text, start, end):
                 break
             else:
-                lines = _wrapped_lines(text, _BASE64_LINE, start + (hint.start() - start) % 4)
+                lines = wrapped_lines(text, _BASE64_LINE, start + (hint.start() - start) % 4)
             done = lines[-1][1]
             if len(lines) > 1:
                 search.structures.add(WRAPPED_RUN)
@@ -60,10 +60,10 @@ def _in_lines(search: Search, lines: list[Span], is_hex: bool) -> Iterable[Findi
         return [finding.at(lines) for finding in found]
     group, size = (2, 1) if is_hex else (4, 3)  # so many characters spell so many bytes
     spans = [(f.start // size * group, -(-f.end // size) * group + is_hex) for f in found]
-    return map(Finding.at, found, _across(lines, spans))
+    return map(Finding.at, found, across_lines(lines, spans))
 
 
-def _wrapped_lines(text: str, line: Pattern[str], start: int) -> list[Span]:
+def wrapped_lines(text: str, line: Pattern[str], start: int) -> list[Span]:
     """A run, and the lines that go on with it, as `base64` and `xxd -p` wrap them."""
     lines = [line.match(text, start).span()]  # type: ignore[union-attr]
     while lines[-1][1] - lines[-1][0] >= _SHORTEST_WRAP and text[lines[-1][1] - 1] != "=":
@@ -81,7 +81,7 @@ def _wrapped_lines(text: str, line: Pattern[str], start: int) -> list[Span]:
     return lines
 
 
-def _across(lines: list[Span], spans: list[Span]) -> Iterator[list[Span]]:
+def across_lines(lines: list[Span], spans: list[Span]) -> Iterator[list[Span]]:
     """Where each of the ordered `spans` of the joined `lines` lies in the text."""
     index = offset = 0
     for start, end in spans:

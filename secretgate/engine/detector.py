@@ -8,6 +8,7 @@ from secretgate.engine import (
     arguments,
     credential_files,
     decoding,
+    der_keys,
     escapes,
     formats,
     key_numbers,
@@ -38,6 +39,7 @@ from secretgate.engine.random_strings import random_strings
 from secretgate.engine.remasking import with_repeats
 from secretgate.engine.search import (
     LAYERS,
+    NARROWEST_WRAP,
     PATTERN_REACH,
     Candidate,
     Candidates,
@@ -45,6 +47,7 @@ from secretgate.engine.search import (
     Search,
     Span,
 )
+from secretgate.engine.wrapped_values import wrapped_rests
 from secretgate.rules.config import Config
 from secretgate.rules.keywords import KeywordSpans
 from secretgate.rules.pattern import quick
@@ -65,7 +68,7 @@ _LONGEST_MASK = 80
 # The matchers that may read far from their keyword. Tables and lists say so themselves.
 _READ_FAR = (
     *("private-key", "key-body", "web-key", "static-key", "key-numbers", "kubernetes", "state"),
-    *("nested-rows", "sql-row", "group", "late-option", "byte-list", "recovery-codes"),
+    *("nested-rows", "sql-row", "group", "late-option", "byte-list", "recovery-codes", "der-key"),
 )
 _DUMP_LINE = quick(DUMP_LINE)
 _ESCAPE_END = quick(
@@ -190,6 +193,8 @@ class Detector:
         for rule, spans in tried:
             if rule.matcher != PREFIX:
                 found += _try_rule(search, rule, spans)
+        if found and max([f.end - f.start for f in found]) >= NARROWEST_WRAP:
+            found += wrapped_rests(search, found)
         if search.layers and runs and any(ENCODED_TEXT.search(text, *run) for run in runs):
             found += decoding.in_encoded_runs(search, runs)
         if dumps and search.layers == LAYERS:
@@ -266,6 +271,8 @@ def _matcher(rule: Rule) -> Callable[[Search, Rule, Candidates], Iterable[Findin
             return recovery_codes.recovery_codes
         case "key-numbers":
             return key_numbers.labelled_numbers
+        case "der-key":
+            return der_keys.keys_in_hex
         case "state":
             return state_files.in_state
     return positional.MATCHERS[rule.matcher]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from secretgate.engine.decoding import decode_base64
+from secretgate.engine.der_keys import DER_KEY, keys_in_bytes
 from secretgate.engine.dump_lines import BYTE_GAP, DUMP_LINE, HEX, LONGEST_CELLS
 from secretgate.engine.finding import KNOWN, PIECE, VENDOR, Finding
 from secretgate.engine.key_layout import private_numbers
@@ -108,6 +109,8 @@ def in_dumps(search: Search, places: list[Span], known: list[KnownValue]) -> Ite
             found = search.in_decoded(data.decode("latin-1"), search.path) if rows else []
             if KNOWN_PIECE not in search.disabled:
                 found += _binary_secrets(data, known)
+            if DER_KEY not in search.disabled:
+                found += keys_in_bytes(data)
             for finding in found:
                 parts = [
                     p for span in finding.parts for p in _parts(text, format, rows, starts, span)

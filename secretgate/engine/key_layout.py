@@ -4,14 +4,25 @@ from __future__ import annotations
 
 from binascii import a2b_base64
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from secretgate.engine.search import Span
+from secretgate.rules.pattern import quick
 
 _OPENSSH = b"openssh-key-v1\0"
 _INTEGER, _OCTET_STRING, _SEQUENCE = 0x02, 0x04, 0x30
 _RSA_FIELDS, _DSA_FIELDS = 9, 6
 _SHORTEST_NUMBER = 16  # bytes
 _DEEPEST = 3
+_LONGEST_DER = 1 << 14
+# What stands before a key's numbers, also inside PKCS #8: the version of PKCS #1 or of SEC 1,
+# or the name of a curve whose keys are bare strings.
+_BEFORE_NUMBERS = quick(
+    r"""(?sx)(?P<rsa>\x02\x01\x00)(?=\x02[\x81\x82])
+    |(?P<sec1>\x02\x01\x01)(?=\x04[\x1c-\x42])
+    |\x06(?:\x03\x2b\x65[\x6e-\x71]|\x05\x2b\x81\x04\x00\x0a)\x04[\x22\x3a\x3b](?=\x04)"""
+)
+_AFTER_SEC1 = b"\xa0\xa1\n\0"  # its curve, its public key, or the end of the data
 
 
 def private_numbers(key: str) -> list[bytes]:
@@ -26,6 +37,27 @@ def private_spans(key: str) -> list[Span]:
     last = len(positions) - 1
     spans = _private_bytes(_decoded(key)) or [(0, last)]
     return [(positions[min(s * 4 // 3, last)], positions[min(e * 4 // 3, last)]) for s, e in spans]
+
+
+def keys_among(data: bytes) -> list[list[Span]]:
+    """The private fields of each DER key in these bytes, which may end in the middle of one."""
+    keys: list[list[Span]] = []
+    padded, done = data + bytes(_LONGEST_DER), 0
+    for head in _BEFORE_NUMBERS.finditer(data.decode("latin-1")):
+        if head.start() < done:
+            continue
+        fields = _der_fields(padded, head.end(), head.end() + _LONGEST_DER)
+        if head.lastgroup == "rsa":
+            integers = takewhile(lambda field: field[0] == _INTEGER, fields)
+            private = list(islice(integers, 2, _RSA_FIELDS - 1))  # after the two public numbers
+        else:
+            private = list(islice(fields, 1))
+        spans = [(start, min(end, len(data))) for _, start, end in private]
+        spans = [span for span in spans if len(set(data[slice(*span)])) >= _SHORTEST_NUMBER // 2]
+        if spans and (head.lastgroup != "sec1" or padded[spans[0][1]] in _AFTER_SEC1):
+            keys.append(spans)
+            done = spans[-1][1]
+    return keys
 
 
 def _decoded(key: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Private keys that are written as labelled numbers: by `openssl pkey -text`, BIND and .NET."""
+"""Private keys that are written as labelled numbers: by OpenSSL, GnuPG, BIND and .NET."""
 
 from __future__ import annotations
 
@@ -7,30 +7,43 @@ from collections.abc import Iterator
 from secretgate.engine.finding import VENDOR, Finding
 from secretgate.engine.search import Candidates, Search, Span
 from secretgate.engine.value_features import sample, value_features
-from secretgate.rules.pattern import quick
+from secretgate.rules.pattern import Pattern, quick
 from secretgate.rules.rule import Rule
 
 _LONGEST_GAP = 100  # between two numbers of one key: a label, and a tool's margins
 _LONGEST_KEY = 8192
 _PARTS_TRIED = 2  # by chance, one may look like a path or a mask
-_ROW_OF_BYTES = quick(
-    r"""(?x)(?:(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?)?(?:\t|\\t|[ ][ ])
-    ((?:[\da-f]{2}[: ](?=[\da-f]))*+[\da-f]{2})[: ]?+(?=[\r\n"]|\\[rn]|\Z)"""
-)
+_NEXT_LINE = r"(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?"  # and its margin
+# A form of the rule names its layout with an empty group. These take one line after another.
+_ROWS = {
+    "bytes": quick(
+        rf"(?:{_NEXT_LINE})?(?:\t|\\t|  )"
+        r"""((?:[\da-f]{2}[: ](?=[\da-f]))*+[\da-f]{2})[: ]?+(?=[\r\n"]|\\[rn]|\Z)"""
+    ),
+    "asn1": quick(rf"\w*+{_NEXT_LINE}(?:INTEGER ++|HEX DUMP\]):([\dA-F]{{32,}})"),
+    "dashed": quick(rf"-?(?:{_NEXT_LINE}){{1,2}}((?:[\da-f]{{8}}-){{3}}[\da-f]{{8}})"),
+}
+_PRIVATE_LIST = quick(r"\(\s*(?:d|x|protected|sha1)\s")  # a line can break inside a word
+_END_OF_LISTS = quick(r'[#"]\)[^(#)]{0,100}\)')
+_HEX_OF_ATOM = quick(r"(?<=#)[\dA-F]++|(?<![\dA-F])(?:[\dA-F]{16,}+|[\dA-F]++(?=#))")
 _ELEMENT = quick(r"<(?:D?[PQ]|D|InverseQ)>([A-Za-z\d+/]{40,}+={0,2})")
 _RUN = quick(r"[\w+/]++={0,2}")
+_WITHOUT_GAPS = str.maketrans("", "", ": -")
 
 
 def labelled_numbers(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
     """The numbers of one key make one finding."""
     text, keys, done = search.text, list[list[Span]](), 0
     for keyword, hit in candidates:
-        if hit.lastgroup == "elements":
-            parts, done = _elements_around(text, keyword, done)
-        else:
-            run = _RUN.match(text, hit.start("run")) if hit.lastgroup == "run" else None
-            parts = [run.span()] if run else _rows_at(text, hit.pos)
-            done = parts[-1][1] if parts else done
+        match hit.lastgroup:
+            case "elements":
+                parts, done = _elements_around(text, keyword, done)
+            case "lists":
+                parts, done = _atoms_after(text, keyword)
+            case layout:
+                run = _RUN.match(text, hit.start("run")) if layout == "run" else None
+                parts = [run.span()] if run else _rows_at(text, hit.pos, _ROWS[layout or "bytes"])
+                done = parts[-1][1] if parts else done
         search.resume = done
         if any(_is_random(sample(text, *part)) for part in parts[:_PARTS_TRIED]):
             if not keys or parts[0][0] - keys[-1][-1][1] > _LONGEST_GAP:
@@ -39,9 +52,9 @@ def labelled_numbers(search: Search, rule: Rule, candidates: Candidates) -> Iter
     return (Finding(tuple(parts), rule.id, rule.confidence, VENDOR) for parts in keys)
 
 
-def _rows_at(text: str, position: int) -> list[Span]:
+def _rows_at(text: str, position: int, layout: Pattern[str]) -> list[Span]:
     rows = []
-    while row := _ROW_OF_BYTES.match(text, position):
+    while row := layout.match(text, position):
         rows.append(row.span(1))
         position = row.end()
     return rows
@@ -56,5 +69,15 @@ def _elements_around(text: str, keyword: int, done: int) -> tuple[list[Span], in
     return [element.span(1) for element in _ELEMENT.finditer(text, start, end)], end
 
 
+def _atoms_after(text: str, keyword: int) -> tuple[list[Span], int]:
+    """And where the key ends. In GnuPG's S-expression, the private numbers come last."""
+    high = keyword + _LONGEST_KEY
+    closing = _END_OF_LISTS.search(text, keyword, high)
+    end = closing.end() if closing else high
+    private = _PRIVATE_LIST.search(text, keyword, end)
+    atoms = _HEX_OF_ATOM.finditer(text, private.end() if private else end, end)
+    return [atom.span() for atom in atoms], end
+
+
 def _is_random(number: str) -> bool:
-    return "long_and_random" in value_features(number.replace(":", "").replace(" ", ""))
+    return "long_and_random" in value_features(number.translate(_WITHOUT_GAPS))

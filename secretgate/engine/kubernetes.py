@@ -24,6 +24,7 @@ _YAML_LINE = quick(
     rf"(?m)^{_NUMBERED}(?:(?P<divider>---)|(?P<indent>-? *)(?P<item>- )?"
     r"""(?P<key>[\w.-]+):[ \t]*["']?(?P<value>[^\r\n]*?)["']?(?: {1,40}#[^\r\n]*| {0,40})\r?$)"""
 )
+_BLOCK_OF_BASE64 = quick(rf"(?m)[|>]-?\r?\n{_NUMBERED} ++(?P<value>[A-Za-z\d+/]++={{0,2}})\r?$")
 _JSON_PART = lazy(
     r"""(?P<kind>\\*"kind\\*": ?\\*"(?P<type>\w+))"""
     r"""|\\*"(?P<section>data|stringData)\\*": ?\{"""
@@ -72,7 +73,8 @@ def _yaml_entries(text: str) -> Iterator[tuple[str, str, int, int]]:
         # In a manual, the next manifest may follow at any depth.
         if section and indent > section_depth and (key != "apiVersion" or embeds_file):
             embeds_file = embeds_file or line["value"].startswith("|")
-            entries.append((section, key, *line.span("value")))
+            block = section == "data" and _BLOCK_OF_BASE64.match(text, line.start("value"))
+            entries.append((section, key, *(block or line).span("value")))
             continue
         section, embeds_file = "", False
         starts_object = key in ("apiVersion", "kind") and (line["item"] or (indent, key) in fields)

@@ -17,6 +17,7 @@ Candidates: TypeAlias = Iterator[Candidate]
 Note: TypeAlias = tuple[int, str, str]  # for `rules explain`: a position, a rule's id, a remark
 
 LAYERS = 2  # of encoding that are decoded
+NARROWEST_WRAP = 60  # characters, as `xxd -p` wraps; base64 has 64 to 76
 WRAPPED_RUN = "wrapped"  # the one structure that is no rule's: base64 or hex on several lines
 PATTERN_REACH = 400  # how far past its keyword a pattern may look
 

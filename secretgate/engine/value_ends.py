@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from secretgate.engine.search import NARROWEST_WRAP
 from secretgate.rules.entropy import has_random_symbols, is_scrambled, surprise_with_symbols
 from secretgate.rules.pattern import quick
 
@@ -17,7 +18,8 @@ IN_LIST = quick(rf"""(?:[^\x00-\x20"'`\\;<]|\\/|(?!{CLOSING_TAG})<)*+""")
 IN_BRACES = quick(r"""(?:[^\x00-\x20"'`\\}]|\}\}){0,1024}+(?=\})""")
 IN_STRING = quick(rf"""(?:[^\x00-\x20"\\<]|\\[\\/]|(?!{CLOSING_TAG})<)*+""")
 IN_ELEMENT = quick(r"""(?: *+(?!\]\]>)[^\x00-\x20<"\\])*+""")
-ELEMENT_END = quick(r"\]\]>|\s{0,200}+</")
+_WRAPS = rf"(?<=[\w+/-]{{{NARROWEST_WRAP}}})(?=\r?\n)"  # the end of a value's full line
+ELEMENT_END = quick(rf"\]\]>|\s{{0,200}}+</|{_WRAPS}")
 IN_SETTING = quick(
     rf"(?:[^\x00-\x20\\<\u3000-\u303f\uff00-\uffef]|\\[^\x00-\x20nr]|(?!{CLOSING_TAG})<)*+"
 )
@@ -28,6 +30,7 @@ _QUOTED = quick(
     "(?P<double>(?:[^"\\\x00-\x1f]++|\\[^\r\n])*+)"
     |"(?P<unclosed>(?:[^"\\\x00-\x1f<]++|\\[^\r\n]|(?!{CLOSING_TAG})<)*+)(?=[\r\n<]|$)
     |'(?P<single>(?:[^'"\\\x00-\x1f]++|\\[^\r\n]|"(?!\s*[,:\]}}])|''(?!'))*+)'
+    |'(?P<wrapped>[\w+/-]++){_WRAPS}
     |`(?P<raw>[^`"\x00-\x20]*+)`
     |(?P<escape>\\++["'])(?P<escaped>(?:[^"'\\\x00-\x1f]++|(?!(?P=escape))\\[^\r\n])*+)(?P=escape)
     """

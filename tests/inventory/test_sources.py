@@ -14,6 +14,7 @@ from secretgate.policy.gate import Gate
 from secretgate.policy.host_description import HostDescription
 from secretgate.policy.session import Session
 from secretgate.system.locations import Locations
+from tests.keys import pem_key
 from tests.policy.agent import after, before, seen, shell, write
 from tests.support import fake
 
@@ -275,12 +276,13 @@ def test_only_the_password_in_an_address_is_known(box):
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
-@pytest.mark.parametrize("kind", ["rsa:2048", "ed25519"])
+@pytest.mark.parametrize("kind", ["RSA", "ED25519"])
 def test_a_private_keys_lines_and_numbers_count_and_its_public_half_does_not(box, kind):
     def openssl(words):
         return subprocess.check_output(["openssl", *words.split()], text=True, cwd=box.project)
 
-    openssl(f"req -x509 -newkey {kind} -nodes -keyout key.pem -out cert.pem -subj /CN=shop")
+    box.write("key.pem", pem_key(kind))
+    openssl("req -x509 -key key.pem -out cert.pem -subj /CN=shop -set_serial 1")
     for line in (box.project / "key.pem").read_text().splitlines()[1:-1]:
         assert len(line) < 64 or is_hunted(line)
     for public in ("x509 -in cert.pem -text", "pkey -in key.pem -pubout -text_pub"):
