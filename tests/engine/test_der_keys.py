@@ -73,6 +73,12 @@ def test_a_file_scan_finds_it_too(engine, key, show):
     assert not leaked(key, text, in_bulk(engine).scan(text.encode(), "a.txt")[1])
 
 
+@pytest.mark.parametrize("show", ["hex", "od"])
+def test_the_rule_can_be_turned_off(key, show):
+    detector = Detector(Config.default(), masking=True, disabled=["private-key-der"])
+    assert detector.scan(SHOWN[show](openssl(*FORMS["PKCS #8"], stdin=key))) == []
+
+
 @pytest.mark.parametrize("show", SHOWN)
 def test_a_public_key_is_left_alone(masking, key, show):
     assert masking.scan(SHOWN[show](openssl("pkey", "-pubout", "-outform", "DER", stdin=key))) == []

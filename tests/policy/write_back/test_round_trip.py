@@ -60,6 +60,18 @@ def test_an_edit_that_quotes_masks_keeps_the_files_form(box, host, codec, newlin
     assert Path(".env").read_bytes() == wanted.replace("\n", newline).encode(codec)
 
 
+@pytest.mark.parametrize("name", [".env", "settings.ini"])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_wrapped_value_comes_back(box, host, name, quote):
+    lines = fake("{b64:64}\n{b64:64}\n{b64:22}==")
+    content = f"PORT=1\nJWT_SECRET={quote}{lines}{quote}\n"
+    box.write(name, content)
+    seen = host.read(name)
+    assert not any(line in seen for line in lines.split())
+    assert not host.write(name, "# new\n" + seen)
+    assert disk(name) == "# new\n" + content
+
+
 def test_a_private_key_comes_back_only_whole(box, host):
     box.write("key.pem", KEY)
     seen = host.read("key.pem")
