@@ -14,13 +14,12 @@ _LONGEST_GAP = 100  # between two numbers of one key: a label, and a tool's marg
 _LONGEST_KEY = 8192
 _PARTS_TRIED = 2  # by chance, one may look like a path or a mask
 _NEXT_LINE = r"(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?"  # and its margin
-# A form of the rule names its layout with an empty group. These take one line after another.
-_ROWS = {
-    "bytes": quick(
-        rf"(?:{_NEXT_LINE})?(?:\t|\\t|  )"
-        r"""((?:[\da-f]{2}[: ](?=[\da-f]))*+[\da-f]{2})[: ]?+(?=[\r\n"]|\\[rn]|\Z)"""
-    ),
-    "asn1": quick(rf"\w*+{_NEXT_LINE}(?:INTEGER ++|HEX DUMP\]):([\dA-F]{{32,}})"),
+_ROW_OF_BYTES = quick(
+    rf"(?:{_NEXT_LINE})?(?:\t|\\t|  )"
+    r"""((?:[\da-f]{2}[: ](?=[\da-f]))*+[\da-f]{2})[: ]?+(?=[\r\n"]|\\[rn]|\Z)"""
+)
+_OTHER_ROWS = {
+    "asn1": quick(rf"{_NEXT_LINE}(?:INTEGER ++|HEX DUMP\]):([\dA-F]{{32,}})"),
     "dashed": quick(rf"-?(?:{_NEXT_LINE}){{1,2}}((?:[\da-f]{{8}}-){{3}}[\da-f]{{8}})"),
 }
 _PRIVATE_LIST = quick(r"\(\s*(?:d|x|protected|sha1)\s")  # a line can break inside a word
@@ -32,7 +31,7 @@ _WITHOUT_GAPS = str.maketrans("", "", ": -")
 
 
 def labelled_numbers(search: Search, rule: Rule, candidates: Candidates) -> Iterator[Finding]:
-    """The numbers of one key make one finding."""
+    """The numbers of one key make one finding. An empty group in the rule names their layout."""
     text, keys, done = search.text, list[list[Span]](), 0
     for keyword, hit in candidates:
         match hit.lastgroup:
@@ -40,12 +39,15 @@ def labelled_numbers(search: Search, rule: Rule, candidates: Candidates) -> Iter
                 parts, done = _elements_around(text, keyword, done)
             case "lists":
                 parts, done = _atoms_after(text, keyword)
+            case "run":
+                parts = [_RUN.match(text, hit.start("run")).span()]  # type: ignore[union-attr]
+            case None:
+                parts = _rows_at(text, hit.pos, _ROW_OF_BYTES)
             case layout:
-                run = _RUN.match(text, hit.start("run")) if layout == "run" else None
-                parts = [run.span()] if run else _rows_at(text, hit.pos, _ROWS[layout or "bytes"])
-                done = parts[-1][1] if parts else done
-        search.resume = done
-        if any(_is_random(sample(text, *part)) for part in parts[:_PARTS_TRIED]):
+                parts = _rows_at(text, hit.start(layout), _OTHER_ROWS[layout])
+        search.resume = done = max(done, parts[-1][1] if parts else 0)
+        longest = sorted(parts, key=lambda part: part[0] - part[1])[:_PARTS_TRIED]
+        if any(_is_random(sample(text, *part)) for part in longest):
             if not keys or parts[0][0] - keys[-1][-1][1] > _LONGEST_GAP:
                 keys.append([])
             keys[-1] += parts

@@ -68,11 +68,12 @@ def test_the_private_numbers_in_a_file_of_gnupg_are_found(engine, size, surround
     assert in_bulk(engine).scan(text.encode(), None)[1] == [finding]
 
 
-def test_a_key_under_a_passphrase_is_found_though_its_label_is_cut(engine):
+@pytest.mark.parametrize("salt", ["#{HEX:16}#", '"k)9 (s,Z"'])  # printable bytes come in quotes
+def test_a_key_under_a_passphrase_is_found_wherever_its_lines_break(engine, salt):
     sealed = fake("{HEX:60}", 1)
     text = fake(
         "Key: (protected-private-key (ecc (curve Ed25519)(q #{HEX:66}#)(prote\n"
-        ' cted openpgp-s2k3-ocb-aes ((sha1 #{HEX:16}# "65536")#{HEX:24}#)#'
+        f' cted openpgp-s2k3-ocb-aes ((sha1 {salt} "65536")#{{HEX:17}}\n {{HEX:7}}#)#'
     )
     text += f'{sealed}#)(protected-at "20260101T000000")))\n'
     [finding] = engine.scan(text)
