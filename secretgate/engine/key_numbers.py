@@ -23,7 +23,7 @@ _OTHER_ROWS = {
     "dashed": quick(rf"-?(?:{_NEXT_LINE}){{1,2}}((?:[\da-f]{{8}}-){{3}}[\da-f]{{8}})"),
 }
 _PRIVATE_LIST = quick(r"\(\s*(?:d|x|protected|sha1)\s")  # a line can break inside a word
-_END_OF_LISTS = quick(r'[#"]\)[^(#)]{0,100}\)')
+_END_OF_LISTS = quick(r'#\)[^(#)]{0,100}\)|T\d{6}"\)')  # or the time when it was sealed
 _HEX_OF_ATOM = quick(r"(?<=#)[\dA-F]++|(?<![\dA-F])(?:[\dA-F]{16,}+|[\dA-F]++(?=#))")
 _ELEMENT = quick(r"<(?:D?[PQ]|D|InverseQ)>([A-Za-z\d+/]{40,}+={0,2})")
 _RUN = quick(r"[\w+/]++={0,2}")

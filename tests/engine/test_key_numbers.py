@@ -68,7 +68,7 @@ def test_the_private_numbers_in_a_file_of_gnupg_are_found(engine, size, surround
     assert in_bulk(engine).scan(text.encode(), None)[1] == [finding]
 
 
-@pytest.mark.parametrize("salt", ["#{HEX:16}#", '"k)9 (s,Z"'])  # printable bytes come in quotes
+@pytest.mark.parametrize("salt", ["#{HEX:16}#", '")k)9(s,Z"'])  # printable bytes come in quotes
 def test_a_key_under_a_passphrase_is_found_wherever_its_lines_break(engine, salt):
     sealed = fake("{HEX:60}", 1)
     text = fake(
