@@ -86,7 +86,9 @@ class Discovery:
             elif source and self._counts(path, kind):
                 sources[real] = source
         if (walk.listings, still_clean) != (listings, clean):
-            cache.store(locations.cache, name, stamp, (walk.listings, still_clean))
+            fit = self._without_secret_names(walk, still_clean)
+            if fit != (listings, clean):
+                cache.store(locations.cache, name, stamp, fit)
         return sources
 
     def named_source(self, path: str, kind: str) -> SourceFile | None:
@@ -180,6 +182,23 @@ class Discovery:
         except OSError:
             pass  # reading it will name the cause
         return self.read(real, kind, is_tracked)
+
+    def _without_secret_names(self, walk: Walk, clean: dict[str, Identity]) -> _Stored:
+        """A slip such as `mkdir $TOKEN` makes one. What is left out is looked at each time."""
+        names = "\n".join(sorted(walk.new_names)) + "\n"
+        unfit = {
+            names[names.rfind("\n", 0, start) + 1 : names.index("\n", end)]
+            for finding in self._detector.scan(names)
+            for start, end in finding.parts
+        }
+        if not unfit:
+            return walk.listings, clean
+        listings = {
+            folder: listing
+            for folder, listing in walk.listings.items()
+            if unfit.isdisjoint([*folder.split("/"), *listing[1], *listing[2]])
+        }
+        return listings, {p: clean[p] for p in clean if unfit.isdisjoint(p.split("/"))}
 
     def _in_order(self, wanted: dict[str, tuple[str, int]]) -> list[str]:
         """The files to read. Of too much configuration, the likeliest to hold secrets."""

@@ -30,6 +30,7 @@ class Walk:
         self._is_declared = is_declared
         self.listings: dict[str, Listing] = {}
         self.found: dict[str, dict[str, str]] = {}
+        self.new_names: set[str] = set()  # in the listings that are not `earlier` ones
         self.is_complete = True
         deadline = time.monotonic() + _MOST_SECONDS
         queue = [(root.rstrip("/"), work_tree(root) or "")]
@@ -64,6 +65,7 @@ class Walk:
                     folders += [] if is_dependency_folder(name, own_name) else [name]
                 elif kind := self._kind(folder, own_name, name):
                     kinds[name] = kind
+        self.new_names.update(folders, kinds)
         return identity, sorted(folders), kinds, ".git" in entries and is_work_tree(folder)
 
     def _kind(self, folder: str, folder_name: str, name: str) -> str | None:

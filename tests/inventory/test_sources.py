@@ -5,7 +5,6 @@ import random
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 
@@ -16,7 +15,7 @@ from secretgate.policy.session import Session
 from secretgate.system.locations import Locations
 from tests.keys import pem_key
 from tests.policy.agent import after, before, seen, shell, write
-from tests.support import fake
+from tests.support import fake, github_token
 
 VALUE, OTHER = fake("{alnum:32}"), fake("{alnum:32}", 1)
 LINE = f"API_SECRET={VALUE}\n"
@@ -331,13 +330,31 @@ def test_without_a_cache_it_is_just_as_safe(box, monkeypatch):
     assert is_hunted(OTHER[:12])
 
 
+def stored_by_us(box):
+    return b"".join(p.read_bytes() for p in box.home.rglob("*") if p.is_file())
+
+
+def test_a_token_in_a_name_is_not_cached_and_hides_no_source(box, monkeypatch):
+    monkeypatch.delenv("XDG_CACHE_HOME")  # the shared one has other tests' projects
+    token = github_token(5)
+    for name in (f"a/{token}/deep/notes.txt", f"b/{token}.json", "c/settings.json"):
+        box.write(name, "{}")
+    for _ in range(2):
+        time.sleep(0.03)
+        prompt()
+        assert b"settings.json" in stored_by_us(box) and token.encode() not in stored_by_us(box)
+    box.write(f"a/{token}/deep/.env", LINE)
+    prompt()
+    assert is_hunted(VALUE)
+
+
 def test_no_file_of_ours_holds_part_of_a_value(box, monkeypatch):
+    monkeypatch.delenv("XDG_CACHE_HOME")
     box.write(".env", f"{LINE}URL=https://{OTHER}:{VALUE[::-1]}@a.internal\n")
     monkeypatch.setenv("CI_TOKEN", OTHER[::-1])
     prompt()
     assert is_hunted(VALUE) and is_hunted(OTHER[::-1])
-    folders = Locations().state, *Path(Locations().cache).glob("*/inventory")
-    stored = b"".join(p.read_bytes() for f in folders for p in Path(f).rglob("*") if p.is_file())
+    stored = stored_by_us(box)
     assert b"API_SECRET" in stored
     for value in (VALUE, OTHER, VALUE[::-1], OTHER[::-1]):
         assert not any(value[at : at + 6].encode() in stored for at in range(27))
