@@ -23,10 +23,10 @@ def openssl(*arguments, stdin=b""):
     return done.stdout
 
 
-def pem_key(kind, seed=0):
-    rng = random.Random(f"{kind} {seed}")
+def pem_key(kind, rsa_bits=1024):
+    rng = random.Random(kind)
     if kind == "RSA":
-        algorithm, key = _oid(_RSA) + _field(_NULL), _rsa_key(rng)
+        algorithm, key = _oid(_RSA) + _field(_NULL), _rsa_key(rng, rsa_bits)
     elif kind in _CURVES:
         curve, bits = _CURVES[kind]
         number = rng.getrandbits(bits).to_bytes(math.ceil(bits / 8))
@@ -39,16 +39,16 @@ def pem_key(kind, seed=0):
     return openssl("pkey", "-inform", "DER", stdin=der)
 
 
-def _rsa_key(rng):
-    p, q, e = _prime(rng), _prime(rng), 65537
+def _rsa_key(rng, bits):
+    p, q, e = _prime(rng, bits // 2), _prime(rng, bits // 2), 65537
     d = pow(e, -1, (p - 1) * (q - 1))
     numbers = 0, p * q, e, d, p, q, d % (p - 1), d % (q - 1), pow(q, -1, p)
     return _field(_SEQUENCE, *map(_integer, numbers))
 
 
-def _prime(rng):
+def _prime(rng, bits):
     while True:
-        candidate = rng.getrandbits(512) | 3 << 510 | 1
+        candidate = rng.getrandbits(bits) | 3 << bits - 2 | 1
         if pow(2, candidate - 1, candidate) == 1:
             return candidate
 

@@ -109,7 +109,7 @@ def in_dumps(search: Search, places: list[Span], known: list[KnownValue]) -> Ite
             found = search.in_decoded(data.decode("latin-1"), search.path) if rows else []
             if KNOWN_PIECE not in search.disabled:
                 found += _binary_secrets(data, known)
-            if DER_KEY not in search.disabled:
+            if data and DER_KEY not in search.disabled:
                 found += keys_in_bytes(data)
             for finding in found:
                 parts = [

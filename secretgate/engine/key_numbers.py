@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secretgate.engine.finding import VENDOR, Finding
+from secretgate.engine.line_prefixes import NEXT_LINE
 from secretgate.engine.search import Candidates, Search, Span
 from secretgate.engine.value_features import sample, value_features
 from secretgate.rules.pattern import Pattern, quick
@@ -13,14 +14,13 @@ from secretgate.rules.rule import Rule
 _LONGEST_GAP = 100  # between two numbers of one key: a label, and a tool's margins
 _LONGEST_KEY = 8192
 _PARTS_TRIED = 2  # by chance, one may look like a path or a mask
-_NEXT_LINE = r"(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?"  # and its margin
 _ROW_OF_BYTES = quick(
-    rf"(?:{_NEXT_LINE})?(?:\t|\\t|  )"
+    rf"(?:{NEXT_LINE})?(?:\t|\\t|  )"
     r"""((?:[\da-f]{2}[: ](?=[\da-f]))*+[\da-f]{2})[: ]?+(?=[\r\n"]|\\[rn]|\Z)"""
 )
 _OTHER_ROWS = {
-    "asn1": quick(rf"{_NEXT_LINE}(?:INTEGER ++|HEX DUMP\]):([\dA-F]{{32,}})"),
-    "dashed": quick(rf"-?(?:{_NEXT_LINE}){{1,2}}((?:[\da-f]{{8}}-){{3}}[\da-f]{{8}})"),
+    "asn1": quick(rf"{NEXT_LINE}(?:INTEGER ++|HEX DUMP\]):([\dA-F]{{32,}})"),
+    "dashed": quick(rf"-?(?:{NEXT_LINE}){{1,2}}((?:[\da-f]{{8}}-){{3}}[\da-f]{{8}})"),
 }
 _PRIVATE_LIST = quick(r"\(\s*(?:d|x|protected|sha1)\s")  # a line can break inside a word
 _END_OF_LISTS = quick(r'#\)[^(#)]{0,100}\)|T\d{6}"\)')  # or the time when it was sealed

@@ -12,6 +12,7 @@ LOGGED = (
     rf"[A-Z][a-z]{{2}} [ \d]\d {_TIME} [\w.-]++ [^\s:]++: ",  # syslog
     rf"\^?[\da-f]{{7,40}}+ [^\n(]{{0,200}}+\([^\n)]{{1,80}} {_TIME} [-+]\d{{4}} ++\d++\) ",  # blame
 )
+NEXT_LINE = r"(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?"  # a break, escaped or not, and any margin
 LINE_NUMBER = r" *L?\d+(?:[\t\u2192:-]| *+[|\u2502])"
 GREP = r"[\w./-][^\s:,;]{0,200}?\.\w{1,12}+(?::\d++:|-\d++-)"
 # Before a line of a file: its number, grep's name of the file, a diff's sign or a quote's.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secretgate.engine.finding import PRIVATE_KEY, Finding
+from secretgate.engine.line_prefixes import NEXT_LINE
 from secretgate.engine.search import Candidates, Search, Span
 from secretgate.rules.entropy import is_filler, is_random
 from secretgate.rules.pattern import quick
@@ -23,7 +24,7 @@ _RUNS = quick(
 _NEXT_MARKER = quick(r"-{0,2}(?:\s|\\n){0,8}-----[BE]")
 _HEADER = quick(r"(?:Proc-Type|DEK-Info|Version|Comment): ?[^\n\\]*")
 _AFTER_LAST_LINE = quick(r"""\\+[nr]|[\r\n"'`<]|\Z|[ \t]+(?:-|\\?\r?\n|=)|-|%0|&#""")
-_NEXT_HEX_LINE = quick(r"[ \t]*+(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,100}?([\da-f]{32})(?!\w)")
+_NEXT_HEX_LINE = quick(rf"[ \t]*+{NEXT_LINE}([\da-f]{{32}})(?!\w)")
 _WEB_KEY_PART = quick(
     r"""(?<!\w)(?:d|p|q|dp|dq|qi|k|priv)\\*["']?: ?\\*["'](?P<secret>[\w+/-]{22,}=*)"""
 )

@@ -280,7 +280,7 @@ def test_a_private_keys_lines_and_numbers_count_and_its_public_half_does_not(box
     def openssl(words):
         return subprocess.check_output(["openssl", *words.split()], text=True, cwd=box.project)
 
-    box.write("key.pem", pem_key(kind))
+    box.write("key.pem", pem_key(kind, rsa_bits=2048))
     openssl("req -x509 -key key.pem -out cert.pem -subj /CN=shop -set_serial 1")
     for line in (box.project / "key.pem").read_text().splitlines()[1:-1]:
         assert len(line) < 64 or is_hunted(line)
